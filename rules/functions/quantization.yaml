@@ -1,0 +1,74 @@
+format: 1
+functions: |
+  # The integer that stands for a real value in `y`, within the range of its dtype.
+  fn stored_value(real: float, y: tensor) {
+    saturate<y.dtype>(round(float32(real) / y.scale) + y.zero_point)
+  }
+
+  # A fused activation's [low, high], as stored values of `y`.
+  fn stored_clamp(clamp: floats, y: tensor) { [stored_value(bound, y) for bound in clamp] }
+
+  # Applies a fused activation to a float.
+  fn activate(value: number, clamp: floats) {
+    let raised = clamp[0] == -inf ? value : max(value, clamp[0])
+    clamp[1] == inf ? raised : min(raised, clamp[1])
+  }
+
+  # Adds the zero point of `y` to a rescaled total, and applies a fused activation.
+  fn activate_stored(value: int, clamp: floats, y: tensor) {
+    let low, high = stored_clamp(clamp, y)
+    min(max(value + y.zero_point, low), high)
+  }
+
+  # What one step of a sum of products of `x` and `w` is worth in `y`, for each output channel.
+  # `axis` is where `w` has its output channels.
+  fn channel_scales(x: tensor, w: tensor, y: tensor, axis: int) {
+    require w.is_quantized, "The input is quantised, so the weights must be too."
+    require (w.quant.axis else axis) == axis,
+      "The weights' scales run along axis {w.quant.axis}, not along the output channels."
+    let scales = len(w.scales) == 1 ? repeat(w.scale, w.shape[axis]) : w.scales
+    float64(x.scale) * scales / y.scale
+  }
+
+  # The same for a fully connected layer, where TFLite multiplies per-tensor scales in float32.
+  fn dense_scales(x: tensor, w: tensor, y: tensor) {
+    w.is_quantized and len(w.scales) == 1 and x.dtype.bits == 8
+      ? repeat(float64(x.scale * w.scale) / y.scale, w.shape[0])
+      : channel_scales(x, w, y, 0)
+  }
+
+  # The zero point of weights, which all their channels must share.
+  fn weight_zero_point(w: tensor) {
+    require min(w.zero_points) == max(w.zero_points), "The weights must have one zero point."
+    w.zero_points[0]
+  }
+
+  # TFLite sums products of 16-bit activations in 64 bits, unless the bias has only 32.
+  fn total_type(x: tensor, b: tensor) {
+    x.dtype.bits > 8 and (b == none or b.dtype == int64) ? int64 : int32
+  }
+
+  # Turns a sum of products, with its bias, into a step count of the output.
+  fn rescale_total(total: int, type: dtype, multiplier: int, shift: int, rounding: string) {
+    type == int64
+      ? rescale_wide(total, multiplier, shift)
+      : rescale(wrap<int32>(total), multiplier, shift, rounding)
+  }
+
+  # TFLite's Add shifts both operands left by this much, and brings them to twice the larger scale.
+  fn add_headroom(a: tensor) { a.dtype.bits == 8 ? 20 : 15 }
+
+  # The scales that it then applies: [to a, to b, to their sum].
+  fn add_scales(a: tensor, b: tensor, y: tensor) {
+    let common = 2 * float64(max(a.scale, b.scale))
+    [a.scale / common, b.scale / common, common / ((1 << add_headroom(a)) * float64(y.scale))]
+  }
+
+  # One element of TFLite's quantised Add, from the stored values `left` of `a` and `right` of `b`.
+  fn add_stored(left: int, right: int, a: tensor, b: tensor, y: tensor, clamp: floats) {
+    let multipliers = multipliers_of(add_scales(a, b, y))
+    let shifts = shifts_of(add_scales(a, b, y))
+    let raised = [left - a.zero_point, right - b.zero_point] << add_headroom(a)
+    let total = sum([rescale(raised[k], multipliers[k], shifts[k], "twice") for k < 2])
+    activate_stored(rescale(total, multipliers[2], shifts[2], "twice"), clamp, y)
+  }

@@ -1,0 +1,40 @@
+# The geometry of sliding windows. Each list has one entry for each spatial axis; `pads` has all
+# the starts and then all the ends.
+format: 1
+functions: |
+  fn window_span(kernel: ints, dilations: ints) { (kernel - 1) * dilations + 1 }
+
+  fn padded_size(size: ints, pads: ints) { size + pads[:len(size)] + pads[len(size):] }
+
+  # How many whole windows fit along each axis.
+  fn window_counts(size: ints, kernel: ints, strides: ints, dilations: ints, pads: ints) {
+    let axes = len(size)
+    require len(kernel) == axes and len(strides) == axes and len(dilations) == axes
+      and len(pads) == 2 * axes,
+      "The kernel, strides, dilations and pads must each cover {axes} axes."
+    require all(kernel > 0) and all(strides > 0) and all(dilations > 0) and all(pads >= 0),
+      "The kernel, strides and dilations must be positive, and the pads must not be negative."
+    let room = padded_size(size, pads) - window_span(kernel, dilations)
+    require all(room >= 0), "The kernel {kernel} does not fit the padded input."
+    room / strides + 1
+  }
+
+  # The pads that give ceil(size / stride) windows. An odd cell goes last, or first if `lower`.
+  fn same_pads(size: ints, kernel: ints, strides: ints, dilations: ints, lower: bool) {
+    require all(strides > 0), "The strides must be positive."
+    let windows = (size + strides - 1) / strides
+    let total = max((windows - 1) * strides + window_span(kernel, dilations) - size, 0)
+    let starts = lower ? total - total / 2 : total / 2
+    [starts..., (total - starts)...]
+  }
+
+  # Where tap `k` of the window at `p` lies in the unpadded input.
+  fn window_tap(p: ints, k: ints, strides: ints, dilations: ints, pads: ints) {
+    p * strides - pads[:len(p)] + k * dilations
+  }
+
+  # The input rows [from, to) that one output row reads, padding included.
+  fn window_rows(row: int, kernel: ints, strides: ints, dilations: ints, pads: ints) {
+    let from = row * strides[0] - pads[0]
+    [from, from + window_span(kernel, dilations)[0]]
+  }

@@ -1,0 +1,160 @@
+format: 1
+op: tfl.Conv2D
+doc: Convolves an NHWC image with weights [out channels, height, width, in channels of a group].
+tags: [convolution]
+inputs: {x: float, w: float, b: optional number}
+attrs:
+  strides: {type: ints, default: [1, 1]}
+  dilations: {type: ints, default: [1, 1]}
+  pads: {type: ints, default: [0, 0, 0, 0]}
+  clamp: {type: floats, default: [-inf, inf]}
+  rounding: {type: string, default: twice, values: [twice, once]}
+let:
+  kernel: w.shape[1:3]
+  depth: w.shape[3]
+  groups: x.shape[3] / depth
+where:
+  - require: x.rank == 4 and w.rank == 4
+    because: The input and the weights must have 4 dimensions.
+  - require: depth > 0 and x.shape[3] >= depth and x.shape[3] % depth == 0 and w.shape[0] % groups == 0
+    because: Weights of shape {w.shape} do not fit an input with {x.shape[3]} channels.
+  - require: b == none or b.shape == [w.shape[0]]
+    because: The bias must have one value for each output channel.
+  - require: x.is_quantized == w.is_quantized
+    because: The input and the weights must both be float, or both quantised.
+outputs:
+  y:
+    dtype: x.dtype
+    shape: |
+      [x.shape[0], window_counts(x.shape[1:3], kernel, strides, dilations, pads)..., w.shape[0]]
+window: {input: x, axis: 1, rows: "window_rows(row, kernel, strides, dilations, pads)"}
+compute: |
+  y[n, p..., m] = {
+    let first = m / (w.shape[0] / groups) * depth
+    let total = sum<x.dtype>(k... < kernel, c < depth) {
+      (x[n, window_tap(p, k, strides, dilations, pads)..., first + c] else 0) * w[m, k..., c]
+    }
+    activate(total + (b[m] else 0), clamp)
+  }
+quantized_compute: |
+  let scales = channel_scales(x, w, y, 0)
+  let multipliers = multipliers_of(scales)
+  let shifts = shifts_of(scales)
+  let type = total_type(x, b)
+  y[n, p..., m] = {
+    let first = m / (w.shape[0] / groups) * depth
+    let total = sum<type>(k... < kernel, c < depth) {
+      let pixel = x[n, window_tap(p, k, strides, dilations, pads)..., first + c] else x.zero_point
+      (pixel - x.zero_point) * (w[m, k..., c] - weight_zero_point(w))
+    }
+    let steps = rescale_total(total + (b[m] else 0), type, multipliers[m], shifts[m], rounding)
+    activate_stored(steps, clamp, y)
+  }
+tflite:
+  op: CONV_2D
+  options:
+    padding: int8
+    stride_w: int32
+    stride_h: int32
+    activation: int8
+    dilation_w: int32 = 1
+    dilation_h: int32 = 1
+  attrs:
+    strides: [stride_h, stride_w]
+    dilations: [dilation_h, dilation_w]
+    pads: tflite_pads(padding, x, w.shape[1:3], [stride_h, stride_w], [dilation_h, dilation_w])
+    clamp: tflite_clamp(activation)
+tests:
+  - given: {x: "float32[1,1,3,1] = [1, 2, 3]", w: "float32[1,1,2,1] = [10, 1]", b: "float32[1] = [-5]"}
+    attrs: {pads: [0, 1, 0, 0], clamp: [0, inf]}
+    expect: {y: "float32[1,1,3,1] = [0, 7, 18]"}
+  - given: {x: "float32[1,1,1,2] = [2, 3]", w: "float32[2,1,1,1] = [10, 100]"}
+    expect: {y: [20, 300]}
+  # Padding holds the zero point.
+  - given: {x: "int8[1,1,3,1] q(1, 10) = [11, 12, 13]", w: "int8[1,1,3,1] q(1, 0) = [1, 1, 1]"}
+    attrs: {pads: [0, 1, 0, 1]}
+    expect: {y: "int8[1,1,3,1] q(1, 100) = [103, 106, 105]"}
+  # 5 / 4 is 1.25: halved it rounds to 3, and halved again to 2.
+  - given: {x: "int8[1,1,1,1] q(1, 0) = [5]", w: "int8[1,1,1,1] q(1, 0) = [1]"}
+    expect: {y: "int8[1,1,1,1] q(4, 0) = [2]"}
+  - given: {x: "int8[1,1,1,1] q(1, 0) = [5]", w: "int8[1,1,1,1] q(1, 0) = [1]"}
+    attrs: {rounding: once}
+    expect: {y: "int8[1,1,1,1] q(4, 0) = [1]"}
+  - given: {x: "float32[1,2,2,3]", w: "float32[4,1,1,2]"}
+    refused: do not fit an input with 3 channels
+---
+op: tfl.DepthwiseConv2D
+doc: Convolves each channel of an NHWC image on its own, with weights [1, height, width, out channels].
+tags: [convolution]
+inputs: {x: float, w: float, b: optional number}
+attrs:
+  strides: {type: ints, default: [1, 1]}
+  dilations: {type: ints, default: [1, 1]}
+  pads: {type: ints, default: [0, 0, 0, 0]}
+  clamp: {type: floats, default: [-inf, inf]}
+  rounding: {type: string, default: twice, values: [twice, once]}
+let:
+  kernel: w.shape[1:3]
+  depth_multiplier: w.shape[3] / x.shape[3]
+where:
+  - require: x.rank == 4 and w.rank == 4
+    because: The input and the weights must have 4 dimensions.
+  - require: w.shape[0] == 1 and x.shape[3] > 0 and w.shape[3] % x.shape[3] == 0
+    because: Weights of shape {w.shape} do not fit an input with {x.shape[3]} channels.
+  - require: b == none or b.shape == [w.shape[3]]
+    because: The bias must have one value for each output channel.
+  - require: x.is_quantized == w.is_quantized
+    because: The input and the weights must both be float, or both quantised.
+outputs:
+  y:
+    dtype: x.dtype
+    shape: |
+      [x.shape[0], window_counts(x.shape[1:3], kernel, strides, dilations, pads)..., w.shape[3]]
+window: {input: x, axis: 1, rows: "window_rows(row, kernel, strides, dilations, pads)"}
+compute: |
+  y[n, p..., m] = {
+    let c = m / depth_multiplier
+    let total = sum<x.dtype>(k... < kernel) {
+      (x[n, window_tap(p, k, strides, dilations, pads)..., c] else 0) * w[0, k..., m]
+    }
+    activate(total + (b[m] else 0), clamp)
+  }
+quantized_compute: |
+  let scales = channel_scales(x, w, y, 3)
+  let multipliers = multipliers_of(scales)
+  let shifts = shifts_of(scales)
+  let type = total_type(x, b)
+  y[n, p..., m] = {
+    let c = m / depth_multiplier
+    let total = sum<type>(k... < kernel) {
+      let pixel = x[n, window_tap(p, k, strides, dilations, pads)..., c] else x.zero_point
+      (pixel - x.zero_point) * (w[0, k..., m] - weight_zero_point(w))
+    }
+    let steps = rescale_total(total + (b[m] else 0), type, multipliers[m], shifts[m], rounding)
+    activate_stored(steps, clamp, y)
+  }
+tflite:
+  op: DEPTHWISE_CONV_2D
+  options:
+    padding: int8
+    stride_w: int32
+    stride_h: int32
+    stated_multiplier: int32
+    activation: int8
+    dilation_w: int32 = 1
+    dilation_h: int32 = 1
+  attrs:
+    strides: [stride_h, stride_w]
+    dilations: [dilation_h, dilation_w]
+    pads: tflite_pads(padding, x, w.shape[1:3], [stride_h, stride_w], [dilation_h, dilation_w])
+    clamp: tflite_clamp(activation)
+tests:
+  - given: {x: "float32[1,2,1,2] = [1, 2, 3, 4]", w: "float32[1,2,1,4] = [1, 2, 3, 4, 10, 20, 30, 40]"}
+    expect: {y: "float32[1,1,1,4] = [31, 62, 126, 168]"}
+  - given:
+      x: "int8[1,1,2,2] q(1, -1) = [1, 3, 5, 7]"
+      w: "int8[1,1,2,2] q([1, 0.5], 0, 3) = [1, 2, 3, 4]"
+      b: "int32[2] = [1, -2]"
+    expect: {y: "int8[1,1,1,2] q(1, 3) = [24, 22]"}
+  - given: {x: "float32[1,2,2,3]", w: "float32[1,1,1,4]"}
+    refused: do not fit an input with 3 channels

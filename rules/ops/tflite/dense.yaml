@@ -1,0 +1,59 @@
+format: 1
+op: tfl.FullyConnected
+doc: Multiplies each row of the flattened input by weights [units, depth], and adds a bias.
+tags: [dense]
+inputs: {x: float, w: float, b: optional number}
+attrs:
+  keep_dims: {type: bool, default: false}
+  clamp: {type: floats, default: [-inf, inf]}
+  rounding: {type: string, default: twice, values: [twice, once]}
+let:
+  units: w.shape[0]
+  depth: w.shape[1]
+  rows: x.size / depth
+where:
+  - require: w.rank == 2 and depth > 0 and x.size % depth == 0 and (not keep_dims or x.shape[-1] == depth)
+    because: Weights of shape {w.shape} do not fit an input of shape {x.shape}.
+  - require: b == none or b.shape == [units]
+    because: The bias must have one value for each unit.
+  - require: x.is_quantized == w.is_quantized
+    because: The input and the weights must both be float, or both quantised.
+outputs:
+  y:
+    dtype: x.dtype
+    shape: "keep_dims ? [x.shape[:-1]..., units] : [rows, units]"
+compute: |
+  let input = reshape(x, [rows, depth])
+  let output = reshape(y, [rows, units])
+  output[r, m] = activate(sum<x.dtype>(k < depth) { input[r, k] * w[m, k] } + (b[m] else 0), clamp)
+quantized_compute: |
+  let input = reshape(x, [rows, depth])
+  let output = reshape(y, [rows, units])
+  let scales = dense_scales(x, w, y)
+  let multipliers = multipliers_of(scales)
+  let shifts = shifts_of(scales)
+  let type = total_type(x, b)
+  output[r, m] = {
+    let total = sum<type>(k < depth) {
+      (input[r, k] - x.zero_point) * (w[m, k] - weight_zero_point(w))
+    }
+    let steps = rescale_total(total + (b[m] else 0), type, multipliers[m], shifts[m], rounding)
+    activate_stored(steps, clamp, y)
+  }
+tflite:
+  op: FULLY_CONNECTED
+  options: {activation: int8, weights_format: int8, keep_num_dims: bool}
+  where:
+    - require: weights_format == 0
+      because: The weights must not be shuffled.
+  attrs:
+    keep_dims: keep_num_dims
+    clamp: tflite_clamp(activation)
+tests:
+  - given: {x: "float32[1,2,2] = [1, 2, 3, 4]", w: "float32[1,2] = [10, 1]", b: "float32[1] = [0.5]"}
+    expect: {y: "float32[2,1] = [12.5, 34.5]"}
+  - given: {x: "int8[1,1,2] q(0.5, 1) = [3, -7]", w: "int8[2,2] q(2, 0) = [1, 2, 30, -20]"}
+    attrs: {keep_dims: true, clamp: [0, inf]}
+    expect: {y: "int8[1,1,2] q(1, -10) = [-10, 127]"}
+  - given: {x: "float32[1,3]", w: "float32[4,2]"}
+    refused: do not fit an input

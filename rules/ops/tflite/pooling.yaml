@@ -1,0 +1,102 @@
+format: 1
+op: tfl.AveragePool2D
+doc: Averages each window of an NHWC image. Padding does not count.
+tags: [pooling]
+inputs: {x: float}
+attrs:
+  kernel: ints
+  strides: {type: ints, default: [1, 1]}
+  pads: {type: ints, default: [0, 0, 0, 0]}
+  clamp: {type: floats, default: [-inf, inf]}
+outputs:
+  y: {dtype: x.dtype, shape: "pooled_image(x, kernel, strides, pads)", quant: x.quant}
+window: {input: x, axis: 1, rows: "window_rows(row, kernel, strides, [1, 1], pads)"}
+compute: |
+  y[n, p..., c] = {
+    let total = sum<x.dtype>(k... < kernel) { x[n, window_tap(p, k, strides, [1, 1], pads)..., c] else 0 }
+    activate(total / cells_inside(x, p, kernel, strides, pads), clamp)
+  }
+# TFLite averages the stored values, with ties going away from zero, whatever the zero point.
+quantized_compute: |
+  require_same_steps(x, y)
+  let low, high = stored_clamp(clamp, y)
+  y[n, p..., c] = {
+    let total = sum<int32>(k... < kernel) { x[n, window_tap(p, k, strides, [1, 1], pads)..., c] else 0 }
+    let count = cells_inside(x, p, kernel, strides, pads)
+    min(max((total + (total > 0 ? count / 2 : -(count / 2))) / count, low), high)
+  }
+tflite:
+  op: AVERAGE_POOL_2D
+  options: {padding: int8, stride_w: int32, stride_h: int32, filter_w: int32, filter_h: int32, activation: int8}
+  attrs:
+    kernel: [filter_h, filter_w]
+    strides: [stride_h, stride_w]
+    pads: tflite_pads(padding, x, [filter_h, filter_w], [stride_h, stride_w], [1, 1])
+    clamp: tflite_clamp(activation)
+tests:
+  - given: {x: "float32[1,1,3,1] = [1, 2, 6]"}
+    attrs: {kernel: [1, 2], pads: [0, 0, 0, 1]}
+    expect: {y: [1.5, 4, 6]}
+  - given: {x: "int8[1,1,4,1] q(0.5, 7) = [1, 2, -1, -2]"}
+    attrs: {kernel: [1, 2], strides: [1, 2]}
+    expect: {y: [2, -2]}
+---
+op: tfl.MaxPool2D
+doc: Takes the largest value in each window of an NHWC image.
+tags: [pooling]
+inputs: {x: float}
+attrs:
+  kernel: ints
+  strides: {type: ints, default: [1, 1]}
+  pads: {type: ints, default: [0, 0, 0, 0]}
+  clamp: {type: floats, default: [-inf, inf]}
+outputs:
+  y: {dtype: x.dtype, shape: "pooled_image(x, kernel, strides, pads)", quant: x.quant}
+window: {input: x, axis: 1, rows: "window_rows(row, kernel, strides, [1, 1], pads)"}
+compute: |
+  y[n, p..., c] = activate(largest_in_window(x, n, p, c, kernel, strides, pads), clamp)
+quantized_compute: |
+  require_same_steps(x, y)
+  let low, high = stored_clamp(clamp, y)
+  y[n, p..., c] = min(max(largest_in_window(x, n, p, c, kernel, strides, pads), low), high)
+tflite:
+  op: MAX_POOL_2D
+  options: {padding: int8, stride_w: int32, stride_h: int32, filter_w: int32, filter_h: int32, activation: int8}
+  attrs:
+    kernel: [filter_h, filter_w]
+    strides: [stride_h, stride_w]
+    pads: tflite_pads(padding, x, [filter_h, filter_w], [stride_h, stride_w], [1, 1])
+    clamp: tflite_clamp(activation)
+tests:
+  - given: {x: "float32[1,1,3,1] = [-1, -2, -6]"}
+    attrs: {kernel: [1, 2], pads: [0, 0, 0, 1]}
+    expect: {y: [-1, -2, -6]}
+  - given: {x: "int8[1,1,4,1] q(0.5, 7) = [1, 2, 30, -2]"}
+    attrs: {kernel: [1, 2], strides: [1, 2], clamp: [0, 6]}
+    expect: {y: [7, 19]}
+---
+functions: |
+  fn pooled_image(x: tensor, kernel: ints, strides: ints, pads: ints) {
+    require x.rank == 4, "The input must have 4 dimensions, not {x.rank}."
+    let counts = window_counts(x.shape[1:3], kernel, strides, [1, 1], pads)
+    require all(pads < [kernel..., kernel...]), "The pads must be smaller than the kernel."
+    [x.shape[0], counts..., x.shape[3]]
+  }
+
+  # How many cells of the window at `p` are not padding.
+  fn cells_inside(x: tensor, p: ints, kernel: ints, strides: ints, pads: ints) {
+    let from = p * strides - pads[:2]
+    max(pads) == 0
+      ? product(kernel)
+      : max(product(min(from + kernel, x.shape[1:3]) - max(from, 0)), 1)
+  }
+
+  fn largest_in_window(x: tensor, n: int, p: ints, c: int, kernel: ints, strides: ints, pads: ints) {
+    max<x.dtype>(k... < kernel) { x[n, window_tap(p, k, strides, [1, 1], pads)..., c] else x.dtype.min }
+  }
+
+  # TFLite pools stored values, and lets the two scales differ by a rounding error.
+  fn require_same_steps(x: tensor, y: tensor) {
+    require abs(x.scale - y.scale) <= 1e-6 and x.zero_point == y.zero_point,
+      "The input and the output must have the same scale and zero point."
+  }
