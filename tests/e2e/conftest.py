@@ -1,0 +1,12 @@
+import pytest
+
+pytest.register_assert_rewrite("oracles", "program")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--seeds", type=int, default=4, help="random models for each operator")
+
+
+def pytest_generate_tests(metafunc):
+    if "seed" in metafunc.fixturenames:
+        metafunc.parametrize("seed", range(metafunc.config.getoption("seeds")))

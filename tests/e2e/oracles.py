@@ -1,0 +1,41 @@
+"""The independent implementations that give the expected values."""
+
+import numpy as np
+import onnxruntime
+from tflite_micro import runtime
+
+ARENA_BYTES = 8 << 20
+FLOAT_TOLERANCE = 1e-5
+
+
+def run_tflite_micro(model_bytes, inputs, output_count=1):
+    interpreter = runtime.Interpreter.from_bytes(model_bytes, arena_size=ARENA_BYTES)
+    for index, array in enumerate(inputs):
+        interpreter.set_input(array, index)
+    interpreter.invoke()
+    return [interpreter.get_output(index).copy() for index in range(output_count)]
+
+
+def run_onnx_runtime(model_bytes, inputs):
+    options = onnxruntime.SessionOptions()
+    # Some of its optimisations change results.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    session = onnxruntime.InferenceSession(model_bytes, options)
+    names = [declared.name for declared in session.get_inputs()]
+    return session.run(None, dict(zip(names, inputs, strict=True)))
+
+
+def run_oracle(model, inputs):
+    """For a .onnx file, or a .tflite file with one output."""
+    oracle = run_onnx_runtime if model.suffix == ".onnx" else run_tflite_micro
+    return oracle(model.read_bytes(), inputs)
+
+
+def assert_same_outputs(outputs, expected_outputs):
+    """Types, shapes and integers must be equal; floats may differ by their order of summation."""
+    for got, expected in zip(outputs, expected_outputs, strict=True):
+        if expected.dtype.kind == "f":
+            tolerance = FLOAT_TOLERANCE * np.abs(expected[np.isfinite(expected)]).max(initial=1)
+            np.testing.assert_allclose(got, expected, rtol=0, atol=tolerance, strict=True)
+        else:
+            np.testing.assert_array_equal(got, expected, strict=True)

@@ -1,0 +1,61 @@
+"""One-operator models against TensorFlow Lite Micro. `--seeds N` widens the search."""
+
+import numpy as np
+import pytest
+import yaml
+
+from oracles import assert_same_outputs, run_oracle
+from program import ROOT, regraft, run_model
+from tflite_cases import write_case
+from tflite_layers import LAYERS
+
+WITHOUT_16X8 = {"softmax"}
+CASES = [
+    (layer, precision)
+    for layer in LAYERS
+    for precision in ("float32", "int8", "16x8")
+    if not (precision == "16x8" and layer in WITHOUT_16X8)
+]
+
+
+def check(folder, layer, precision, seed, target):
+    model = folder / "model.tflite"
+    inputs = write_case(model, layer, precision, seed)
+    assert_same_outputs(run_model(model, inputs, target), run_oracle(model, inputs))
+
+
+@pytest.mark.parametrize("target", ["reference", "c"])
+@pytest.mark.parametrize(("layer", "precision"), CASES)
+def test_on_the_host(tmp_path, layer, precision, seed, target):
+    check(tmp_path, layer, precision, seed, target)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_int8_on_cortex_m4(tmp_path, layer, seed):
+    check(tmp_path, layer, "int8", seed, "cortex-m4")
+
+
+@pytest.mark.parametrize("precision", ["float32", "16x8"])
+@pytest.mark.parametrize("layer", ["add", "conv", "depthwise", "fully_connected"])
+def test_wider_types_on_cortex_m4(tmp_path, layer, precision):
+    check(tmp_path, layer, precision, 0, "cortex-m4")
+
+
+@pytest.mark.parametrize("layer", sorted(WITHOUT_16X8))
+def test_missing_16x8_form_is_refused(tmp_path, layer):
+    model = tmp_path / "model.tflite"
+    write_case(model, layer, "16x8", 0)
+    done = regraft("compile", model, "--target", "c", "-o", tmp_path / "out", status=1)
+    assert "8 bits" in done.stderr
+
+
+def test_every_tflite_operator_has_a_layer():
+    defined = {
+        document["tflite"]["op"]
+        for path in (ROOT / "rules/ops/tflite").glob("*.yaml")
+        for document in yaml.safe_load_all(path.read_text())
+        if "tflite" in document
+    }
+    covered = {make(np.random.default_rng(0)).name for make in LAYERS.values()}
+    assert defined
+    assert defined <= covered

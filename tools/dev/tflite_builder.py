@@ -1,0 +1,177 @@
+"""Writes TFLite files, for the tests and the examples.
+
+    x, y = Tensor((1, 10)), Tensor((1, 10))
+    softmax = Operator("SOFTMAX", [x], [y], Options("SoftmaxOptions", beta=1.0))
+    path.write_bytes(serialize(Model([softmax], inputs=[x], outputs=[y])))
+
+Nothing is checked, so that tests can write broken models too.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import flatbuffers
+import numpy as np
+import tflite
+from numpy.typing import DTypeLike, NDArray
+
+SCHEMA_VERSION = 3
+BUFFER_ALIGNMENT = 16
+ABSENT_TENSOR = -1
+
+
+@dataclass(frozen=True)
+class Quantization:
+    scales: Sequence[float]
+    zero_points: Sequence[int]
+    axis: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Tensor:
+    shape: Sequence[int]
+    dtype: DTypeLike = np.float32
+    quantization: Quantization | None = None
+    data: NDArray[Any] | None = None
+    name: str = ""
+
+
+def constant(data: NDArray[Any], name: str = "") -> Tensor:
+    return Tensor(data.shape, data.dtype, data=data, name=name)
+
+
+class Options:
+    """An options table, with the schema's names for it and for its fields."""
+
+    def __init__(self, table: str, **fields: float | str | Sequence[int]) -> None:
+        self.table = table
+        self.fields = fields
+
+
+@dataclass(frozen=True)
+class Operator:
+    name: str  # The schema's name for a built-in operator; any other is a custom one.
+    inputs: Sequence[Tensor | None]
+    outputs: Sequence[Tensor]
+    options: Options | None = None
+
+
+@dataclass(frozen=True)
+class Model:
+    operators: Sequence[Operator]
+    inputs: Sequence[Tensor]
+    outputs: Sequence[Tensor]
+
+    @property
+    def tensors(self) -> list[Tensor]:
+        operands = [tensor for op in self.operators for tensor in (*op.inputs, *op.outputs)]
+        return list(dict.fromkeys(filter(None, [*self.inputs, *operands, *self.outputs])))
+
+
+def serialize(model: Model) -> bytes:
+    return _Writer(model).finish()
+
+
+class _Writer:
+    """Each method writes one object, and returns its offset."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.builder = flatbuffers.Builder()
+        self.tensors = model.tensors
+        self.operator_names = list(dict.fromkeys(op.name for op in model.operators))
+
+    def finish(self) -> bytes:
+        subgraph = self.table(
+            "SubGraph",
+            tensors=self.tables([self.tensor(tensor) for tensor in self.tensors]),
+            inputs=self.indices(self.model.inputs),
+            outputs=self.indices(self.model.outputs),
+            operators=self.tables([self.operator(op) for op in self.model.operators]),
+        )
+        # The schema reserves buffer 0, so tensor k has buffer k + 1.
+        contents = [None, *(tensor.data for tensor in self.tensors)]
+        root = self.table(
+            "Model",
+            version=SCHEMA_VERSION,
+            operator_codes=self.tables([self.operator_code(name) for name in self.operator_names]),
+            subgraphs=self.tables([subgraph]),
+            buffers=self.tables([self.buffer(data) for data in contents]),
+        )
+        self.builder.Finish(root, file_identifier=b"TFL3")
+        return bytes(self.builder.Output())
+
+    def tensor(self, tensor: Tensor) -> int:
+        return self.table(
+            "Tensor",
+            shape=tensor.shape,
+            type=getattr(tflite.TensorType, np.dtype(tensor.dtype).name.upper()),
+            buffer=self.tensors.index(tensor) + 1,
+            name=tensor.name,
+            quantization=self.quantization(tensor.quantization) if tensor.quantization else None,
+        )
+
+    def quantization(self, quantization: Quantization) -> int:
+        return self.table(
+            "QuantizationParameters",
+            scale=self.vector(quantization.scales, np.float32),
+            zero_point=self.vector(quantization.zero_points, np.int64),
+            quantized_dimension=quantization.axis,
+        )
+
+    def buffer(self, data: NDArray[Any] | None) -> int:
+        if data is None:
+            return self.table("Buffer")
+        self.builder.Prep(BUFFER_ALIGNMENT, data.nbytes)
+        return self.table("Buffer", data=self.builder.CreateByteVector(data.tobytes()))
+
+    def operator_code(self, name: str) -> int:
+        codes = tflite.BuiltinOperator
+        code = getattr(codes, name, codes.CUSTOM)
+        return self.table(
+            "OperatorCode",
+            builtin_code=code,
+            deprecated_builtin_code=min(code, codes.PLACEHOLDER_FOR_GREATER_OP_CODES),
+            custom_code=name if code == codes.CUSTOM else None,
+        )
+
+    def operator(self, op: Operator) -> int:
+        options = op.options
+        return self.table(
+            "Operator",
+            opcode_index=self.operator_names.index(op.name),
+            inputs=self.indices(op.inputs),
+            outputs=self.indices(op.outputs),
+            builtin_options_type=getattr(tflite.BuiltinOptions, options.table) if options else None,
+            builtin_options=self.table(options.table, **options.fields) if options else None,
+        )
+
+    def table(self, table: str, /, **fields: float | str | Sequence[int] | None) -> int:
+        """A field is a number, an offset, a string, a list of int32, or None to leave it out."""
+        # FlatBuffers cannot nest writes, so strings and lists go first.
+        slots = {name: self.slot(value) for name, value in fields.items() if value is not None}
+        getattr(tflite, f"{table}Start")(self.builder)
+        for name, slot in slots.items():
+            getattr(tflite, f"{table}Add{name.title().replace('_', '')}")(self.builder, slot)
+        return int(self.builder.EndObject())
+
+    def slot(self, value: float | str | Sequence[int]) -> float:
+        if isinstance(value, str):
+            return int(self.builder.CreateString(value, errors="surrogateescape"))
+        if isinstance(value, Sequence):
+            return self.vector([int(element) for element in value], np.int32)
+        return value
+
+    def indices(self, tensors: Sequence[Tensor | None]) -> int:
+        found = [self.tensors.index(tensor) if tensor else ABSENT_TENSOR for tensor in tensors]
+        return self.vector(found, np.int32)
+
+    def vector(self, values: Sequence[float], dtype: DTypeLike) -> int:
+        return int(self.builder.CreateNumpyVector(np.array(values, dtype)))
+
+    def tables(self, offsets: Sequence[int]) -> int:
+        self.builder.StartVector(4, len(offsets), 4)
+        for offset in reversed(offsets):
+            self.builder.PrependUOffsetTRelative(offset)
+        return int(self.builder.EndVector())
