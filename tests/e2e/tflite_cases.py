@@ -1,6 +1,11 @@
-"""Turns a random layer into a one-operator model at some precision, with inputs for it."""
+"""Turns a random layer into a one-operator model at some precision, with inputs for it.
 
+As a script, it writes int8 models into a folder, from which the linter gets the kernels' C.
+"""
+
+import sys
 import zlib
+from pathlib import Path
 
 import numpy as np
 
@@ -49,3 +54,9 @@ def random_scheme(rng, precision):
     if precision == "int8":
         return Scheme(per_channel=per_channel)
     return Scheme(np.int16, pick(rng, [np.int64, np.int64, np.int32]), per_channel)
+
+
+if __name__ == "__main__":
+    for layer in LAYERS:
+        for seed in range(2):
+            write_case(Path(sys.argv[1], f"{layer}_{seed}.tflite"), layer, "int8", seed)

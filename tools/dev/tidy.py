@@ -1,0 +1,92 @@
+"""Runs clang-tidy on all C and C++ that git tracks. It needs a finished `./dev build`."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tidy_cache import ROOT, Unit, findings
+
+BUILD = ROOT / "build"
+GENERATED = BUILD / "tidy"
+
+HOST = ["-std=c99"]
+CORTEX_M4 = [*HOST, "--target=arm-none-eabi", "-mcpu=cortex-m4", "-isystem/usr/include/newlib"]
+# Style checks are for C++, and bare-metal code turns addresses into pointers.
+C_CHECKS = ["--checks=-modernize-*,-readability-identifier-naming,-performance-no-int-to-ptr"]
+# `regraft run` writes this header for the harness.
+PORTS_H = "#define FOR_EACH_INPUT(DO) DO(0)\n#define FOR_EACH_OUTPUT(DO) DO(0)\n"
+
+
+def tracked(*patterns: str) -> list[Path]:
+    listing = subprocess.check_output(["git", "ls-files", *patterns], cwd=ROOT, text=True)
+    return [ROOT / name for name in listing.splitlines()]
+
+
+def cxx_units() -> list[Unit]:
+    sources = tracked("*.cc")
+    units = []
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        _compiler, *words = shlex.split(entry["command"])
+        if (source := Path(entry["file"]).resolve()) in sources:
+            units.append(Unit(source, words[: words.index("-o")], []))
+    return units
+
+
+def compile_model(model: Path, name: str, folder: Path) -> Path:
+    options = ["--target", "cortex-m4", "--name", name, "-o", str(folder)]
+    subprocess.check_output([BUILD / "regraft", "compile", model, *options])
+    return folder / f"{name}.c"
+
+
+def kernel_units() -> list[Unit]:
+    """A kernel compiles only as part of a model, where it has a tuned and a portable path."""
+    subprocess.check_call(
+        [sys.executable, ROOT / "tests/e2e/tflite_cases.py", GENERATED],
+        env=os.environ | {"PYTHONPATH": str(ROOT / "tools/dev")},
+    )
+    models = sorted(GENERATED.glob("*.tflite"))
+    sources = [compile_model(model, "net", model.with_suffix("")) for model in models]
+    return [Unit(source, flags, C_CHECKS) for source in sources for flags in (HOST, CORTEX_M4)]
+
+
+def c_units() -> list[Unit]:
+    """The hand-written C, with the generated headers that it includes."""
+    folder = GENERATED / "include"
+    for name in ("net", "first", "second"):
+        compile_model(ROOT / "examples/digits/digits.tflite", name, folder)
+    (folder / "ports.h").write_text(PORTS_H)
+    return [
+        Unit(source, [*(CORTEX_M4 if source.name == "board.c" else HOST), f"-I{folder}"], C_CHECKS)
+        for source in tracked("*.c", ":!rules")
+    ]
+
+
+def unchecked(units: list[Unit]) -> list[Path]:
+    """Tracked files that no unit reads, either in place or as a copy."""
+    read = {file.read_bytes() for unit in units for file in unit.files_read if ROOT in file.parents}
+    return [file for file in tracked("*.c", "*.cc", "*.h") if file.read_bytes() not in read]
+
+
+def main() -> int:
+    shutil.rmtree(GENERATED, ignore_errors=True)
+    GENERATED.mkdir()
+    units = [*kernel_units(), *c_units(), *cxx_units()]
+    failures = 0
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for text in filter(None, pool.map(findings, units)):
+            print(text, flush=True)
+            failures += 1
+    for file in unchecked(units):
+        print(f"{file} is unchecked: neither the build nor a layer in tests/e2e uses it.")
+        failures += 1
+    print(f"clang-tidy: {len(units)} translation units, {failures} failures")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
