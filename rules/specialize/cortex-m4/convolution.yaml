@@ -1,0 +1,177 @@
+format: 1
+rule: m4-convolution
+doc: A convolution is a matrix product of windows and filters, here three by two at a time.
+phase: specialize
+targets: [cortex-m4]
+match: |
+  y = tfl.Conv2D(x, const w, optional const b,
+    strides=strides, dilations=dilations, pads=pads, clamp=clamp, rounding=rounding)
+let:
+  depth: w.shape[3]
+  count: w.shape[0]
+  taps: w.size / count
+  steps: (taps + 3) / 4
+  # With 14 steps written out, the loop over filters is about 1 KB: a common size of flash cache.
+  passes: m4_passes(steps - 1, 13)
+  filters: reshape(with_quant(w, none), [count, taps])
+  channels: m4_channels(x, filters, b, y, channel_scales(x, w, y, 0), clamp, rounding)
+  wide: m4_needs_wide(filters, channels)
+  gain: "wide ? m4_least_gain(channels) : 8"
+  ties: m4_ties(channels, y, clamp, rounding)
+  packed: m4_pack_products(x, filters, b, m4_scales(channels, gain, rounding), wide, 2, steps, 2)
+where:
+  - require: m4_is_int8_layer(x, w, b, y)
+    because: The layer must be int8 with fixed sizes, an int32 bias and a weight zero point of 0.
+  - require: x.shape[0] == 1
+    because: The batch must hold one image.
+  - require: depth == x.shape[3]
+    because: The convolution must not have groups.
+  - require: count < 2048 and taps <= 8192
+    because: There must be fewer than 2048 filters, of at most 8192 weights each.
+  - require: m4_fits(channels, gain)
+    because: The sums or the scales are too extreme to be rescaled in 32 bits.
+  - require: m4_ties_agree(ties)
+    because: Without a Relu, the channels must all scale their sums by less than 0.5, or none.
+kernel:
+  source: convolution.c
+  include: [dsp.h, rescale.h, window.h, products.h]
+  defines:
+    ROWS: m4_axis(0, x, y, w.shape[1:3], strides, dilations, pads)
+    COLUMNS: m4_axis(1, x, y, w.shape[1:3], strides, dilations, pads)
+    DEPTH: depth
+    FILTERS: count
+    STEPS: steps
+    PASSES: passes
+    UNROLL: (steps - 1) / passes
+    WIDE: int(wide)
+    GAIN: gain
+    ZERO_POINT: x.zero_point
+    TIE: m4_tie(ties, gain)
+    LOW: stored_clamp(clamp, y)[0]
+    HIGH: stored_clamp(clamp, y)[1]
+  scratch: "24 * steps + max(3 * count, depth % 4 == 0 ? 0 : taps + 3)"
+  overread: "depth % 4 == 0 ? 0 : 3"
+  call: convolution(x, packed, y, scratch, 0, y.shape[1])
+tests:
+  # Pointwise, with one pixel left over.
+  - given:
+      x: "int8[1,5,5,8] q(0.5, -128)"
+      w: "const int8[6,1,1,8] q(0.001 * range(1, 7), 0, 0) in [-127, 127]"
+      b: "const int32[6] in [-9000, 9000]"
+    graph: tfl.Conv2D(x, w, b, clamp=[0, inf], quant=q(1, -128))
+  # Strided, with two pixels and one filter left over.
+  - given:
+      x: "int8[1,7,4,64] q(0.5, 3)"
+      w: "const int8[5,1,1,64] q(0.0005 * range(1, 6), 0, 0) in [-127, 127]"
+    graph: tfl.Conv2D(x, w, strides=[2, 2], quant=q(1, -7))
+  - given:
+      x: "int8[1,6,5,16] q(0.5, -20)"
+      w: "const int8[4,3,3,16] q(0.0004 * range(1, 5), 0, 0) in [-127, 127]"
+      b: "const int32[4] in [-9000, 9000]"
+    graph: tfl.Conv2D(x, w, b, pads=[1, 1, 1, 1], quant=q(1, 4))
+  # First layers.
+  - given:
+      x: "int8[1,9,8,3] q(0.5, -128)"
+      w: "const int8[7,3,3,3] q(0.0003 * range(1, 8), 0, 0) in [-127, 127]"
+      b: "const int32[7] in [-9000, 9000]"
+    graph: tfl.Conv2D(x, w, b, strides=[2, 2], pads=[1, 0, 1, 1], quant=q(1, 11))
+  - given:
+      x: "int8[1,13,7,1] q(0.5, 83)"
+      w: "const int8[3,6,4,1] q(0.002, 0) in [-127, 127]"
+      b: "const int32[3] in [-9000, 9000]"
+    graph: tfl.Conv2D(x, w, b, strides=[2, 1], pads=[2, 1, 3, 2], clamp=[-40, 60], quant=q(1, -9))
+  # Some windows lie wholly in the padding.
+  - given:
+      x: "int8[1,7,9,5] q(0.5, 127)"
+      w: "const int8[1,2,3,5] q(0.001, 0) in [-127, 127]"
+    graph: tfl.Conv2D(x, w, dilations=[3, 2], pads=[4, 5, 1, 2], rounding="once", quant=q(1, 0))
+  # The wide form, for weights of -128 and for sums past 2^23.
+  - given:
+      x: "int8[1,4,5,12] q(0.5, 5)"
+      w: "const int8[3,3,2,12] q(0.0005, 0) in [-128, -120]"
+      b: "const int32[3] in [-9000, 9000]"
+    graph: tfl.Conv2D(x, w, b, dilations=[1, 2], pads=[1, 1, 1, 1], quant=q(1, -30))
+  - given:
+      x: "int8[1,3,4,200] q(0.5, -128)"
+      w: "const int8[2,3,3,200] q(0.000008, 0) in [100, 127]"
+    graph: tfl.Conv2D(x, w, pads=[1, 1, 1, 1], quant=q(1, -100))
+  # Left shifts.
+  - given:
+      x: "int8[1,8,8,2] q(1, 0) in [-6, 6]"
+      w: "const int8[4,1,1,2] q([0.6, 1, 2.7, 9], 0, 0) in [-3, 3]"
+      b: "const int32[4] in [-5, 5]"
+    graph: tfl.Conv2D(x, w, b, quant=q(1, 2))
+  # Many ties.
+  - given:
+      x: "int8[1,8,8,4] q(1, 0) in [-9, 9]"
+      w: "const int8[3,1,1,4] q([0.25, 0.125, 0.3], 0, 0) in [-9, 9]"
+    graph: tfl.Conv2D(x, w, quant=q(1, 2))
+  # Constant channels with shifts of 24, 31 and more.
+  - given:
+      x: "int8[1,4,4,4] q(1, 0)"
+      w: "const int8[4,1,1,4] q([0.004, 3e-8, 3e-10, 1e-12], 0, 0) in [-127, 127]"
+      b: "const int32[4] = [50, -1000000000, 2000000000, 7]"
+    graph: tfl.Conv2D(x, w, b, quant=q(1, 2))
+  - given:
+      x: "int16[1,3,3,2] q(0.5, 0)"
+      w: "const int8[2,1,1,2] q(0.01, 0)"
+    graph: tfl.Conv2D(x, w, quant=q(1, 0))
+    refused: must be int8
+  - given:
+      x: "int8[2,3,3,2] q(0.5, 0)"
+      w: "const int8[2,1,1,2] q(0.01, 0)"
+    graph: tfl.Conv2D(x, w, quant=q(1, 0))
+    refused: one image
+  - given:
+      x: "int8[1,3,3,2] q(0.5, 0)"
+      w: "const int8[2,1,1,2] q(1e6, 0)"
+    graph: tfl.Conv2D(x, w, quant=q(1, 0))
+    refused: too extreme
+  - given:
+      x: "int8[1,3,3,2] q(0.5, 0)"
+      w: "const int8[2,1,1,2] q([0.01, 1.5], 0, 0)"
+    graph: tfl.Conv2D(x, w, quant=q(1, 0))
+    refused: less than 0.5
+  - given:
+      x: "int8[1,3,3,4] q(0.5, 0)"
+      w: "const int8[2,1,1,2] q(0.01, 0)"
+    graph: tfl.Conv2D(x, w, quant=q(1, 0))
+    refused: must not have groups
+  - given:
+      x: "int8[1,2,1,1] q(0.5, 0)"
+      w: "const int8[2048,1,1,1] q(0.01, 0)"
+    graph: tfl.Conv2D(x, w, quant=q(1, 0))
+    refused: fewer than 2048 filters
+---
+rule: m4-depthwise-as-convolution
+doc: With one input channel, a depthwise convolution is an ordinary one, whose kernel is faster.
+phase: legalize
+targets: [cortex-m4]
+match: y = tfl.DepthwiseConv2D(x, const w, optional const b, **attrs)
+where:
+  - require: m4_is_int8_layer(x, w, b, y)
+    because: The layer must be int8 with fixed sizes, an int32 bias and a weight zero point of 0.
+  - require: x.shape[3] == 1 and w.shape[3] > 1
+    because: There must be one input channel, and several output channels.
+rewrite: |
+  let count = w.shape[3]
+  let filters = reshape(m4_depthwise_filters(w), [count, w.shape[1], w.shape[2], 1])
+  let quant = len(w.scales) == 1 ? w.quant : q(w.scales, 0, 0)
+  tfl.Conv2D(x, with_quant(filters, quant), b, **attrs)
+tests:
+  - given:
+      x: "int8[1,9,8,1] q(0.5, -1)"
+      w: "const int8[1,4,3,5] q(0.001 * range(1, 6), 0, 3)"
+      b: "const int32[5] in [-9000, 9000]"
+    graph: tfl.DepthwiseConv2D(x, w, b, strides=[2, 2], pads=[1, 0, 2, 1], quant=q(1, 3))
+    becomes: tfl.Conv2D(x, _, b)
+  - given:
+      x: "float32[1,3,3,1]"
+      w: "const float32[1,2,2,2]"
+    graph: tfl.DepthwiseConv2D(x, w)
+    refused: must be int8
+  - given:
+      x: "int8[1,3,3,2] q(0.5, 0)"
+      w: "const int8[1,2,2,4] q(0.01, 0)"
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+    refused: one input channel

@@ -1,0 +1,109 @@
+format: 1
+rule: m4-depthwise
+doc: One word of an NHWC image holds a tap of four channels, whatever the shape of the window.
+phase: specialize
+targets: [cortex-m4]
+match: |
+  y = tfl.DepthwiseConv2D(x, const w, optional const b,
+    strides=strides, dilations=dilations, pads=pads, clamp=clamp, rounding=rounding)
+let:
+  depth: x.shape[3]
+  copies: y.shape[3] / depth
+  steps: (w.shape[1] * w.shape[2] + 1) / 2
+  passes: m4_passes(steps, 14)
+  filters: m4_depthwise_filters(w)
+  channels: m4_channels(x, filters, b, y, channel_scales(x, w, y, 3), clamp, rounding)
+  gain: m4_least_gain(channels)
+  ties: m4_ties(channels, y, clamp, rounding)
+  packed: m4_pack_depthwise(x, filters, b, m4_scales(channels, gain, rounding), gain)
+where:
+  - require: m4_is_int8_layer(x, w, b, y)
+    because: The layer must be int8 with fixed sizes, an int32 bias and a weight zero point of 0.
+  - require: x.shape[0] == 1
+    because: The batch must hold one image.
+  - require: steps <= 128 and copies < 256 and depth < 65536
+    because: There must be at most 256 taps, 255 as the depth multiplier, and 65535 input channels.
+  - require: gain <= 8 and m4_fits(channels, gain)
+    because: The sums or the scales are too extreme to be rescaled in 32 bits.
+  - require: m4_ties_agree(ties)
+    because: Without a Relu, the channels must all scale their sums by less than 0.5, or none.
+kernel:
+  source: depthwise.c
+  include: [dsp.h, rescale.h, window.h]
+  defines:
+    ROWS: m4_axis(0, x, y, w.shape[1:3], strides, dilations, pads)
+    COLUMNS: m4_axis(1, x, y, w.shape[1:3], strides, dilations, pads)
+    DEPTH: depth
+    COPIES: copies
+    STEPS: steps
+    PASSES: passes
+    UNROLL: steps / passes
+    ZERO_POINT: x.zero_point
+    TIE: m4_tie(ties, gain)
+    LOW: stored_clamp(clamp, y)[0]
+    HIGH: stored_clamp(clamp, y)[1]
+  scratch: (depth + 3) / 4 * 4
+  overread: "depth % 4 == 0 ? 0 : 3"
+  call: depthwise(x, packed, y, scratch, 0, y.shape[1])
+tests:
+  # One-dimensional.
+  - given:
+      x: "int8[1,12,1,8] q(0.5, -128)"
+      w: "const int8[1,5,1,8] q(0.0005 * range(1, 9), 0, 3)"
+      b: "const int32[8] in [-9000, 9000]"
+    graph: tfl.DepthwiseConv2D(x, w, b, quant=q(1, -2))
+  - given:
+      x: "int8[1,1,15,6] q(0.5, 9)"
+      w: "const int8[1,1,7,6] q(0.004, 0)"
+    graph: tfl.DepthwiseConv2D(x, w, pads=[0, 6, 0, 0], clamp=[0, 60], quant=q(1, -20))
+  - given:
+      x: "int8[1,7,8,7] q(0.5, -30)"
+      w: "const int8[1,7,5,7] q(0.0005 * range(1, 8), 0, 3)"
+      b: "const int32[7] in [-9000, 9000]"
+    graph: tfl.DepthwiseConv2D(x, w, b, strides=[2, 3], pads=[2, 1, 2, 2], quant=q(1, 6))
+  # Some windows lie wholly in the padding.
+  - given:
+      x: "int8[1,6,7,5] q(0.5, 127)"
+      w: "const int8[1,3,2,5] q(0.002, 0) in [-128, -126]"
+    graph: tfl.DepthwiseConv2D(x, w, dilations=[2, 3], pads=[5, 2, 3, 4], rounding="once", quant=q(1, -90))
+  # Depth multipliers.
+  - given:
+      x: "int8[1,4,5,3] q(0.5, 2)"
+      w: "const int8[1,3,3,9] q(0.001 * range(1, 10), 0, 3)"
+      b: "const int32[9] in [-9000, 9000]"
+    graph: tfl.DepthwiseConv2D(x, w, b, pads=[1, 1, 1, 1], quant=q(1, 0))
+  - given:
+      x: "int8[1,4,5,2] q(0.5, 2)"
+      w: "const int8[1,2,2,8] q(0.006, 0)"
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+  # Shifts from 6 to the left to 21 to the right.
+  - given:
+      x: "int8[1,6,6,4] q(1, 0) in [-2, 2]"
+      w: "const int8[1,2,2,4] q([40, 0.7, 0.25, 3e-7], 0, 3) in [-2, 2]"
+      b: "const int32[4] = [1, 20, 90, 200000000]"
+    graph: tfl.DepthwiseConv2D(x, w, b, clamp=[0, inf], quant=q(1, -100))
+  - given:
+      x: "int16[1,3,3,2] q(0.5, 0)"
+      w: "const int8[1,2,2,2] q(0.01, 0)"
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+    refused: must be int8
+  - given:
+      x: "int8[2,3,3,2] q(0.5, 0)"
+      w: "const int8[1,2,2,2] q(0.01, 0)"
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+    refused: one image
+  - given:
+      x: "int8[1,3,3,2] q(0.5, 0)"
+      w: "const int8[1,2,2,2] q(1e6, 0)"
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+    refused: too extreme
+  - given:
+      x: "int8[1,3,3,2] q(0.5, 0)"
+      w: "const int8[1,2,2,2] q([0.01, 1.5], 0, 3)"
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+    refused: less than 0.5
+  - given:
+      x: "int8[1,257,1,2] q(0.5, 0)"
+      w: "const int8[1,257,1,2] q(0.01, 0)"
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+    refused: at most 256 taps

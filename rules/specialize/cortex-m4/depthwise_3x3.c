@@ -1,0 +1,181 @@
+// A 3x3 depthwise convolution. It walks along a row one channel at a time, with that channel's
+// constants in registers. Each column of three inputs is loaded once, and goes into all the outputs
+// whose windows hold it.
+//
+//   ROWS             the vertical m4_axis
+//   WIDTH, OUTPUTS   columns of the input and of the output
+//   STRIDE           along a row: 1 or 2
+//   PADS             whether a window reaches past the top, left, bottom and right: bits 0 to 3
+//   CHANNELS
+//   ZERO_POINT       of the input
+//   TIE, LOW, HIGH   as in rescale.h
+//
+// For each channel, `packed` has 8 words. With wRC for the weight in row R and column C, they are
+// (w10, w20), (w11, w21), (w12, w22), (w00, w01), (shift, w02), bias, multiplier and offset.
+
+static const m4_axis KERNEL(rows) = {ROWS};
+
+// Computes one row of outputs. `x` points at the first input row that is not padding, and `padded`
+// says which is: -1 for the top one, 1 for the bottom one and 0 for none.
+#if M4_DSP
+M4_ASSEMBLY void KERNEL(row)(M4_ARGUMENT const int8_t* x, M4_ARGUMENT const int32_t* packed,
+                             M4_ARGUMENT int8_t* y, M4_ARGUMENT int padded) {
+  __asm__(M4_RESCALE_MACRO
+          // A column is `top` and the pair `rest`. `young` has had one column, and `old` two.
+          "x .req r0;     top .req r1;   y .req r2;     rest .req r3         \n"
+          "rest0 .req r4; rest1 .req r5; rest2 .req r6; top01 .req r7        \n"
+          "top2 .req r8;  bias .req r9;  multiplier .req r10                 \n"
+          "offset .req r11;  young .req r12;  old .req lr                    \n"
+
+          // Accesses a byte, and moves on to the next pixel.
+          ".macro advance access, value, pointer                             \n"
+          "  .if %c[channels] < 256                                          \n"
+          "    \\access \\value, [\\pointer], %[channels]                    \n"
+          "  .else                                                           \n"
+          "    \\access \\value, [\\pointer]                                 \n"
+          "    addw \\pointer, \\pointer, %[channels]                        \n"
+          "  .endif                                                          \n"
+          ".endm                                                             \n"
+
+          ".macro column padded, outside=0                                   \n"
+          "  .if \\outside                                                   \n"
+          "    mov top, %[zero_point]                                        \n"
+          "    pkhbt rest, top, top, lsl #16                                 \n"
+          "  .elseif \\padded < 0                                            \n"
+          "    ldrsb rest, [x, %[line]]                                      \n"
+          "    advance ldrsb, top, x                                         \n"
+          "    pkhbt rest, top, rest, lsl #16                                \n"
+          "    mov top, %[zero_point]                                        \n"
+          "  .else                                                           \n"
+          "    .if \\padded                                                  \n"
+          "      mov rest, %[zero_point]                                     \n"
+          "    .else                                                         \n"
+          "      ldrsb rest, [x, #2 * %c[line]]                              \n"
+          "    .endif                                                        \n"
+          "    ldrsb top, [x, %[line]]                                       \n"
+          "    pkhbt rest, top, rest, lsl #16                                \n"
+          "    advance ldrsb, top, x                                         \n"
+          "  .endif                                                          \n"
+          ".endm                                                             \n"
+
+          // The column as the left, middle or right one of a window.
+          ".macro as_left                                                    \n"
+          "  smlad young, rest, rest0, bias                                  \n"
+          "  smlabb young, top, top01, young                                 \n"
+          ".endm                                                             \n"
+          ".macro as_middle                                                  \n"
+          "  smlad old, rest, rest1, young                                   \n"
+          "  smlabt old, top, top01, old                                     \n"
+          ".endm                                                             \n"
+          ".macro as_right                                                   \n"
+          "  smlad old, rest, rest2, old                                     \n"
+          "  smlabt old, top, top2, old                                      \n"
+          "  rescale old, multiplier, offset, top2                           \n"
+          "  advance strb, old, y                                            \n"
+          ".endm                                                             \n"
+
+          // Each output leaves the next one lacking only its right column.
+          ".macro outputs padded, count                                      \n"
+          "  .rept \\count                                                   \n"
+          "    column \\padded                                               \n"
+          "    as_right                                                      \n"
+          "    .if %c[stride] == 1                                           \n"
+          "      as_middle;  as_left                                         \n"
+          "    .else                                                         \n"
+          "      as_left;  column \\padded;  as_middle                       \n"
+          "    .endif                                                        \n"
+          "  .endr                                                           \n"
+          ".endm                                                             \n"
+
+          // Between channels, `top` points into `packed`.
+          ".macro all_channels padded                                        \n"
+          "1:                                                                \n"
+          "  ldm top!, {r4-r11}                                              \n"
+          "  .if %c[passes] > 1                                              \n"
+          "    addw rest, y, #%c[passes] * 6 * %c[channels]                  \n"
+          "    strd top, rest, [sp, #4]                                      \n"
+          "  .else                                                           \n"
+          "    str top, [sp, #4]                                             \n"
+          "  .endif                                                          \n"
+          "  column \\padded, (%c[pads]&2)                                   \n"
+          "  as_left;  column \\padded;  as_middle                           \n"
+          "  .if %c[stride] == 1                                             \n"
+          "    as_left                                                       \n"
+          "  .endif                                                          \n"
+          "  .if %c[passes]                                                  \n"
+          "2:  outputs \\padded, 6                                           \n"
+          "  .endif                                                          \n"
+          "  .if %c[passes] > 1                                              \n"
+          "    ldr top, [sp, #8]                                             \n"
+          "    cmp y, top                                                    \n"
+          "    bne 2b                                                        \n"
+          "  .endif                                                          \n"
+          "  outputs \\padded, (%c[outputs]-1-6*%c[passes])                  \n"
+          "  column \\padded, (%c[pads]&8)                                   \n"
+          "  as_right                                                        \n"
+          "  subw x, x, #%c[walked] * %c[channels] - 1                       \n"
+          "  subw y, y, #%c[outputs] * %c[channels] - 1                      \n"
+          "  ldrd rest, top, [sp]                                            \n"
+          "  cmp y, rest                                                     \n"
+          "  bne 1b                                                          \n"
+          "  pop {r1-r11, pc}                                                \n"
+          ".endm                                                             \n"
+
+          // The stack holds the end of y's first pixel, `packed`, and the end of the inner loop.
+          "  push {r1-r11, lr}                                               \n"
+          "  addw r4, y, %[channels]                                         \n"
+          "  str r4, [sp]                                                    \n"
+          "  cmp r3, #0                                                      \n"
+          "  .if %c[pads] & 1                                                \n"
+          "    bge 3f;  all_channels -1                                      \n"
+          "  .endif                                                          \n"
+          "3:                                                                \n"
+          "  .if %c[pads] & 4                                                \n"
+          "    beq 4f;  all_channels 1                                       \n"
+          "  .endif                                                          \n"
+          "4:                                                                \n"
+          "  all_channels 0                                                  \n"
+
+          M4_FORGET("rescale, advance, column, outputs, all_channels, as_left, as_middle, as_right",
+                    "x, y, top, rest, rest0, rest1, rest2, top01, top2, "
+                    "bias, multiplier, offset, young, old")
+          :
+          : [channels] "i"(CHANNELS), [line] "i"(WIDTH * CHANNELS), [outputs] "i"(OUTPUTS),
+            [passes] "i"((OUTPUTS - 1) / 6), [stride] "i"(STRIDE), [pads] "i"(PADS),
+            [walked] "i"((OUTPUTS - 1) * STRIDE + 3 - (PADS >> 1 & 1) - (PADS >> 3)),
+            [zero_point] "i"(ZERO_POINT), [tie] "i"(TIE), [low] "i"(LOW), [high] "i"(HIGH));
+}
+#else
+static void KERNEL(row)(const int8_t* x, const int32_t* packed, int8_t* y, int padded) {
+  for (int channel = 0; channel < CHANNELS; ++channel) {
+    const uint32_t* words = (const uint32_t*)packed + 8 * channel;
+    const int32_t weights[3][3] = {{m4_low(words[3]), m4_high(words[3]), m4_high(words[4])},
+                                   {m4_low(words[0]), m4_low(words[1]), m4_low(words[2])},
+                                   {m4_high(words[0]), m4_high(words[1]), m4_high(words[2])}};
+    for (int output = 0; output < OUTPUTS; ++output) {
+      uint32_t sum = words[5];
+      for (int i = 0; i < 3; ++i) {
+        for (int j = 0; j < 3; ++j) {
+          const int row = i - (padded < 0), column = output * STRIDE + j - (PADS >> 1 & 1);
+          const int inside = row >= 0 && row < (padded ? 2 : 3) && column >= 0 && column < WIDTH;
+          const int32_t input =
+              inside ? x[(row * WIDTH + column) * CHANNELS + channel] : ZERO_POINT;
+          sum += (uint32_t)(input * weights[i][j]);
+        }
+      }
+      y[output * CHANNELS + channel] =
+          m4_rescale(sum, (int32_t)words[6], (int32_t)words[7], m4_low(words[4]), TIE, LOW, HIGH);
+    }
+  }
+}
+#endif
+
+static void KERNEL(depthwise_3x3)(const int8_t* x, const int32_t* packed, int8_t* y, int first_row,
+                                  int end_row) {
+  const m4_axis rows = KERNEL(rows);
+  for (int row = first_row; row < end_row; ++row, y += OUTPUTS * CHANNELS) {
+    const int top = m4_start(rows, row);
+    const int8_t* line = x + (m4_max(top, 0) - m4_origin(rows, first_row)) * WIDTH * CHANNELS;
+    KERNEL(row)(line, packed, y, top < 0 ? -1 : top + 3 > rows.size);
+  }
+}

@@ -1,0 +1,119 @@
+format: 1
+rule: m4-depthwise-3x3
+doc: Nine weights fit in registers, and neighbouring windows share their columns.
+phase: specialize
+targets: [cortex-m4]
+priority: 1
+match: |
+  y = tfl.DepthwiseConv2D(x, const w, optional const b,
+    strides=strides, dilations=dilations, pads=pads, clamp=clamp, rounding=rounding)
+let:
+  # Strides can leave the pads at the end unused.
+  overhang: (y.shape[1:3] - 1) * strides + 3 - pads[:2] - x.shape[1:3]
+  padded: "[pads[:2]..., overhang...] > 0"
+  filters: m4_depthwise_filters(w)
+  channels: m4_channels(x, filters, b, y, channel_scales(x, w, y, 3), clamp, rounding)
+  gain: m4_least_gain(channels)
+  ties: m4_ties(channels, y, clamp, rounding)
+  packed: m4_pack_depthwise_3x3(x, filters, b, m4_scales(channels, gain, rounding), gain)
+where:
+  - require: m4_is_int8_layer(x, w, b, y)
+    because: The layer must be int8 with fixed sizes, an int32 bias and a weight zero point of 0.
+  - require: x.shape[0] == 1
+    because: The batch must hold one image.
+  - require: w.shape == [1, 3, 3, x.shape[3]] and dilations == [1, 1]
+    because: The kernel must be 3x3, without dilation or a depth multiplier.
+  - require: strides[1] <= 2 and max(pads) <= 1
+    because: The horizontal stride must be at most 2, and the pads at most 1.
+  - require: x.shape[1] >= 2 and x.shape[2] * x.shape[3] < 2048
+    because: The input must have at least 2 rows, of fewer than 2048 bytes each.
+  - require: gain <= 8 and m4_fits(channels, gain)
+    because: The sums or the scales are too extreme to be rescaled in 32 bits.
+  - require: m4_ties_agree(ties)
+    because: Without a Relu, the channels must all scale their sums by less than 0.5, or none.
+kernel:
+  source: depthwise_3x3.c
+  include: [dsp.h, rescale.h, window.h]
+  defines:
+    ROWS: m4_axis(0, x, y, [3, 3], strides, dilations, pads)
+    WIDTH: x.shape[2]
+    OUTPUTS: y.shape[2]
+    STRIDE: strides[1]
+    PADS: sum([int(padded[side]) << side for side < 4])
+    CHANNELS: x.shape[3]
+    ZERO_POINT: x.zero_point
+    TIE: m4_tie(ties, gain)
+    LOW: stored_clamp(clamp, y)[0]
+    HIGH: stored_clamp(clamp, y)[1]
+  call: depthwise_3x3(x, packed, y, 0, y.shape[1])
+tests:
+  - given:
+      x: "int8[1,5,5,8] q(0.5, -128)"
+      w: "const int8[1,3,3,8] q(0.001 * range(1, 9), 0, 3)"
+      b: "const int32[8] in [-9000, 9000]"
+    graph: tfl.DepthwiseConv2D(x, w, b, pads=[1, 1, 1, 1], clamp=[0, inf], quant=q(1, -128))
+  # A row long enough for the loop.
+  - given:
+      x: "int8[1,4,21,3] q(0.5, 17)"
+      w: "const int8[1,3,3,3] q(0.002 * range(1, 4), 0, 3)"
+      b: "const int32[3] in [-9000, 9000]"
+    graph: tfl.DepthwiseConv2D(x, w, b, pads=[1, 1, 1, 1], quant=q(1, -3))
+  - given:
+      x: "int8[1,6,28,5] q(0.5, -7)"
+      w: "const int8[1,3,3,5] q(0.004, 0)"
+    graph: tfl.DepthwiseConv2D(x, w, strides=[2, 2], pads=[0, 0, 1, 1], clamp=[-50, 40], quant=q(1, 9))
+  - given:
+      x: "int8[1,8,14,2] q(0.5, 127)"
+      w: "const int8[1,3,3,2] q(0.002, 0)"
+    graph: tfl.DepthwiseConv2D(x, w, strides=[3, 2], pads=[1, 1, 1, 1], rounding="once", quant=q(1, 9))
+  # More channels than a load can step over.
+  - given:
+      x: "int8[1,3,4,257] q(0.5, 4)"
+      w: "const int8[1,3,3,257] q(0.004, 0)"
+      b: "const int32[257] in [-9000, 9000]"
+    graph: tfl.DepthwiseConv2D(x, w, b, quant=q(1, 0))
+  - given:
+      x: "int8[1,2,1,9] q(0.5, 4)"
+      w: "const int8[1,3,3,9] q(0.005, 0) in [-128, -126]"
+    graph: tfl.DepthwiseConv2D(x, w, pads=[1, 1, 1, 1], quant=q(1, 0))
+  # Shifts from 6 to the left to 21 to the right.
+  - given:
+      x: "int8[1,6,6,4] q(1, 0) in [-2, 2]"
+      w: "const int8[1,3,3,4] q([40, 0.7, 0.25, 3e-7], 0, 3) in [-2, 2]"
+      b: "const int32[4] = [1, 20, 90, 200000000]"
+    graph: tfl.DepthwiseConv2D(x, w, b, clamp=[0, inf], quant=q(1, -100))
+  - given:
+      x: "int16[1,3,3,2] q(0.5, 0)"
+      w: "const int8[1,3,3,2] q(0.01, 0)"
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+    refused: must be int8
+  - given:
+      x: "int8[2,3,3,2] q(0.5, 0)"
+      w: "const int8[1,3,3,2] q(0.01, 0)"
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+    refused: one image
+  - given:
+      x: "int8[1,3,3,2] q(0.5, 0)"
+      w: "const int8[1,3,3,2] q(1e6, 0)"
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+    refused: too extreme
+  - given:
+      x: "int8[1,3,3,2] q(0.5, 0)"
+      w: "const int8[1,3,3,2] q([0.01, 1.5], 0, 3)"
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+    refused: less than 0.5
+  - given:
+      x: "int8[1,3,3,2] q(0.5, 0)"
+      w: "const int8[1,3,3,4] q(0.01, 0)"
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+    refused: must be 3x3
+  - given:
+      x: "int8[1,3,9,2] q(0.5, 0)"
+      w: "const int8[1,3,3,2] q(0.01, 0)"
+    graph: tfl.DepthwiseConv2D(x, w, strides=[1, 3], quant=q(1, 0))
+    refused: horizontal stride
+  - given:
+      x: "int8[1,3,64,32] q(0.5, 0)"
+      w: "const int8[1,3,3,32] q(0.01, 0)"
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+    refused: fewer than 2048 bytes
