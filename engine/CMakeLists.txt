@@ -1,0 +1,12 @@
+regraft_library(regraft_engine)
+regraft_resource(rules ${PROJECT_SOURCE_DIR}/rules)
+target_link_libraries(regraft_engine PRIVATE
+  ONNX::onnx_proto protobuf::libprotobuf yaml-cpp::yaml-cpp PkgConfig::RE2 ${FLATBUFFERS_LIBRARY})
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_custom_command(
+  OUTPUT ${generated}/tflite_generated.h
+  COMMAND ${FLATC} --cpp --scoped-enums -o ${generated} ${CMAKE_CURRENT_SOURCE_DIR}/formats/tflite.fbs
+  DEPENDS formats/tflite.fbs)
+target_sources(regraft_engine PRIVATE ${generated}/tflite_generated.h)
+target_include_directories(regraft_engine SYSTEM PRIVATE ${generated} ${FLATBUFFERS_INCLUDE_DIR})

@@ -1,0 +1,186 @@
+#include "engine/ir/graph.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "engine/base/text.h"
+
+namespace regraft::ir {
+
+bool Node::is_unused() const {
+  return std::ranges::all_of(outputs, [](const Value* value) { return value->use_count() == 0; });
+}
+
+std::string Node::Describe() const {
+  return absl::StrCat("node ", Quoted(name), " (", absl::Utf8SafeCHexEscape(op_name()), ")");
+}
+
+Graph Graph::Clone() const {
+  Graph clone;
+  GraphCopier copier(clone);
+  for (const Port& input : inputs_) {
+    copier.Map(input.value, clone.AddInput(input.name, input.value->type));
+  }
+  for (const Node* node : Nodes()) copier.Copy(*node);
+  for (const Port& output : outputs_) clone.AddOutput(output.name, copier.Copy(output.value));
+  return clone;
+}
+
+Value* Graph::AddInput(const std::string& name, TensorType type) {
+  Value* value = &values_.emplace_back(Value{.name = name, .type = std::move(type)});
+  inputs_.push_back({name, value});
+  return value;
+}
+
+Value* Graph::AddConstant(const std::string& name, const Tensor& tensor) {
+  const size_t hash = tensor.Hash();
+  for (auto [it, end] = constants_.equal_range(hash); it != end; ++it) {
+    if (it->second->constant == tensor) return it->second;
+  }
+  Value* value = &values_.emplace_back(Value{name, tensor.type(), tensor});
+  constants_.emplace(hash, value);
+  return value;
+}
+
+Node* Graph::AddNode(Node node, std::vector<TensorType> output_types) {
+  node.id = nodes_.size();
+  Node* added = &nodes_.emplace_back(std::move(node));
+  ++node_count_;
+  added->use_slots.resize(added->inputs.size());
+  for (size_t k = 0; k < added->inputs.size(); ++k) AddUse(added, k);
+  added->outputs.clear();
+  for (TensorType& type : output_types) {
+    added->outputs.push_back(
+        &values_.emplace_back(Value{.type = std::move(type), .producer = added}));
+  }
+  return added;
+}
+
+void Graph::AddOutput(const std::string& name, Value* value) {
+  value->ports.push_back(outputs_.size());
+  outputs_.push_back({name, value});
+}
+
+void Graph::RemoveNode(Node* node) {
+  for (size_t k = 0; k < node->inputs.size(); ++k) RemoveUse(node, k);
+  *node = Node{.position = node->position, .id = node->id, .is_removed = true};
+  --node_count_;
+}
+
+void Graph::ReplaceUses(Value* from, Value* to) {
+  if (from == to) return;
+  for (const Use& use : std::exchange(from->uses, {})) {
+    use.node->inputs[use.input] = to;
+    AddUse(use.node, use.input);
+  }
+  for (const size_t port : std::exchange(from->ports, {})) {
+    outputs_[port].value = to;
+    to->ports.push_back(port);
+  }
+}
+
+std::vector<Node*> Graph::Nodes() {
+  std::vector<Node*> nodes;
+  nodes.reserve(node_count_);
+  for (const Node* node : std::as_const(*this).Nodes()) nodes.push_back(&nodes_[node->id]);
+  return nodes;
+}
+
+std::vector<const Node*> Graph::Nodes() const {
+  std::vector<const Node*> by_position;
+  by_position.reserve(node_count_);
+  for (const Node& node : nodes_) {
+    if (!node.is_removed) by_position.push_back(&node);
+  }
+  std::ranges::stable_sort(by_position, {}, &Node::position);
+
+  std::vector<const Node*> sorted;
+  sorted.reserve(node_count_);
+  std::vector<bool> seen(nodes_.size());
+  std::vector<std::pair<const Node*, size_t>> path;
+  const auto enter = [&](const Node* node) {
+    if (node == nullptr || seen[node->id]) return;
+    seen[node->id] = true;
+    path.emplace_back(node, 0);
+  };
+  for (const Node* start : by_position) {
+    enter(start);
+    while (!path.empty()) {
+      auto& [node, next_input] = path.back();
+      if (next_input == node->inputs.size()) {
+        sorted.push_back(node);
+        path.pop_back();
+      } else if (const Value* input = node->inputs[next_input++]) {
+        enter(input->producer);
+      }
+    }
+  }
+  return sorted;
+}
+
+void Graph::AddUse(Node* node, size_t input) {
+  Value* value = node->inputs[input];
+  if (value == nullptr) return;
+  node->use_slots[input] = value->uses.size();
+  value->uses.push_back({node, input});
+}
+
+void Graph::RemoveUse(Node* node, size_t input) {
+  Value* value = node->inputs[input];
+  if (value == nullptr) return;
+  const size_t slot = node->use_slots[input];
+  const Use last = value->uses.back();
+  value->uses[slot] = last;
+  last.node->use_slots[last.input] = slot;
+  value->uses.pop_back();
+  DropIfUnusedConstant(value);
+}
+
+void Graph::DropIfUnusedConstant(Value* value) {
+  if (!value->constant || value->use_count() > 0) return;
+  auto entry = constants_.equal_range(value->constant->Hash()).first;
+  while (entry->second != value) ++entry;
+  constants_.erase(entry);
+  value->constant.reset();
+}
+
+Value* GraphCopier::Copy(const Value* value) {
+  if (value == nullptr) return nullptr;
+  if (value->constant && !Has(value)) {
+    Map(value, destination_.AddConstant(value->name, *value->constant));
+  }
+  return copies_.at(value);
+}
+
+Node* GraphCopier::Copy(const Node& node) {
+  Node copy = node;
+  for (Value*& input : copy.inputs) input = Copy(input);
+  std::vector<TensorType> types;
+  types.reserve(node.outputs.size());
+  for (const Value* output : node.outputs) types.push_back(output->type);
+  Node* added = destination_.AddNode(std::move(copy), std::move(types));
+  for (size_t k = 0; k < node.outputs.size(); ++k) {
+    added->outputs[k]->name = node.outputs[k]->name;
+    Map(node.outputs[k], added->outputs[k]);
+  }
+  return added;
+}
+
+Graph IsolateNode(const Node& node, std::vector<Value*>* inputs) {
+  Graph graph;
+  GraphCopier copier(graph);
+  for (Value* input : node.inputs) {
+    if (input == nullptr || input->constant || copier.Has(input)) continue;
+    copier.Map(input, graph.AddInput(input->name, input->type));
+    if (inputs != nullptr) inputs->push_back(input);
+  }
+  copier.Copy(node);
+  for (const Value* output : node.outputs) {
+    if (output->use_count() > 0) graph.AddOutput(output->name, copier.Copy(output));
+  }
+  return graph;
+}
+
+}  // namespace regraft::ir

@@ -1,0 +1,165 @@
+// The graph of a model. A Graph owns its nodes and values, whose addresses never change, and keeps
+// the use lists right: change connections only through its methods.
+
+#ifndef REGRAFT_ENGINE_IR_GRAPH_H_
+#define REGRAFT_ENGINE_IR_GRAPH_H_
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/ir/attribute.h"
+#include "engine/ir/kernel.h"
+#include "engine/ir/origin.h"
+#include "engine/ir/signature.h"
+
+namespace regraft::ir {
+
+struct Node;
+
+struct Use {
+  Node* node = nullptr;
+  size_t input = 0;
+};
+
+// A tensor in a graph: a graph input, a constant, or the output of a node.
+struct Value {
+  // For people. Identity is the address, and names need not be unique.
+  std::string name;
+  TensorType type;
+  std::optional<Tensor> constant;
+  Node* producer = nullptr;
+  // In no particular order.
+  std::vector<Use> uses;
+  // The graph outputs that it is.
+  std::vector<size_t> ports;
+
+  size_t use_count() const { return uses.size() + ports.size(); }
+};
+
+// A node as its file had it, which an exporter can write back.
+struct SourceNode {
+  // The operator, as the format names it.
+  std::string type;
+  std::string encoding;
+  // The names by which its subgraphs read outer values. These are the node's last inputs.
+  std::vector<std::string> captures;
+  // Why it is opaque, if it is. Empty if the only cause is another opaque node before it.
+  std::string problem;
+  // Whether the cause is that no rule file defines the operator.
+  bool is_undefined = false;
+};
+
+struct Placement {
+  std::string target;
+  // Why the targets before it in the chain of fallbacks refused the node.
+  std::string reason;
+};
+
+struct Node {
+  // Null for an opaque node, which no rule matches and no target but a file format accepts.
+  const Signature* op = nullptr;
+  std::string name;
+  // An absent input is null. There is one for each of the operator's, or more if it is variadic.
+  std::vector<Value*> inputs;
+  std::vector<Value*> outputs;
+  // In the operator's order, with defaults filled in.
+  std::vector<Attribute> attributes;
+  // Bit k is set if attribute k has a default and differs from it.
+  uint64_t changed_attributes = 0;
+
+  Origin origin;
+  // Null for a node that a rule made.
+  std::shared_ptr<const SourceNode> source;
+  std::shared_ptr<const Placement> placement;
+  std::shared_ptr<const Kernel> kernel;
+
+  // Nodes are ordered by `position`, which a replacement inherits, and then by `id`.
+  int64_t position = 0;
+  // Set by the graph.
+  size_t id = 0;
+  bool is_removed = false;
+  // Where each input has this node in its use list.
+  std::vector<size_t> use_slots;
+
+  const std::string& op_name() const { return op != nullptr ? op->name : source->type; }
+  bool is_unused() const;
+  // As in "node 'conv1' (Conv)".
+  std::string Describe() const;
+};
+
+// A graph input or output. Its name stays, whatever value a rewrite puts behind it.
+struct Port {
+  std::string name;
+  Value* value = nullptr;
+};
+
+class Graph {
+ public:
+  Graph() = default;
+  Graph(Graph&&) = default;
+  Graph& operator=(Graph&&) = default;
+
+  // A deep copy, except that constants share their data.
+  Graph Clone() const;
+
+  Value* AddInput(const std::string& name, TensorType type);
+  // Equal constants are one value. It is dropped when its last use goes.
+  Value* AddConstant(const std::string& name, const Tensor& tensor);
+  // Takes a node with its inputs set, and gives it outputs of these types.
+  Node* AddNode(Node node, std::vector<TensorType> output_types);
+  void AddOutput(const std::string& name, Value* value);
+
+  // Its outputs must be unused.
+  void RemoveNode(Node* node);
+  // Makes every user of `from`, graph outputs too, use `to`.
+  void ReplaceUses(Value* from, Value* to);
+
+  const std::vector<Port>& inputs() const { return inputs_; }
+  const std::vector<Port>& outputs() const { return outputs_; }
+  size_t node_count() const { return node_count_; }
+
+  // The nodes, producers first, and otherwise by position.
+  std::vector<Node*> Nodes();
+  std::vector<const Node*> Nodes() const;
+
+ private:
+  static void AddUse(Node* node, size_t input);
+  void RemoveUse(Node* node, size_t input);
+  void DropIfUnusedConstant(Value* value);
+
+  std::deque<Node> nodes_;
+  std::deque<Value> values_;
+  std::vector<Port> inputs_;
+  std::vector<Port> outputs_;
+  std::unordered_multimap<size_t, Value*> constants_;
+  size_t node_count_ = 0;
+};
+
+// Copies nodes into another graph, translating the values that they use.
+class GraphCopier {
+ public:
+  explicit GraphCopier(Graph& destination) : destination_(destination) {}
+
+  void Map(const Value* from, Value* to) { copies_[from] = to; }
+  bool Has(const Value* from) const { return copies_.contains(from); }
+  // The value must be null, a constant, mapped, or the output of a node that was copied.
+  Value* Copy(const Value* value);
+  Node* Copy(const Node& node);
+
+ private:
+  Graph& destination_;
+  std::unordered_map<const Value*, Value*> copies_;
+};
+
+// A graph of one node, whose used outputs are the graph's. `inputs`, if given, receives the
+// original value behind each graph input.
+Graph IsolateNode(const Node& node, std::vector<Value*>* inputs = nullptr);
+
+}  // namespace regraft::ir
+
+#endif  // REGRAFT_ENGINE_IR_GRAPH_H_

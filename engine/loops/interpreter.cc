@@ -1,0 +1,147 @@
+#include "engine/loops/interpreter.h"
+
+#include <cstring>
+
+#include "absl/strings/str_cat.h"
+#include "engine/base/error.h"
+#include "engine/loops/bytecode.h"
+
+namespace regraft::loops {
+namespace {
+
+using Code = Instruction::Code;
+
+struct Array {
+  const Buffer* buffer = nullptr;
+  const char* readable = nullptr;
+  char* writable = nullptr;
+  uint64_t size = 0;
+
+  // Indices were checked axis by axis or proven. This is the last line of defence.
+  int64_t Checked(Scalar index) const {
+    if (static_cast<uint64_t>(index.integer) >= size) [[unlikely]] {
+      Fail(index.integer);
+    }
+    return index.integer;
+  }
+
+  [[noreturn]] void Fail(int64_t index) const {
+    throw Error(absl::StrCat("Element ", index, " is outside `", buffer->name, "`."));
+  }
+};
+
+Array Bind(const Buffer& buffer, Memory& memory) {
+  Array array{.buffer = &buffer, .size = static_cast<uint64_t>(buffer.size)};
+  if (buffer.constant) {
+    array.readable = buffer.constant->bytes().data();
+  } else if (const auto input = memory.inputs.find(&buffer); input != memory.inputs.end()) {
+    array.readable = input->second;
+  } else {
+    array.readable = array.writable = memory.Written(buffer).data();
+  }
+  return array;
+}
+
+Scalar Wrapped(uint64_t bits) { return {static_cast<int64_t>(bits)}; }
+uint64_t Bits(Scalar value) { return static_cast<uint64_t>(value.integer); }
+
+void Execute(Bytecode& bytecode, const std::vector<Array>& arrays, int64_t iteration_limit) {
+  Scalar* const r = bytecode.registers.data();
+  int64_t iterations_left = iteration_limit;
+  for (const Instruction* next = bytecode.instructions.data();;) {
+    const Instruction& i = *next++;
+    switch (i.code) {
+      case Code::kApply:
+        r[i.out] = Apply(bytecode.operations[i.extra], r[i.a], r[i.b]);
+        break;
+      case Code::kAddInt:
+        r[i.out] = Wrapped(Bits(r[i.a]) + Bits(r[i.b]));
+        break;
+      case Code::kMultiplyInt:
+        r[i.out] = Wrapped(Bits(r[i.a]) * Bits(r[i.b]));
+        break;
+      case Code::kLessInt:
+        r[i.out].integer = r[i.a].integer < r[i.b].integer ? 1 : 0;
+        break;
+      case Code::kLessOrEqualInt:
+        r[i.out].integer = r[i.a].integer <= r[i.b].integer ? 1 : 0;
+        break;
+      case Code::kBitAnd:
+        r[i.out].integer = r[i.a].integer & r[i.b].integer;
+        break;
+      case Code::kAddFloat32:
+        r[i.out].real = static_cast<float>(r[i.a].real + r[i.b].real);
+        break;
+      case Code::kMultiplyFloat32:
+        r[i.out].real = static_cast<float>(r[i.a].real * r[i.b].real);
+        break;
+      case Code::kMove:
+        r[i.out] = r[i.a];
+        break;
+      case Code::kLoad: {
+        const Array& array = arrays[i.extra];
+        r[i.out] = ir::LoadElement(array.buffer->dtype, array.readable, array.Checked(r[i.a]));
+        break;
+      }
+      case Code::kLoadInt8: {
+        const Array& array = arrays[i.extra];
+        r[i.out].integer = int64_t{static_cast<int8_t>(array.readable[array.Checked(r[i.a])])};
+        break;
+      }
+      case Code::kLoadFloat32: {
+        const Array& array = arrays[i.extra];
+        float element = 0;
+        std::memcpy(&element, array.readable + sizeof element * array.Checked(r[i.a]),
+                    sizeof element);
+        r[i.out].real = element;
+        break;
+      }
+      case Code::kStore: {
+        const Array& array = arrays[i.extra];
+        ir::StoreElement(array.buffer->dtype, array.writable, array.Checked(r[i.a]), r[i.b]);
+        break;
+      }
+      case Code::kJump:
+        next += i.extra;
+        break;
+      case Code::kJumpUnless:
+        if (r[i.a].integer == 0) next += i.extra;
+        break;
+      case Code::kRepeat:
+        if (--iterations_left < 0) [[unlikely]] {
+          throw Error(absl::StrCat("This takes more than the limit of ", iteration_limit,
+                                   " loop iterations at compile time."));
+        }
+        if (++r[i.a].integer < r[i.b].integer) next += i.extra;
+        break;
+      case Code::kRequire:
+        if (r[i.a].integer == 0) throw Refusal(bytecode.messages[i.extra]);
+        break;
+      case Code::kStop:
+        return;
+    }
+  }
+}
+
+}  // namespace
+
+std::string& Memory::Written(const Buffer& buffer) {
+  constexpr char kUnwritten = 0x5A;
+  return written.try_emplace(&buffer, buffer.ByteCount(), kUnwritten).first->second;
+}
+
+std::vector<Scalar> Interpret(const Block& block, const std::vector<ExprPtr>& results,
+                              Memory& memory, int64_t iteration_limit) {
+  Bytecode bytecode = Assemble(block, results);
+  std::vector<Array> arrays;
+  arrays.reserve(bytecode.buffers.size());
+  for (const BufferPtr& buffer : bytecode.buffers) arrays.push_back(Bind(*buffer, memory));
+  Execute(bytecode, arrays, iteration_limit);
+
+  std::vector<Scalar> values;
+  values.reserve(results.size());
+  for (const int32_t result : bytecode.results) values.push_back(bytecode.registers[result]);
+  return values;
+}
+
+}  // namespace regraft::loops

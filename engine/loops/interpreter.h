@@ -1,0 +1,36 @@
+// Runs the loop form. It gives reference results, folds constants and packs weights.
+
+#ifndef REGRAFT_ENGINE_LOOPS_INTERPRETER_H_
+#define REGRAFT_ENGINE_LOOPS_INTERPRETER_H_
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/loops/program.h"
+
+namespace regraft::loops {
+
+inline constexpr int64_t kNoIterationLimit = std::numeric_limits<int64_t>::max();
+
+// The contents of buffers other than constants.
+struct Memory {
+  // Borrowed, and only read. Each is as large as its buffer.
+  std::unordered_map<const Buffer*, const char*> inputs;
+  // All others. They are made on first use.
+  std::unordered_map<const Buffer*, std::string> written;
+
+  // Bytes that nothing wrote hold a pattern, so that a forgotten element shows up in tests.
+  std::string& Written(const Buffer& buffer);
+};
+
+// Runs `block`, and returns the values that `results` then have. Throws a Refusal if a requirement
+// fails, and an Error if the loops turn more than `iteration_limit` times.
+std::vector<Scalar> Interpret(const Block& block, const std::vector<ExprPtr>& results,
+                              Memory& memory, int64_t iteration_limit);
+
+}  // namespace regraft::loops
+
+#endif  // REGRAFT_ENGINE_LOOPS_INTERPRETER_H_
