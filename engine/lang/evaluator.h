@@ -1,0 +1,100 @@
+// The partial evaluator. It works out what is known, and writes the rest into its Stage as loops.
+
+#ifndef REGRAFT_ENGINE_LANG_EVALUATOR_H_
+#define REGRAFT_ENGINE_LANG_EVALUATOR_H_
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "engine/lang/ast.h"
+#include "engine/lang/stage.h"
+
+namespace regraft::lang {
+
+// Makes a node, and returns its output or the list of them.
+using OperatorCaller = std::function<Value(const ir::Signature& op, const List& inputs,
+                                           const NamedValues& attributes)>;
+
+// Code must have been checked. A mistake in it throws an Error with its location, and a failed
+// `require` throws a Refusal.
+class Evaluator {
+ public:
+  Stage& stage() { return stage_; }
+  void set_operator_caller(OperatorCaller caller) { call_operator_ = std::move(caller); }
+
+  // These names are seen by all that is evaluated or deferred later.
+  void Bind(const std::string& name, Value value);
+  // Evaluated when it is first needed.
+  void Defer(const std::string& name, const Expr& expr);
+
+  Value Evaluate(const Expr& expr);
+
+  // For a condition that is false: the values that make it so, as in "x.rank is 3".
+  std::string Explain(const Expr& condition);
+
+ private:
+  struct Binding {
+    std::string name;
+    Value value;
+    const Expr* deferred = nullptr;
+    // For a `var`.
+    loops::VariablePtr variable;
+    ir::DType dtype;
+  };
+  // What the code in hand can see: the bindings from `first_local` on, and the first `globals`.
+  struct Frame {
+    size_t first_local = 0;
+    size_t globals = 0;
+  };
+  using Body = std::function<void()>;
+  using IndexedBody = std::function<void(const List& index)>;
+
+  // Expressions, in evaluator.cc.
+  size_t Find(const std::string& name) const;
+  Value Lookup(const std::string& name);
+  Value InFrame(size_t globals, const std::function<Value()>& evaluate);
+  void Scoped(const Body& body);
+  Value Dispatch(const Expr& expr);
+  List Items(const std::vector<ExprPtr>& items, size_t first);
+  Value Unary(const Expr& expr);
+  Value Binary(const Expr& expr);
+  Value Else(const Expr& expr);
+  Value Index(const Expr& expr);
+  Value Call(const Expr& call);
+  Value CallOperator(const Expr& call, List inputs);
+  Value Text(const Expr& expr);
+
+  // Loops and statements, in statements.cc.
+  Value Block(const Expr& block);
+  Value Comprehension(const Expr& expr);
+  Value Reduction(const Expr& expr);
+  Value Tabulate(const Expr& expr);
+  void ForEach(const std::vector<Binder>& binders, size_t first, bool unroll, const Body& body);
+  void Count(const std::string& name, const Value& from, const Value& to, bool unroll,
+             bool may_break, const std::function<void(const Value&)>& body);
+  void CountAll(const std::vector<std::string>& names, const List& sizes, bool unroll, List& index,
+                const IndexedBody& body);
+  void Run(const std::vector<Statement>& statements);
+  void Run(const Statement& statement);
+  void Let(const Statement& statement);
+  void Var(const Statement& statement);
+  void For(const Statement& statement);
+  void If(const Statement& statement);
+  void Assign(const Statement& statement);
+  void SetSize(const Statement& statement);
+  void Store(const Statement& statement, const TensorValue& tensor);
+
+  Stage stage_;
+  OperatorCaller call_operator_;
+  std::vector<Binding> bindings_;
+  Frame frame_;
+  int64_t steps_ = 0;
+  // The most times that the innermost open loops can turn, counted from the reduction in hand.
+  double turns_ = 1;
+};
+
+}  // namespace regraft::lang
+
+#endif  // REGRAFT_ENGINE_LANG_EVALUATOR_H_

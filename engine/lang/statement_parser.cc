@@ -1,0 +1,175 @@
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "engine/base/text.h"
+#include "engine/lang/parser.h"
+
+namespace regraft::lang {
+namespace {
+
+using Form = Statement::Form;
+
+void RefuseUnusedValue(const Statement& statement) {
+  if (statement.form == Form::kCall && statement.value->form != Expr::Form::kCall) {
+    throw Error(statement.span.Where(), "syntax", "This value is not used.",
+                "Name it with `let`, or store it with `=`.");
+  }
+}
+
+}  // namespace
+
+ExprPtr ParseCode(const Span& code) {
+  Parser parser(code);
+  ExprPtr block = parser.BlockContents();
+  parser.ExpectEnd();
+  return block->statements.empty() && !block->operands.empty() ? block->operands[0] : block;
+}
+
+std::vector<Function> ParseFunctions(const Span& code) {
+  Parser parser(code);
+  std::vector<Function> functions;
+  for (parser.SkipSeparators(); !parser.AtEnd(); parser.SkipSeparators()) {
+    functions.push_back(parser.FunctionDefinition());
+  }
+  return functions;
+}
+
+Function Parser::FunctionDefinition() {
+  Expect("fn");
+  const size_t begin = Peek().begin;
+  Function function{.name = Name(), .span = From(begin)};
+  Expect("(");
+  while (!Sees(")")) {
+    const std::string name = Name();
+    Expect(":");
+    const std::string type_name(Peek().text);
+    const std::optional<Type> type = Type::Parse(type_name);
+    if (!type) {
+      Fail(absl::StrCat("`", type_name, "` is not a type."),
+           SuggestOneOf(type_name, Type::Names()));
+    }
+    Word();
+    function.parameters.push_back({name, *type});
+    if (!Accept(",")) break;
+  }
+  Expect(")");
+  function.body = Braced();
+  return function;
+}
+
+ExprPtr Parser::BlockContents() {
+  Deepen(1);
+  SkipSeparators();
+  const size_t begin = Peek().begin;
+  ExprPtr block = Make(Expr::Form::kBlock, begin, {});
+  std::vector<Statement>& statements = block->statements;
+  while (!AtEnd() && !Sees("}")) {
+    if (!statements.empty()) RefuseUnusedValue(statements.back());
+    statements.push_back(AnyStatement());
+    block->span = From(begin);
+    if (!SkipSeparators() && !AtEnd() && !Sees("}")) FailExpecting("the end of the line");
+  }
+  if (!statements.empty() && statements.back().form == Form::kCall) {
+    block->operands.push_back(statements.back().value);
+    statements.pop_back();
+  }
+  Deepen(-1);
+  return block;
+}
+
+std::vector<Statement> Parser::Body() {
+  const ExprPtr block = Braced();
+  for (const ExprPtr& last : block->operands) {
+    block->statements.push_back({.form = Form::kCall, .span = last->span, .value = last});
+    RefuseUnusedValue(block->statements.back());
+  }
+  return std::move(block->statements);
+}
+
+std::vector<Binder> Parser::Binders() {
+  Deepen(1);
+  std::vector<Binder> binders;
+  do {
+    Binder binder;
+    if (!Sees("<", 1) && !Sees("...", 1) && !Sees("in", 1)) {
+      binder.from = Arithmetic();
+      Expect("<=");
+    }
+    const size_t begin = Peek().begin;
+    binder.name = Name();
+    binder.span = From(begin);
+    if (!binder.from && Accept("in")) {
+      binder.form = Binder::Form::kEach;
+    } else {
+      if (!binder.from && Accept("...")) binder.form = Binder::Form::kPack;
+      Expect("<");
+    }
+    binder.limit = Arithmetic();
+    binders.push_back(std::move(binder));
+  } while (Accept(","));
+  Deepen(-1);
+  return binders;
+}
+
+Statement Parser::AnyStatement() {
+  Deepen(1);
+  const size_t begin = Peek().begin;
+  Statement statement;
+  if (Accept("let")) {
+    do {
+      statement.names.push_back(Name());
+    } while (Accept(","));
+    Expect("=");
+    statement.value = Expression();
+  } else if (Accept("var")) {
+    statement.form = Form::kVar;
+    statement.names.push_back(Name());
+    Expect(":");
+    statement.target = Postfix();
+    Expect("=");
+    statement.value = Expression();
+  } else if (Accept("for")) {
+    statement.form = Form::kFor;
+    statement.binders = Binders();
+    if (Sees("while") &&
+        (statement.binders.size() > 1 || statement.binders[0].form != Binder::Form::kCount)) {
+      Fail("`while` goes with a single counter.", "Write one loop inside the other.");
+    }
+    if (Accept("while")) statement.value = Expression();
+    statement.body = Body();
+  } else if (Accept("if")) {
+    statement.form = Form::kIf;
+    statement.value = Expression();
+    statement.body = Body();
+    if (Accept("else")) statement.otherwise = Sees("if") ? std::vector{AnyStatement()} : Body();
+  } else if (Accept("require")) {
+    statement.form = Form::kRequire;
+    statement.value = Expression();
+    Expect(",");
+    if (Peek().kind != Token::Kind::kString) FailExpecting("a sentence in quotes");
+    statement.target = ParseText({code_.snippet, Peek().begin + 1, Peek().end() - 1});
+    ++next_;
+  } else {
+    Assignment(statement);
+  }
+  statement.span = From(begin);
+  Deepen(-1);
+  return statement;
+}
+
+void Parser::Assignment(Statement& statement) {
+  const size_t begin = Peek().begin;
+  statement.form = Form::kCall;
+  statement.value = Expression();
+  const std::string_view sign = Peek().text;
+  if (!Accept("=") && !Accept("+=") && !Accept("-=") && !Accept("*=")) return;
+  statement.form = Form::kAssign;
+  statement.target = std::exchange(statement.value, Expression());
+  if (sign == "=") return;
+  const Operator op = sign == "+="   ? Operator::kAdd
+                      : sign == "-=" ? Operator::kSubtract
+                                     : Operator::kMultiply;
+  statement.value = MakeOperation(op, begin, {statement.target, statement.value});
+}
+
+}  // namespace regraft::lang
