@@ -1,0 +1,92 @@
+// All that the rule files define: the built-in ones, and a user's on top of them.
+//
+//   const Library library({"my_ops.yaml"});
+//   library.RequireNoMistakes();
+//   const Target& target = library.GetTarget("cortex-m4");
+//
+// Graphs point into the library, so it must outlive them.
+
+#ifndef REGRAFT_ENGINE_RULES_LIBRARY_H_
+#define REGRAFT_ENGINE_RULES_LIBRARY_H_
+
+#include <array>
+#include <deque>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/lang/checker.h"
+#include "engine/rules/operator.h"
+#include "engine/rules/rule.h"
+#include "engine/rules/target.h"
+
+namespace regraft::rules {
+
+struct OnnxDomain {
+  std::string name;
+  std::vector<std::string> aliases;
+  int64_t latest = 0;
+};
+
+// The rule files at a path, which is a file or a folder, in order of name.
+std::vector<std::string> FindRuleFiles(const std::string& path);
+
+class Library : public lang::Definitions {
+ public:
+  // Mistakes in the files do not throw, so that all can be reported at once.
+  explicit Library(const std::vector<std::string>& user_paths = {});
+  // Takes the user's files from memory.
+  explicit Library(const std::vector<SourceFile>& user_files);
+  Library(const Library&) = delete;
+  Library& operator=(const Library&) = delete;
+
+  // In order of file and line. Nothing else can be relied on unless this is empty.
+  const std::vector<Diagnostic>& mistakes() const { return mistakes_; }
+  void RequireNoMistakes() const;
+
+  // The user's come first. A built-in operator stays when a user's takes its name, since built-in
+  // rules still use it; a built-in rule or target goes.
+  const std::deque<Operator>& operators() const { return operators_; }
+  const std::deque<Rule>& rules() const { return rules_; }
+  const std::deque<Target>& targets() const { return targets_; }
+
+  // Throws unless there is a target of this name with a back end.
+  const Target& GetTarget(const std::string& name) const;
+  // These give null if there is none.
+  const Target* FindTarget(const std::string& name) const;
+  const OnnxDomain* FindDomain(const std::string& name_or_alias) const;
+  const Operator* FindOperator(const std::string& name, const lang::Span& from) const override;
+  lang::Function* FindFunction(const std::string& name, const lang::Span& from) const override;
+
+  std::vector<const Operator*> OperatorsWithTag(const std::string& tag) const;
+  std::vector<std::string> Tags() const;
+  std::vector<std::string> FunctionNames() const override;
+  std::vector<std::string> OperatorNames() const override;
+  std::vector<std::string> AttributeNames() const override;
+
+ private:
+  friend class LibraryLoader;
+
+  // The user's names, and then the built-in ones.
+  template <typename T>
+  using Layers = std::array<std::map<std::string, T*>, 2>;
+
+  template <typename T>
+  T* Find(const Layers<T>& layers, const std::string& name, const lang::Span& from) const;
+
+  std::vector<Diagnostic> mistakes_;
+  std::set<const SourceFile*> built_in_files_;
+  std::deque<Yaml> documents_;
+  std::deque<lang::Function> functions_;
+  std::deque<Operator> operators_;
+  std::deque<Rule> rules_;
+  std::deque<Target> targets_;
+  std::vector<OnnxDomain> domains_;
+  Layers<lang::Function> function_names_;
+  Layers<Operator> operator_names_;
+};
+
+}  // namespace regraft::rules
+
+#endif  // REGRAFT_ENGINE_RULES_LIBRARY_H_

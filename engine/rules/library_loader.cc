@@ -1,0 +1,198 @@
+#include <algorithm>
+#include <filesystem>
+#include <tuple>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "engine/base/files.h"
+#include "engine/base/text.h"
+#include "engine/lang/parser.h"
+#include "engine/rules/library.h"
+#include "engine/rules/reader.h"
+
+namespace regraft::rules {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kFormat = "1";
+
+void CheckFormat(const Yaml& document, bool is_first) {
+  const Yaml* format = document.Find("format");
+  if (format == nullptr && is_first) {
+    throw Error(document.where, "format", "This file does not say which format it has.",
+                absl::StrCat("Start it with `format: ", kFormat, "`."));
+  }
+  if (format != nullptr && format->Text() != kFormat) {
+    throw Error(format->where, "format",
+                absl::StrCat("This regraft reads format ", kFormat, ", not ", format->text, "."),
+                "Use a later release of regraft.");
+  }
+}
+
+std::vector<SourceFile> ReadUserFiles(const std::vector<std::string>& paths) {
+  // A file that is named twice, or is a built-in one, is loaded once.
+  std::set<std::string> seen;
+  for (const std::string& file : FindRuleFiles(ResourcePath("rules"))) seen.insert(file);
+  std::vector<SourceFile> files;
+  for (const std::string& path : paths) {
+    for (const std::string& file : FindRuleFiles(path)) {
+      SourceFile source{file, ReadFile(file)};
+      if (seen.insert(fs::canonical(file)).second) files.push_back(std::move(source));
+    }
+  }
+  return files;
+}
+
+}  // namespace
+
+std::vector<std::string> FindRuleFiles(const std::string& path) {
+  std::error_code ignored;
+  if (!fs::is_directory(path, ignored)) return {path};
+  std::vector<std::string> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
+    const std::string extension = absl::AsciiStrToLower(entry.path().extension().string());
+    const bool is_hidden = entry.path().filename().string().starts_with('.');
+    if (!is_hidden && (extension == ".yaml" || extension == ".yml")) files.push_back(entry.path());
+  }
+  if (files.empty()) throw Error(absl::StrCat(path, ": this folder has no .yaml or .yml file."));
+  std::ranges::sort(files);
+  return files;
+}
+
+// First declares what every document defines, and then reads their code, so that the order of
+// files and documents never matters.
+class LibraryLoader {
+ public:
+  explicit LibraryLoader(Library& library)
+      : library_(library), reader_(library, library.mistakes_) {}
+
+  void Load(const std::vector<SourceFile>& user_files) {
+    for (const SourceFile& file : user_files) AddFile(file, false);
+    for (const std::string& path : FindRuleFiles(ResourcePath("rules"))) {
+      AddFile({path, ReadFile(path)}, true);
+    }
+    for (lang::Function& function : library_.functions_) {
+      reader_.Try([&] { lang::Checker(library_).CheckFunction(function); });
+    }
+    for (Operator* op : sound_operators_) reader_.Try([&] { ReadOperatorCode(reader_, *op); });
+    for (Target& target : library_.targets_) reader_.Try([&] { Resolve(target); });
+    for (Target& target : library_.targets_) reader_.Try([&] { CheckFallbacks(target); });
+    for (Rule& rule : library_.rules_) reader_.Try([&] { ReadRule(reader_, rule); });
+
+    std::ranges::stable_sort(library_.mistakes_, {}, [](const Diagnostic& mistake) {
+      return std::tie(mistake.where.file->path, mistake.where.offset);
+    });
+  }
+
+ private:
+  void AddFile(const SourceFile& source, bool is_built_in) {
+    const std::string text(absl::StripPrefix(source.text, "\xEF\xBB\xBF"));
+    const auto file = std::make_shared<const SourceFile>(SourceFile{source.path, text});
+    if (is_built_in) library_.built_in_files_.insert(file.get());
+    std::vector<Yaml> documents;
+    const bool is_readable = reader_.Try([&] {
+      documents = ParseYaml(file);
+      if (documents.empty()) throw Error({file, 0}, "format", "This file defines nothing.");
+    });
+    for (size_t k = 0; is_readable && k < documents.size(); ++k) {
+      const Yaml& document = library_.documents_.emplace_back(std::move(documents[k]));
+      reader_.Try([&] { CheckFormat(document, k == 0); });
+      if (document.kind == Yaml::Kind::kMap) reader_.Try([&] { Declare(document, is_built_in); });
+    }
+  }
+
+  // Returns false if a user's definition has taken the place of this one.
+  bool Claim(const std::string& kind, const std::string& name, const Location& where,
+             bool is_built_in) {
+    const auto [claim, is_new] = claims_.try_emplace({kind, name, is_built_in}, where);
+    if (!is_new) {
+      throw Error(where, "duplicate-name",
+                  absl::StrCat("The ", kind, " `", name, "` is already defined at ",
+                               claim->second.ToString(), "."));
+    }
+    return !is_built_in || !claims_.contains({kind, name, false});
+  }
+
+  template <typename T>
+  T& Add(std::deque<T>& definitions, const Yaml& document, const Yaml& name, bool is_built_in) {
+    T& definition = definitions.emplace_back();
+    definition.name = name.text;
+    definition.document = &document;
+    definition.is_built_in = is_built_in;
+    if (const Yaml* doc = document.Find("doc")) reader_.Try([&] { definition.doc = doc->Text(); });
+    return definition;
+  }
+
+  void Declare(const Yaml& document, bool is_built_in) {
+    const size_t layer = is_built_in ? 1 : 0;
+    if (const Yaml* name = document.Find("op")) {
+      Claim("operator", name->Text(), name->where, is_built_in);
+      Operator& op = Add(library_.operators_, document, *name, is_built_in);
+      library_.operator_names_[layer][op.name] = &op;
+      ReadSignature(reader_, op);
+      sound_operators_.push_back(&op);
+    } else if (const Yaml* rule = document.Find("rule")) {
+      if (!Claim("rule", rule->Text(), rule->where, is_built_in)) return;
+      Add(library_.rules_, document, *rule, is_built_in);
+    } else if (const Yaml* target = document.Find("target")) {
+      if (!Claim("target", target->Text(), target->where, is_built_in)) return;
+      Add(library_.targets_, document, *target, is_built_in);
+    } else if (const Yaml* code = document.Find("functions")) {
+      reader_.CheckKeys(document, {"format", "functions"});
+      for (lang::Function& function : lang::ParseFunctions(SpanOf(*code))) {
+        Claim("function", function.name, function.span.Where(), is_built_in);
+        lang::Function& added = library_.functions_.emplace_back(std::move(function));
+        library_.function_names_[layer][added.name] = &added;
+      }
+    } else if (const Yaml* domain = document.Find("domain")) {
+      reader_.CheckKeys(document, {"format", "domain", "doc", "aliases", "latest"});
+      Claim("domain", domain->Text(), domain->where, is_built_in);
+      library_.domains_.push_back(
+          {domain->text, WordsOf(document.ItemsOf("aliases")),
+           reader_.Constant(document.Get("latest"), lang::kIntType).AsInt()});
+    } else if (document.entries.size() != 1 || document.Find("format") == nullptr) {
+      throw Error(document.where, "missing-key", "This document does not say what it defines.",
+                  "Start it with `op`, `rule`, `target`, `functions` or `domain`.");
+    }
+  }
+
+  void Resolve(Target& target) {
+    if (!started_targets_.insert(&target).second) return;
+    if (const Yaml* name = target.document->Find("extends")) {
+      auto& targets = library_.targets_;
+      Target& parent = targets[ChoiceOf(*name, NamesOf(targets), "unknown-target", "a target")];
+      target.parent = &parent;
+      for (const Target* above = &parent; above != nullptr; above = above->parent) {
+        if (above != &target) continue;
+        target.parent = nullptr;
+        throw Error(name->where, "recursion", "This target extends itself.");
+      }
+      Resolve(parent);
+    }
+    ReadTarget(reader_, target);
+  }
+
+  void CheckFallbacks(const Target& target) const {
+    const Target* next = &target;
+    for (size_t k = 0; k < library_.targets_.size() && next != nullptr; ++k) next = next->fallback;
+    if (next != nullptr) {
+      throw Error(target.where(), "recursion", "This target's fallbacks go round in a circle.");
+    }
+  }
+
+  Library& library_;
+  Reader reader_;
+  std::map<std::tuple<std::string, std::string, bool>, Location> claims_;
+  std::vector<Operator*> sound_operators_;
+  std::set<const Target*> started_targets_;
+};
+
+Library::Library(const std::vector<std::string>& user_paths) : Library(ReadUserFiles(user_paths)) {}
+
+Library::Library(const std::vector<SourceFile>& user_files) {
+  LibraryLoader(*this).Load(user_files);
+}
+
+}  // namespace regraft::rules

@@ -1,0 +1,245 @@
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "engine/base/text.h"
+#include "engine/lang/parser.h"
+#include "engine/rules/reader.h"
+
+namespace regraft::rules {
+namespace {
+
+// Node::changed_attributes has a bit for each.
+constexpr size_t kMostAttributes = 64;
+
+lang::Type TypeOf(const ir::Signature::Operand& operand) {
+  return operand.is_variadic ? lang::kTensorType.ListOf() : lang::kTensorType;
+}
+
+size_t InputNamed(const Operator& op, const std::string& name, const Location& where) {
+  return ChoiceOf({Yaml::Kind::kScalar, where, name}, NamesOf(op.inputs), "unknown-variable",
+                  "an input");
+}
+
+void AddDTypes(const std::string& word, const Location& where, InputType& type) {
+  if (const std::optional<ir::DType> dtype = ir::DType::Parse(word)) {
+    type.dtypes.push_back(*dtype);
+    return;
+  }
+  ChoiceOf({Yaml::Kind::kScalar, where, word},
+           {"any", "float", "int", "number", "bool", "float32", "int8", "int32", "int64"},
+           "wrong-value", "an input's type");
+  type.any_float = type.any_float || word != "int";
+  type.any_int = type.any_int || word != "float";
+  if (word == "any") type.dtypes.push_back(ir::kBool);
+}
+
+void ReadInput(const YamlEntry& entry, Operator& op) {
+  if (op.has_variadic_input()) {
+    throw Error(entry.key.where, "wrong-form", "No input can follow a variadic one.");
+  }
+  ir::Signature::Operand input{NameOf(entry.key)};
+  InputType type;
+  const std::vector<std::string> words =
+      absl::StrSplit(entry.value.Text(), absl::ByAnyChar(" |"), absl::SkipEmpty());
+  for (size_t k = 0; k < words.size(); ++k) {
+    if (words[k] == "optional") {
+      input.is_optional = true;
+    } else if (words[k] == "variadic") {
+      input.is_variadic = true;
+    } else if (words[k] == "shape_only") {
+      type.is_shape_only = true;
+    } else if (words[k] == "like" && k + 1 < words.size()) {
+      type.like = InputNamed(op, words[++k], entry.value.where);
+      type.text = "like " + words[k];
+    } else {
+      AddDTypes(words[k], entry.value.where, type);
+      absl::StrAppend(&type.text, type.text.empty() ? "" : " or ", words[k]);
+    }
+  }
+  if (type.text.empty()) throw Error(entry.value.where, "wrong-value", "This input needs a type.");
+  op.inputs.push_back(input);
+  op.input_types.push_back(type);
+}
+
+bool IsTrue(const Yaml* flag) {
+  return flag != nullptr && ChoiceOf(*flag, {"false", "true"}, "wrong-value", "true or false") == 1;
+}
+
+void ReadAttributeSlot(Reader& reader, const YamlEntry& entry, Operator& op) {
+  if (op.attributes.size() == kMostAttributes || entry.key.text == "quant") {
+    throw Error(entry.key.where, "bad-name",
+                "An operator has at most 64 attributes, and none named `quant`.");
+  }
+  const bool is_map = entry.value.kind == Yaml::Kind::kMap;
+  if (is_map) reader.CheckKeys(entry.value, {"type", "default", "values", "normalize", "internal"});
+  const Yaml& type = is_map ? entry.value.Get("type") : entry.value;
+  AttributeRules rules;
+  if (is_map) {
+    rules.values = WordsOf(entry.value.ItemsOf("values"));
+    rules.is_internal = IsTrue(entry.value.Find("internal"));
+  }
+  op.attributes.push_back({NameOf(entry.key), AttributeTypeNamed(type.Text(), type.where),
+                           is_map && entry.value.Find("default") != nullptr});
+  op.attribute_rules.push_back(rules);
+}
+
+void ReadOutputSlot(Reader& reader, const YamlEntry& entry, Operator& op) {
+  if (op.has_variadic_output()) {
+    throw Error(entry.key.where, "wrong-form", "No output can follow one with a `count`.");
+  }
+  ir::Signature::Operand output{NameOf(entry.key)};
+  if (entry.value.kind == Yaml::Kind::kMap) {
+    reader.CheckKeys(entry.value, {"dtype", "shape", "quant", "count", "optional"});
+    output.is_optional = IsTrue(entry.value.Find("optional"));
+    output.is_variadic = entry.value.Find("count") != nullptr;
+  }
+  op.outputs.push_back(output);
+}
+
+void ReadAttributeCode(Reader& reader, const Yaml& yaml, size_t index, Operator& op) {
+  if (yaml.kind != Yaml::Kind::kMap) return;
+  const ir::AttributeType type = op.attributes[index].type;
+  AttributeRules& rules = op.attribute_rules[index];
+  lang::Checker checker = OperatorScope(reader.library(), op, index);
+  if (const Yaml* value = yaml.Find("default")) {
+    rules.default_value = AttributeCodeOf(*value, type);
+    checker.Check(*rules.default_value, lang::Type::Of(type));
+  }
+  checker.Declare(op.attributes[index].name, lang::Type::Of(type));
+  rules.normalize = reader.Code(yaml.Find("normalize"), checker, lang::Type::Of(type));
+}
+
+OutputType ReadOutputType(Reader& reader, const Yaml& yaml, lang::Checker checker) {
+  OutputType type;
+  if (yaml.kind == Yaml::Kind::kMap) {
+    type.count = reader.Code(yaml.Find("count"), checker, lang::kIntType);
+    if (yaml.Find("count") != nullptr) checker.Declare("index", lang::kIntType);
+    type.dtype = reader.Code(&yaml.Get("dtype"), checker, lang::kDTypeType);
+    type.shape = reader.Code(&yaml.Get("shape"), checker, lang::kIntsType);
+    type.quant = reader.Code(yaml.Find("quant"), checker, lang::kQuantType);
+    return type;
+  }
+  lang::Parser parser(SpanOf(yaml));
+  if (!parser.Accept("like")) {
+    parser.Fail("This is not an output's type.", "Write `like x` or `{dtype: ..., shape: ...}`.");
+  }
+  const lang::ExprPtr model = parser.Expression();
+  parser.ExpectEnd();
+  checker.Check(*model, lang::kTensorType);
+  const auto member = [&](const char* name) {
+    return std::make_shared<lang::Expr>(lang::Expr{
+        .form = lang::Expr::Form::kMember, .span = model->span, .name = name, .operands = {model}});
+  };
+  return {member("dtype"), member("shape"), member("quant")};
+}
+
+void ReadMemoryFacts(Reader& reader, lang::Checker checker, Operator& op) {
+  const Yaml& document = *op.document;
+  if (const Yaml* view = document.Find("view")) op.view = InputNamed(op, view->Text(), view->where);
+  for (const Yaml& name : document.ItemsOf("in_place")) {
+    op.in_place.push_back(InputNamed(op, name.Text(), name.where));
+  }
+  if (const Yaml* window = document.Find("window")) {
+    reader.CheckKeys(*window, {"input", "axis", "rows"});
+    const Yaml& input = window->Get("input");
+    const lang::ExprPtr axis = reader.Code(&window->Get("axis"), checker, lang::kIntType);
+    checker.Declare("row", lang::kIntType);
+    op.window = {InputNamed(op, input.Text(), input.where), axis,
+                 reader.Code(&window->Get("rows"), checker, lang::kIntsType)};
+  }
+}
+
+void ReadMeaning(Reader& reader, lang::Checker checker, Operator& op) {
+  const Yaml& document = *op.document;
+  lang::Checker with_operators = checker;
+  with_operators.AllowOperators();
+  op.expand = reader.Code(document.Find("expand"), with_operators, lang::kAnyType);
+
+  for (const ir::Signature::Operand& output : op.outputs)
+    checker.Declare(output.name, TypeOf(output));
+  const auto read = [&](const char* key, lang::ExprPtr& code) {
+    const Yaml* yaml = document.Find(key);
+    if (yaml == nullptr) return;
+    reader.Try([&] {
+      code = lang::ParseCode(SpanOf(*yaml));
+      checker.CheckStatements(*code);
+    });
+  };
+  read("compute", op.compute);
+  read("quantized_compute", op.quantized_compute);
+
+  const auto has = [&](const char* key) { return document.Find(key) != nullptr ? 1 : 0; };
+  if (std::max(has("compute"), has("quantized_compute")) + has("expand") + has("view") != 1) {
+    throw Error(
+        op.where(), "missing-key",
+        absl::StrCat("`", op.name, "` needs one meaning: a `compute`, an `expand` or a `view`."));
+  }
+}
+
+void RefuseRepeatedNames(const Yaml& document) {
+  std::set<std::string> names;
+  for (const char* section : {"inputs", "attrs", "let", "outputs"}) {
+    for (const YamlEntry& entry : document.EntriesOf(section)) {
+      if (names.insert(entry.key.text).second) continue;
+      throw Error(entry.key.where, "duplicate-name",
+                  absl::StrCat("The operator already has something named `", entry.key.text, "`."));
+    }
+  }
+}
+
+}  // namespace
+
+ir::AttributeType AttributeTypeNamed(const std::string& name, const Location& where) {
+  const size_t index =
+      ChoiceOf({Yaml::Kind::kScalar, where, name},
+               {"bool", "int", "float", "string", "dtype", "tensor", "ints", "floats", "strings"},
+               "wrong-value", "an attribute's type");
+  return static_cast<ir::AttributeType>(index + 1);
+}
+
+lang::Checker OperatorScope(const Library& library, const Operator& op, size_t attribute_count) {
+  lang::Checker checker(library);
+  for (const ir::Signature::Operand& input : op.inputs) checker.Declare(input.name, TypeOf(input));
+  for (size_t k = 0; k < attribute_count; ++k) {
+    checker.Declare(op.attributes[k].name, lang::Type::Of(op.attributes[k].type));
+  }
+  return checker;
+}
+
+void ReadSignature(Reader& reader, Operator& op) {
+  const Yaml& document = *op.document;
+  reader.CheckKeys(document, {"format", "op", "doc", "tags", "inputs", "attrs", "let", "where",
+                              "outputs", "compute", "quantized_compute", "expand", "view",
+                              "in_place", "window", "onnx", "tflite", "tests"});
+  reader.Try([&] { op.tags = WordsOf(document.ItemsOf("tags")); });
+  RefuseRepeatedNames(document);
+  for (const YamlEntry& entry : document.EntriesOf("inputs")) ReadInput(entry, op);
+  for (const YamlEntry& entry : document.EntriesOf("attrs")) ReadAttributeSlot(reader, entry, op);
+  for (const YamlEntry& entry : document.Get("outputs").Entries())
+    ReadOutputSlot(reader, entry, op);
+  if (op.outputs.empty()) throw Error(op.where(), "missing-key", "An operator needs an output.");
+  if (op.HasTag(kCommutativeTag) && (op.inputs.size() != 2 || op.has_variadic_input())) {
+    throw Error(document.Get("tags").where, "wrong-value",
+                "A commutative operator has two inputs.");
+  }
+}
+
+void ReadOperatorCode(Reader& reader, Operator& op) {
+  const Yaml& document = *op.document;
+  for (size_t k = 0; k < op.attributes.size(); ++k) {
+    reader.Try([&] { ReadAttributeCode(reader, document.EntriesOf("attrs")[k].value, k, op); });
+  }
+  lang::Checker checker = OperatorScope(reader.library(), op, op.attributes.size());
+  op.lets = reader.Lets(document, checker);
+  op.guards = reader.Guards(document, checker);
+  for (const YamlEntry& entry : document.EntriesOf("outputs")) {
+    reader.Try([&] { op.output_types.push_back(ReadOutputType(reader, entry.value, checker)); });
+  }
+  reader.Try([&] { ReadMemoryFacts(reader, checker, op); });
+  reader.Try([&] { ReadMeaning(reader, checker, op); });
+  ReadMappings(reader, op);
+}
+
+}  // namespace regraft::rules

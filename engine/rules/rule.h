@@ -1,0 +1,54 @@
+// A rule as its file defines it. docs/rule-files.md explains each part.
+
+#ifndef REGRAFT_ENGINE_RULES_RULE_H_
+#define REGRAFT_ENGINE_RULES_RULE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/rules/operator.h"
+#include "engine/rules/pattern.h"
+#include "engine/rules/target.h"
+
+namespace regraft::rules {
+
+struct KernelTemplate {
+  // Paths of files.
+  std::string source;
+  std::vector<std::string> includes;
+  std::vector<NamedCode> defines;
+  std::string function;
+  // Null stands for `scratch`.
+  std::vector<lang::ExprPtr> arguments;
+  lang::ExprPtr scratch;
+  lang::ExprPtr overread;
+  std::vector<lang::ExprPtr> in_place;
+};
+
+struct Rule : Definition {
+  std::string name;
+  Phase phase = Phase::kSimplify;
+  // Empty for all.
+  std::vector<std::string> targets;
+  int64_t priority = 0;
+  Pattern pattern;
+  std::vector<NamedCode> parameters;
+  std::vector<NamedCode> lets;
+  std::vector<Guard> guards;
+  lang::ExprPtr cost;
+  // One of these two.
+  lang::ExprPtr rewrite;
+  std::optional<KernelTemplate> kernel;
+  double tolerance = 0;
+
+  bool Serves(const Target& target) const {
+    return targets.empty() ||
+           std::ranges::any_of(targets, [&](const std::string& each) { return target.Is(each); });
+  }
+};
+
+}  // namespace regraft::rules
+
+#endif  // REGRAFT_ENGINE_RULES_RULE_H_

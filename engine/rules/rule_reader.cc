@@ -1,0 +1,122 @@
+#include <filesystem>
+
+#include "absl/strings/str_cat.h"
+#include "engine/base/text.h"
+#include "engine/lang/parser.h"
+#include "engine/rules/reader.h"
+
+namespace regraft::rules {
+namespace {
+
+std::string FileBeside(const Yaml& name) {
+  const std::filesystem::path path =
+      std::filesystem::path(name.where.file->path).parent_path() / name.Text();
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) {
+    throw Error(name.where, "missing-file", absl::StrCat("There is no file ", path.string(), "."),
+                "The name is relative to the rule file.");
+  }
+  return std::filesystem::canonical(path);
+}
+
+void ReadKernelCall(const Yaml& yaml, lang::Checker& checker, KernelTemplate& kernel) {
+  const lang::ExprPtr call = CodeOf(yaml);
+  if (call->form != lang::Expr::Form::kCall || !call->named.empty()) {
+    throw Error(yaml.where, "wrong-form", "This must be a call, such as `dense(x, y, scratch)`.");
+  }
+  kernel.function = call->name;
+  for (const lang::ExprPtr& argument : call->operands) {
+    const bool is_scratch =
+        argument->form == lang::Expr::Form::kName && argument->name == "scratch";
+    kernel.arguments.push_back(is_scratch ? nullptr : argument);
+    if (is_scratch) continue;
+    const lang::Type type = checker.Check(*argument);
+    if (!lang::kNumberType.Admits(type)) lang::RequireType(argument->span, type, lang::kTensorType);
+  }
+}
+
+KernelTemplate ReadKernel(Reader& reader, const Yaml& yaml, lang::Checker& checker) {
+  reader.CheckKeys(yaml,
+                   {"source", "include", "defines", "call", "scratch", "in_place", "overread"});
+  KernelTemplate kernel;
+  reader.Try([&] { kernel.source = FileBeside(yaml.Get("source")); });
+  for (const Yaml& name : yaml.ItemsOf("include")) kernel.includes.push_back(FileBeside(name));
+  for (const YamlEntry& entry : yaml.EntriesOf("defines")) {
+    kernel.defines.push_back(
+        {NameOf(entry.key), reader.Code(&entry.value, checker, lang::kAnyType)});
+  }
+  kernel.scratch = reader.Code(yaml.Find("scratch"), checker, lang::kIntType);
+  kernel.overread = reader.Code(yaml.Find("overread"), checker, lang::kIntType);
+  for (const Yaml& input : yaml.ItemsOf("in_place")) {
+    kernel.in_place.push_back(reader.Code(&input, checker, lang::kTensorType));
+  }
+  ReadKernelCall(yaml.Get("call"), checker, kernel);
+  return kernel;
+}
+
+// A rule can read the sets that all its targets have.
+void DeclareSets(const Library& library, const Rule& rule, lang::Checker& checker) {
+  if (rule.targets.empty()) return;
+  for (const auto& [name, value] : library.FindTarget(rule.targets[0])->sets) {
+    const auto has_set = [&, &set = name](const std::string& target) {
+      const lang::NamedValues& sets = library.FindTarget(target)->sets;
+      return std::ranges::count(sets, set, &lang::NamedValues::value_type::first) > 0;
+    };
+    if (std::ranges::all_of(rule.targets, has_set)) checker.Declare(name, lang::Type::Of(value));
+  }
+}
+
+void ReadResult(Reader& reader, lang::Checker& checker, Rule& rule) {
+  const Yaml& document = *rule.document;
+  if (rule.phase != Phase::kSpecialize) {
+    if (const Yaml* kernel = document.Find("kernel")) {
+      throw Error(kernel->where, "unknown-key", "Only a specialize rule has a `kernel`.");
+    }
+    rule.rewrite = reader.Code(&document.Get("rewrite"), checker, lang::kAnyType);
+    return;
+  }
+  if (rule.pattern.nodes.size() > 1 || document.Find("rewrite") != nullptr) {
+    throw Error(document.Get("phase").where, "wrong-form",
+                "A specialize rule matches one node, and has a `kernel` in place of a `rewrite`.",
+                "Fuse nodes in a legalize rule first.");
+  }
+  rule.kernel = ReadKernel(reader, document.Get("kernel"), checker);
+}
+
+}  // namespace
+
+void ReadRule(Reader& reader, Rule& rule) {
+  const Yaml& document = *rule.document;
+  const Library& library = reader.library();
+  reader.CheckKeys(
+      document, {"format", "rule", "doc", "phase", "targets", "priority", "match", "let", "where",
+                 "params", "cost", "rewrite", "kernel", "tolerance", "tests"});
+  rule.phase = PhaseOf(document.Get("phase"));
+  for (const Yaml& target : document.ItemsOf("targets")) {
+    ChoiceOf(target, NamesOf(library.targets()), "unknown-target", "a target");
+    rule.targets.push_back(target.text);
+  }
+  if (const Yaml* priority = document.Find("priority")) {
+    reader.Try([&] { rule.priority = reader.Constant(*priority, lang::kIntType).AsInt(); });
+  }
+  if (const Yaml* tolerance = document.Find("tolerance")) {
+    reader.Try([&] { rule.tolerance = reader.Constant(*tolerance, lang::kFloatType).AsReal(); });
+  }
+
+  lang::Checker checker(library);
+  DeclareSets(library, rule, checker);
+  checker.Declare("node", lang::kNodeType);
+  rule.pattern = ParsePattern(SpanOf(document.Get("match")), library, checker);
+  for (const YamlEntry& entry : document.EntriesOf("params")) {
+    rule.parameters.push_back(
+        {NameOf(entry.key), reader.Code(&entry.value, checker, lang::kListType)});
+    checker.Declare(entry.key.text, lang::kAnyType);
+  }
+  rule.lets = reader.Lets(document, checker);
+  rule.guards = reader.Guards(document, checker);
+  rule.cost = reader.Code(document.Find("cost"), checker, lang::kFloatType);
+  if (rule.phase != Phase::kSpecialize) checker.AllowOperators();
+  ReadResult(reader, checker, rule);
+}
+
+}  // namespace regraft::rules

@@ -1,0 +1,90 @@
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "engine/base/text.h"
+#include "engine/lang/parser.h"
+#include "engine/rules/reader.h"
+
+namespace regraft::rules {
+namespace {
+
+OperatorSet ReadOperatorSet(Reader& reader, const Yaml& list) {
+  std::vector<std::string> known = reader.library().OperatorNames();
+  for (const std::string& tag : reader.library().Tags()) known.push_back(tag);
+  known.insert(known.end(),
+               {OperatorSet::kWithLoops, OperatorSet::kWithExpansion, OperatorSet::kOpaque});
+  for (const Yaml& name : list.Items()) {
+    reader.Try([&] { ChoiceOf(name, known, "unknown-operator", "an operator or a tag"); });
+  }
+  return {WordsOf(list.items)};
+}
+
+// A word that is neither a number nor a dtype stands for itself.
+lang::Value ReadSet(Reader& reader, const Yaml& list) {
+  lang::List members;
+  for (const Yaml& item : list.Items()) {
+    const bool is_word = item.kind == Yaml::Kind::kScalar && absl::ascii_isalpha(item.text[0]) &&
+                         !ir::DType::Parse(item.text);
+    members.push_back(is_word ? lang::Value::Of(item.text) : reader.Constant(item, lang::kAnyType));
+  }
+  return lang::Value::Of(std::move(members));
+}
+
+void Inherit(const Target& parent, Target& target) {
+  target.fallback = parent.fallback;
+  target.backend = parent.backend;
+  target.phases = parent.phases;
+  target.accepts = parent.accepts;
+  target.sets = parent.sets;
+  target.constraints = parent.constraints;
+  target.settings = parent.settings;
+}
+
+void ReadConstraints(Reader& reader, Target& target) {
+  lang::Checker checker(reader.library());
+  for (const auto& [name, value] : target.sets) checker.Declare(name, lang::Type::Of(value));
+  checker.Declare("node", lang::kNodeType);
+  for (const Yaml& item : target.document->ItemsOf("constraints")) {
+    reader.Try([&] {
+      reader.CheckKeys(item, {"for", "require", "because"});
+      const Yaml* operators = item.Find("for");
+      target.constraints.push_back(
+          {operators == nullptr ? OperatorSet() : ReadOperatorSet(reader, *operators),
+           reader.OneGuard(item, checker)});
+    });
+  }
+}
+
+}  // namespace
+
+void ReadTarget(Reader& reader, Target& target) {
+  const Yaml& document = *target.document;
+  reader.CheckKeys(document, {"format", "target", "doc", "extends", "backend", "phases", "accepts",
+                              "sets", "constraints", "fallback", "settings"});
+  if (target.parent != nullptr) Inherit(*target.parent, target);
+  if (const Yaml* backend = document.Find("backend")) target.backend = backend->Text();
+  if (const Yaml* fallback = document.Find("fallback")) {
+    const auto& targets = reader.library().targets();
+    target.fallback = &targets[ChoiceOf(*fallback, NamesOf(targets), "unknown-target", "a target")];
+  }
+  if (const Yaml* phases = document.Find("phases")) {
+    target.phases.clear();
+    for (const Yaml& phase : phases->Items()) target.phases.push_back(PhaseOf(phase));
+  }
+  if (const Yaml* accepts = document.Find("accepts")) {
+    target.accepts = ReadOperatorSet(reader, *accepts);
+  }
+  for (const YamlEntry& entry : document.EntriesOf("sets")) {
+    std::erase_if(target.sets, [&](const auto& set) { return set.first == entry.key.text; });
+    target.sets.emplace_back(NameOf(entry.key), lang::Value::Of(lang::List()));
+    reader.Try([&] { target.sets.back().second = ReadSet(reader, entry.value); });
+  }
+  for (const YamlEntry& entry : document.EntriesOf("settings")) {
+    const bool is_list = entry.value.kind == Yaml::Kind::kList;
+    target.settings[entry.key.text] =
+        WordsOf(is_list ? entry.value.items : std::vector{entry.value});
+  }
+  ReadConstraints(reader, target);
+}
+
+}  // namespace regraft::rules

@@ -1,0 +1,36 @@
+// Runs nodes and graphs in the interpreter. This is what the `reference` target means.
+
+#ifndef REGRAFT_ENGINE_SEMANTICS_EXECUTION_H_
+#define REGRAFT_ENGINE_SEMANTICS_EXECUTION_H_
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "engine/ir/graph.h"
+#include "engine/loops/interpreter.h"
+
+namespace regraft::semantics {
+
+// Gives the contents of a value that is not a constant.
+using TensorSource = std::function<const ir::Tensor&(const ir::Value&)>;
+using ValueObserver = std::function<void(const ir::Value&, const ir::Tensor&)>;
+
+// Returns one entry for each output. One that is not used may be empty. Throws a Refusal if the
+// node cannot take these values.
+std::vector<std::optional<ir::Tensor>> ExecuteNode(const ir::Node& node, const TensorSource& source,
+                                                   int64_t iteration_limit);
+
+// Whether the node's result is known without running the model: each input is a constant, or has a
+// fixed shape and is not read.
+bool DependsOnlyOnConstants(const ir::Node& node);
+// The outputs of such a node.
+std::vector<std::optional<ir::Tensor>> FoldNode(const ir::Node& node);
+
+// The inputs must have the graph's types. `observe` sees each value that a node computes.
+std::vector<ir::Tensor> Execute(const ir::Graph& graph, const std::vector<ir::Tensor>& inputs,
+                                const ValueObserver& observe = nullptr);
+
+}  // namespace regraft::semantics
+
+#endif  // REGRAFT_ENGINE_SEMANTICS_EXECUTION_H_

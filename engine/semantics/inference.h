@@ -1,0 +1,34 @@
+#ifndef REGRAFT_ENGINE_SEMANTICS_INFERENCE_H_
+#define REGRAFT_ENGINE_SEMANTICS_INFERENCE_H_
+
+#include <vector>
+
+#include "engine/rules/operator.h"
+
+namespace regraft::semantics {
+
+// Checks the number and types of a node's inputs, and adds nulls for the optional ones left out.
+void CheckInputs(ir::Node& node);
+
+// Completes a node that has its operator, its inputs and the attributes that were given (the others
+// absent): checks them, fills in defaults, and returns the types of its outputs.
+//
+// Throws a Refusal if the operator does not take them, and Undecided if that depends on an open
+// dimension.
+std::vector<ir::TensorType> Infer(ir::Node& node);
+
+// A copy of a graph whose open dimensions are closed by these input types.
+ir::Graph WithInputTypes(const ir::Graph& graph, const std::vector<ir::TensorType>& types);
+
+// The rows [from, to) of the window's input that a row of the output needs. They may reach into
+// the padding. The operator must have a `window`.
+struct RowRange {
+  size_t axis = 0;
+  int64_t from = 0;
+  int64_t to = 0;
+};
+RowRange InputRows(const ir::Node& node, int64_t output_row);
+
+}  // namespace regraft::semantics
+
+#endif  // REGRAFT_ENGINE_SEMANTICS_INFERENCE_H_

@@ -1,0 +1,18 @@
+#ifndef REGRAFT_ENGINE_SEMANTICS_STAGING_H_
+#define REGRAFT_ENGINE_SEMANTICS_STAGING_H_
+
+#include "engine/ir/graph.h"
+#include "engine/loops/program.h"
+
+namespace regraft::semantics {
+
+// Whether the node computes this output: it is used, or it is not optional.
+bool IsComputed(const ir::Node& node, size_t output);
+
+// Turns a node's `compute` into loops. The operator must have loops, and no dimension may be
+// symbolic. For a view, the program only works out run-time sizes.
+loops::Program StageCompute(const ir::Node& node);
+
+}  // namespace regraft::semantics
+
+#endif  // REGRAFT_ENGINE_SEMANTICS_STAGING_H_
