@@ -1,0 +1,258 @@
+#include "engine/rewrite/driver.h"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "engine/base/text.h"
+#include "engine/rewrite/acceptance.h"
+#include "engine/rewrite/duplicates.h"
+#include "engine/rewrite/matcher.h"
+#include "engine/rewrite/worklist.h"
+#include "engine/semantics/execution.h"
+#include "engine/semantics/node_builder.h"
+
+namespace regraft::rewrite {
+namespace {
+
+// A replacement takes the position of what it replaces, so rules that never stop pile up at one.
+constexpr int kMostRewritesAtOnePosition = 4096;
+// With more users than this, a value cannot become private to one match by losing one.
+constexpr size_t kFewUsers = 8;
+
+// Folding may trade code for this much more data, and no more.
+bool IsWorthFolding(const ir::Node& node) {
+  constexpr int64_t kGrowthFactor = 8;
+  int64_t allowance = 1 << 20;
+  for (const ir::Value* input : node.inputs) {
+    if (input != nullptr && input->constant) allowance += kGrowthFactor * input->type.ByteCount();
+  }
+  for (const ir::Value* output : node.outputs) {
+    if (!output->type.is_fixed()) return false;
+    allowance -= output->type.ByteCount();
+  }
+  return allowance >= 0;
+}
+
+class Driver {
+ public:
+  Driver(ir::Graph& graph, Session& session, const Pass& pass)
+      : graph_(graph), session_(session), pass_(pass), first_node_count_(graph.node_count()) {}
+
+  bool Run() && {
+    // From the back, so that no rule is blocked by a use that is about to go.
+    const std::vector<ir::Node*> nodes = graph_.Nodes();
+    for (size_t k = nodes.size(); k > 0; --k) {
+      if (!nodes[k - 1]->is_removed && nodes[k - 1]->is_unused()) RemoveUnused(*nodes[k - 1]);
+    }
+    for (ir::Node* node : nodes) worklist_.Add(node);
+    while (ir::Node* node = worklist_.Take()) {
+      if (node->op != nullptr && !Fold(*node) && !Merge(*node)) ApplyFirstRule(*node);
+    }
+    return has_changed_;
+  }
+
+ private:
+  void EmitFired(const std::string& rule, const std::vector<ir::Node*>& matched,
+                 const std::vector<ir::Node*>& created = {}) {
+    has_changed_ = true;
+    session_.Emit([&] {
+      return Event{
+          Event::Kind::kFired, pass_.phase, &graph_, matched.back(), rule, "", matched, created};
+    });
+  }
+
+  void RemoveUnused(ir::Node& node) {
+    EmitFired(Event::kRemove, {&node});
+    Remove(node);
+  }
+
+  // Removes an unused node, and then the nodes that only it used.
+  void Remove(ir::Node& first) {
+    std::vector<ir::Node*> doomed = {&first};
+    while (!doomed.empty()) {
+      ir::Node* node = doomed.back();
+      doomed.pop_back();
+      if (node->is_removed) continue;
+      const std::vector<ir::Value*> inputs = node->inputs;
+      graph_.RemoveNode(node);
+      for (const ir::Value* input : inputs) {
+        if (input == nullptr || input->producer == nullptr) continue;
+        if (input->producer->is_unused()) {
+          doomed.push_back(input->producer);
+        } else if (input->uses.size() <= kFewUsers) {
+          worklist_.Add(input->producer);
+          worklist_.AddUsers(*input, session_.reach());
+        }
+      }
+    }
+  }
+
+  void Replace(ir::Node& node, const std::vector<ir::Value*>& values) {
+    for (size_t k = 0; k < values.size(); ++k) {
+      if (values[k] == nullptr) continue;
+      worklist_.AddUsers(*node.outputs[k], session_.reach());
+      graph_.ReplaceUses(node.outputs[k], values[k]);
+    }
+    Remove(node);
+  }
+
+  bool Fold(ir::Node& node) {
+    if (!semantics::DependsOnlyOnConstants(node) || !IsWorthFolding(node)) return false;
+    if (!pass_.folds_quantizers && node.op->HasTag(rules::kQuantizerTag)) return false;
+    std::vector<std::optional<ir::Tensor>> results;
+    try {
+      results = semantics::FoldNode(node);
+    } catch (const Error&) {
+      // It stays a node. If the cause was more than the limit on work, compiling it will say so.
+      return false;
+    }
+    std::vector<ir::Value*> values(results.size());
+    for (size_t k = 0; k < results.size(); ++k) {
+      const ir::Value& output = *node.outputs[k];
+      if (output.use_count() > 0) values[k] = graph_.AddConstant(output.name, results[k].value());
+    }
+    EmitFired(Event::kFold, {&node});
+    Replace(node, values);
+    return true;
+  }
+
+  bool Merge(ir::Node& node) {
+    ir::Node* twin = duplicates_.FindOrAdd(node);
+    if (twin == nullptr) return false;
+    EmitFired(Event::kMerge, {twin, &node});
+    twin->origin = ir::Origin::Rewritten(Event::kMerge, {twin->origin, node.origin});
+    worklist_.Add(twin);
+    Replace(node, twin->outputs);
+    return true;
+  }
+
+  void ApplyFirstRule(ir::Node& node) {
+    const rules::Target* target =
+        node.placement ? session_.library().FindTarget(node.placement->target) : pass_.target;
+    if (target == nullptr) return;
+    for (const rules::Rule* rule : session_.RulesFor(*target, pass_.phase, *node.op)) {
+      Miss miss;
+      const auto attempt = [&] {
+        std::optional<Match> match =
+            MatchRule(*rule, *target, node, session_.is_heard() ? &miss : nullptr);
+        if (!match) return false;
+        miss.progress = std::numeric_limits<int>::max();
+        return Apply(*match, rule->rewrite.get(), rule->name, *target, miss.reason);
+      };
+      if (Attempt(rule->name, node, miss, attempt)) return;
+    }
+    const rules::Operator& op = rules::OperatorOf(node);
+    if (pass_.phase == rules::Phase::kLegalize && op.expand && !target->accepts.Has(&op)) {
+      const std::string name = semantics::ExpansionName(op);
+      Match match{{&node}, std::make_unique<lang::Evaluator>()};
+      Miss miss{.progress = 0};
+      Attempt(name, node, miss, [&] { return Apply(match, nullptr, name, *target, miss.reason); });
+    }
+  }
+
+  template <typename Action>
+  bool Attempt(const std::string& rule, const ir::Node& node, const Miss& miss,
+               const Action& action) {
+    const auto context = [&] { return absl::StrCat("rule ", rule, " at ", node.Describe()); };
+    if (WithContext(context, action)) {
+      CountRewrite(rule, node.position);
+      return true;
+    }
+    session_.Emit([&] {
+      return Event{.kind = Event::Kind::kRefused,
+                   .phase = pass_.phase,
+                   .graph = &graph_,
+                   .node = &node,
+                   .rule = rule,
+                   .reason = miss.reason,
+                   .progress = miss.progress};
+    });
+    return false;
+  }
+
+  // `code` is null for the root's own `expand`. If it returns false, `reason` says why.
+  bool Apply(Match& match, const lang::Expr* code, const std::string& rule,
+             const rules::Target& target, std::string& reason) {
+    ir::Node& root = *match.nodes.back();
+    semantics::NodeBuilder builder(graph_, *match.evaluator);
+    std::vector<ir::Value*> values;
+    try {
+      if (root.placement) RequireOneTarget(match.nodes, target);
+      values = code == nullptr ? builder.BuildExpansion(root)
+                               : builder.BuildReplacement(*code, rule, match.nodes);
+      if (root.placement) RequireAccepted(builder.created(), target);
+    } catch (const Refusal& refusal) {
+      reason = refusal.what();
+      return false;
+    }
+    builder.Keep();
+    EmitFired(rule, match.nodes, builder.created());
+    Replace(root, values);
+    for (size_t k = builder.created().size(); k > 0; --k) {
+      ir::Node* node = builder.created()[k - 1];
+      if (!node->is_removed && node->is_unused()) Remove(*node);
+      worklist_.Add(node);
+    }
+    return true;
+  }
+
+  static void RequireOneTarget(const std::vector<ir::Node*>& nodes, const rules::Target& target) {
+    for (const ir::Node* node : nodes) {
+      if (node->placement->target == target.name) continue;
+      throw Refusal(absl::StrCat(node->Describe(), " is not placed on ", target.name, "."));
+    }
+  }
+
+  // Nodes that only work on constants will be folded, so the target need not have them.
+  static void RequireAccepted(const std::vector<ir::Node*>& nodes, const rules::Target& target) {
+    std::set<const ir::Node*> folded;
+    for (const ir::Node* node : nodes) {
+      const auto is_constant = [&](const ir::Value* input) {
+        return input == nullptr || input->constant || folded.contains(input->producer);
+      };
+      if (std::ranges::all_of(node->inputs, is_constant)) {
+        folded.insert(node);
+      } else if (const std::optional<std::string> objection = Objection(target, *node)) {
+        throw Refusal(absl::StrCat(target.name, " would not take the result: ", *objection));
+      }
+    }
+  }
+
+  void CountRewrite(const std::string& rule, int64_t position) {
+    const int count = ++rewrites_at_[position];
+    if (count > kMostRewritesAtOnePosition / 2) restless_rules_.insert(rule);
+    if (count <= kMostRewritesAtOnePosition) return;
+    const bool grows = graph_.node_count() > first_node_count_ + kMostRewritesAtOnePosition / 8;
+    const bool is_one = restless_rules_.size() == 1;
+    const std::deque<rules::Rule>& rules = session_.library().rules();
+    const int index = IndexOfName(rules, rule);
+    throw Error(
+        index < 0 ? Location() : rules[index].where(), "no-fixpoint",
+        absl::StrCat(is_one ? "The rule " : "The rules ", absl::StrJoin(restless_rules_, " and "),
+                     grows ? (is_one ? " grows the graph" : " grow the graph")
+                           : (is_one ? " rewrites its own result" : " undo each other"),
+                     " without end."),
+        "Add a guard that refuses what has already been rewritten.");
+  }
+
+  ir::Graph& graph_;
+  Session& session_;
+  const Pass& pass_;
+  const size_t first_node_count_;
+  Worklist worklist_;
+  Duplicates duplicates_;
+  std::unordered_map<int64_t, int> rewrites_at_;
+  std::set<std::string> restless_rules_;
+  bool has_changed_ = false;
+};
+
+}  // namespace
+
+bool RewriteToFixpoint(ir::Graph& graph, Session& session, const Pass& pass) {
+  return Driver(graph, session, pass).Run();
+}
+
+}  // namespace regraft::rewrite

@@ -1,0 +1,24 @@
+#ifndef REGRAFT_ENGINE_REWRITE_DRIVER_H_
+#define REGRAFT_ENGINE_REWRITE_DRIVER_H_
+
+#include "engine/rewrite/session.h"
+
+namespace regraft::rewrite {
+
+struct Pass {
+  rules::Phase phase = rules::Phase::kSimplify;
+  // For nodes that are not placed. A placed node gets the rules of its own target, which must also
+  // have the rest of a match, and accept the result.
+  const rules::Target* target = nullptr;
+  bool folds_quantizers = false;
+};
+
+// Applies rules, folds constants, merges duplicates and removes unused nodes, until nothing is left
+// to do. Returns whether the graph changed.
+//
+// Throws an Error that names the rule if one is faulty, or the rules if they never come to rest.
+bool RewriteToFixpoint(ir::Graph& graph, Session& session, const Pass& pass);
+
+}  // namespace regraft::rewrite
+
+#endif  // REGRAFT_ENGINE_REWRITE_DRIVER_H_

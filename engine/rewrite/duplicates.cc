@@ -1,0 +1,47 @@
+#include "engine/rewrite/duplicates.h"
+
+#include <algorithm>
+
+namespace regraft::rewrite {
+namespace {
+
+size_t Hash(const ir::Node& node) {
+  size_t hash = std::hash<const void*>()(node.op);
+  const auto mix = [&](size_t part) { hash = (hash ^ part) * 0x9E3779B97F4A7C15; };
+  for (const ir::Value* input : node.inputs) mix(std::hash<const void*>()(input));
+  for (const ir::Attribute& attribute : node.attributes) {
+    if (const auto* integer = std::get_if<int64_t>(&attribute)) mix(*integer);
+    if (const auto* tensor = std::get_if<ir::Tensor>(&attribute)) mix(tensor->Hash());
+    if (const auto* list = std::get_if<std::vector<int64_t>>(&attribute)) {
+      std::ranges::for_each(*list, mix);
+    }
+  }
+  return hash;
+}
+
+bool AreTwins(const ir::Node& a, const ir::Node& b) {
+  const auto same_quantization = [](const ir::Value* x, const ir::Value* y) {
+    return ir::SameQuantization(x->type.quant, y->type.quant);
+  };
+  return a.op == b.op && a.inputs == b.inputs &&
+         std::ranges::equal(a.attributes, b.attributes, ir::SameAttribute) &&
+         std::ranges::equal(a.outputs, b.outputs, same_quantization) &&
+         (!a.placement || a.placement->target == b.placement->target);
+}
+
+}  // namespace
+
+ir::Node* Duplicates::FindOrAdd(ir::Node& node) {
+  const size_t hash = Hash(node);
+  bool is_listed = false;
+  for (auto [entry, end] = nodes_.equal_range(hash); entry != end;) {
+    ir::Node* other = entry->second;
+    is_listed = is_listed || other == &node;
+    if (other != &node && AreTwins(*other, node)) return other;
+    entry = other->is_removed ? nodes_.erase(entry) : std::next(entry);
+  }
+  if (!is_listed) nodes_.emplace(hash, &node);
+  return nullptr;
+}
+
+}  // namespace regraft::rewrite

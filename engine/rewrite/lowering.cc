@@ -1,0 +1,36 @@
+#include "engine/rewrite/lowering.h"
+
+#include "engine/rewrite/driver.h"
+#include "engine/rewrite/placement.h"
+#include "engine/rewrite/specialize.h"
+
+namespace regraft::rewrite {
+
+void Lower(ir::Graph& graph, const rules::Library& library, const rules::Target& target,
+           const Options& options) {
+  using rules::Phase;
+  Session session(library, options);
+  const auto run = [&](Phase phase, const auto& steps) {
+    if (!target.Runs(phase)) return;
+    session.Emit([&] { return Event{Event::Kind::kPhaseBegan, phase, &graph}; });
+    steps();
+    session.Emit([&] { return Event{Event::Kind::kPhaseEnded, phase, &graph}; });
+  };
+
+  run(Phase::kSimplify, [&] { RewriteToFixpoint(graph, session, {Phase::kSimplify, &target}); });
+  run(Phase::kLegalize, [&] {
+    PlaceNodes(graph, session, target);
+    RewriteToFixpoint(graph, session, {Phase::kLegalize, &target});
+    // A file format keeps its quantizers: they are what makes the model a quantised one.
+    const auto waits = [](const ir::Node* node) {
+      return node->op != nullptr && node->op->HasTag(rules::kQuantizerTag);
+    };
+    if (!target.accepts.Has(nullptr) && std::ranges::any_of(graph.Nodes(), waits)) {
+      RewriteToFixpoint(graph, session, {Phase::kLegalize, &target, /*folds_quantizers=*/true});
+    }
+  });
+  if (!target.Runs(Phase::kLegalize)) PlaceNodes(graph, session, target);
+  run(Phase::kSpecialize, [&] { Specialize(graph, session); });
+}
+
+}  // namespace regraft::rewrite

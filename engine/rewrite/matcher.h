@@ -1,0 +1,43 @@
+// Matches a rule at a node. Matching never changes the graph.
+
+#ifndef REGRAFT_ENGINE_REWRITE_MATCHER_H_
+#define REGRAFT_ENGINE_REWRITE_MATCHER_H_
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/lang/evaluator.h"
+#include "engine/rules/rule.h"
+
+namespace regraft::rewrite {
+
+struct Match {
+  // One for each node of the pattern, so the root is last.
+  std::vector<ir::Node*> nodes;
+  // With the pattern's variables, the rule's parameters and its lets.
+  std::unique_ptr<lang::Evaluator> evaluator;
+  lang::NamedValues parameters;
+};
+
+// The attempt that came nearest.
+struct Miss {
+  std::string reason;
+  int progress = -1;
+};
+
+// Tries the pattern, in each order of commutative operands, and then the guards. `miss` may be
+// null, which saves the work of explaining.
+std::optional<Match> MatchRule(const rules::Rule& rule, const rules::Target& target, ir::Node& root,
+                               Miss* miss);
+
+// Whether the graph has this form at `root`. Other uses, and attributes that the pattern leaves
+// out, do not matter, and the variables in `known` must be those values.
+bool HasForm(const rules::Pattern& pattern, ir::Node& root, const std::vector<ir::Port>& known,
+             Miss& miss);
+
+}  // namespace regraft::rewrite
+
+#endif  // REGRAFT_ENGINE_REWRITE_MATCHER_H_

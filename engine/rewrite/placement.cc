@@ -1,0 +1,142 @@
+#include "engine/rewrite/placement.h"
+
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "engine/base/text.h"
+#include "engine/rewrite/acceptance.h"
+#include "engine/rewrite/driver.h"
+#include "engine/semantics/execution.h"
+
+namespace regraft::rewrite {
+namespace {
+
+using PlacementPtr = std::shared_ptr<const ir::Placement>;
+
+class Placer {
+ public:
+  Placer(ir::Graph& graph, Session& session) : graph_(graph), session_(session) {}
+
+  void Place(ir::Node& node, const rules::Target& first) {
+    std::string reasons;
+    for (const rules::Target* target = &first; target != nullptr; target = target->fallback) {
+      const auto placement =
+          std::make_shared<const ir::Placement>(ir::Placement{target->name, reasons});
+      std::optional<std::string> objection = Objection(*target, node);
+      if (MayLegalize(node, *target)) {
+        Emit(Event::Kind::kTrying, node, *target, "");
+        std::vector<ir::Value*> inputs;
+        ir::Graph scratch = ir::IsolateNode(node, &inputs);
+        if (RewriteToFixpoint(scratch, session_, {rules::Phase::kLegalize, target})) {
+          const std::optional<std::string> to_result = ObjectionToAny(scratch, *target);
+          Emit(to_result ? Event::Kind::kRejected : Event::Kind::kPlaced, node, *target,
+               to_result.value_or(""));
+          if (!to_result) {
+            Splice(scratch, inputs, placement, node);
+            return;
+          }
+          if (objection) objection = to_result;
+        }
+      }
+      Emit(objection ? Event::Kind::kRejected : Event::Kind::kPlaced, node, *target,
+           objection.value_or(""));
+      if (!objection) {
+        node.placement = placement;
+        return;
+      }
+      if (reasons.find(*objection) == std::string::npos) {
+        absl::StrAppend(&reasons, reasons.empty() ? "" : " ", *objection);
+      }
+    }
+    node.placement = std::make_shared<const ir::Placement>(ir::Placement{"", reasons});
+  }
+
+ private:
+  void Emit(Event::Kind kind, const ir::Node& node, const rules::Target& target,
+            const std::string& reason) const {
+    session_.Emit([&] {
+      return Event{.kind = kind,
+                   .phase = rules::Phase::kLegalize,
+                   .graph = &graph_,
+                   .node = &node,
+                   .target = target.name,
+                   .reason = reason};
+    });
+  }
+
+  bool MayLegalize(const ir::Node& node, const rules::Target& target) const {
+    if (node.op == nullptr || !target.Runs(rules::Phase::kLegalize)) return false;
+    const auto lowers = [](const rules::Rule* rule) {
+      return rule->phase == rules::Phase::kLegalize && rule->pattern.nodes.size() == 1;
+    };
+    return rules::OperatorOf(node).expand ||
+           std::ranges::any_of(session_.RulesFor(target, rules::Phase::kLegalize, *node.op),
+                               lowers);
+  }
+
+  static std::optional<std::string> ObjectionToAny(const ir::Graph& scratch,
+                                                   const rules::Target& target) {
+    for (const ir::Node* node : scratch.Nodes()) {
+      if (std::optional<std::string> objection = Objection(target, *node)) return objection;
+    }
+    return std::nullopt;
+  }
+
+  void Splice(const ir::Graph& scratch, const std::vector<ir::Value*>& inputs,
+              const PlacementPtr& placement, ir::Node& old) {
+    ir::GraphCopier copier(graph_);
+    for (size_t k = 0; k < inputs.size(); ++k) copier.Map(scratch.inputs()[k].value, inputs[k]);
+    for (const ir::Node* node : scratch.Nodes()) copier.Copy(*node)->placement = placement;
+    auto result = scratch.outputs().begin();
+    for (ir::Value* output : old.outputs) {
+      if (output->use_count() > 0) graph_.ReplaceUses(output, copier.Copy((result++)->value));
+    }
+    graph_.RemoveNode(&old);
+  }
+
+  ir::Graph& graph_;
+  Session& session_;
+};
+
+}  // namespace
+
+void PlaceNodes(ir::Graph& graph, Session& session, const rules::Target& target) {
+  Placer placer(graph, session);
+  for (ir::Node* node : graph.Nodes()) placer.Place(*node, target);
+}
+
+void RequireAllPlaced(const ir::Graph& graph) {
+  // Nodes with the same operator and reason share a line.
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> blocked;
+  int64_t count = 0;
+  bool has_undefined = false;
+  for (const ir::Node* node : graph.Nodes()) {
+    const bool is_only_downstream = node->op == nullptr && node->source->problem.empty();
+    if (!node->placement->target.empty() || is_only_downstream) continue;
+    blocked[{node->op_name(), node->placement->reason}].push_back(node->name);
+    has_undefined = has_undefined || (node->op == nullptr && node->source->is_undefined);
+    ++count;
+  }
+  if (blocked.empty()) return;
+
+  constexpr size_t kNamesShown = 8;
+  std::string message =
+      absl::StrCat(Counted(count, "node"), count == 1 ? " is" : " are", " not supported:");
+  for (auto& [cause, names] : blocked) {
+    const size_t hidden = names.size() - std::min(names.size(), kNamesShown);
+    names.resize(names.size() - hidden);
+    absl::StrAppend(&message, "\n  ", absl::Utf8SafeCHexEscape(cause.first), " at ",
+                    Join(names, ", ", Quoted),
+                    hidden == 0 ? "" : absl::StrCat(" and ", hidden, " more"), ": ", cause.second);
+  }
+  if (has_undefined) {
+    absl::StrAppend(&message,
+                    "\nTo add an operator, define it in a YAML file and pass that with --rules; "
+                    "docs/rule-files.md shows how. No rebuild is needed.");
+  }
+  throw Error(message);
+}
+
+}  // namespace regraft::rewrite

@@ -1,0 +1,52 @@
+#include "engine/rewrite/session.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace regraft::rewrite {
+namespace {
+
+size_t Height(const rules::Pattern& pattern) {
+  std::vector<size_t> heights;
+  for (const rules::Pattern::Node& node : pattern.nodes) {
+    size_t below = 0;
+    for (const rules::Pattern::Operand& operand : node.operands) {
+      if (operand.producer) below = std::max(below, heights[*operand.producer]);
+    }
+    heights.push_back(below + 1);
+  }
+  return heights.back();
+}
+
+bool GoesFirst(const rules::Rule* a, const rules::Rule* b) {
+  return std::forward_as_tuple(b->priority, b->pattern.nodes.size(), a->name) <
+         std::forward_as_tuple(a->priority, a->pattern.nodes.size(), b->name);
+}
+
+}  // namespace
+
+Session::Session(const rules::Library& library, Options options)
+    : library_(library), options_(std::move(options)) {
+  for (const rules::Rule& rule : library.rules()) reach_ = std::max(reach_, Height(rule.pattern));
+}
+
+const std::vector<const rules::Rule*>& Session::RulesFor(const rules::Target& target,
+                                                         rules::Phase phase,
+                                                         const ir::Signature& op) {
+  const auto [entry, is_new] = index_.try_emplace({&target, phase, &op});
+  std::vector<const rules::Rule*>& found = entry->second;
+  if (!is_new) return found;
+  for (const rules::Rule& rule : library_.rules()) {
+    const bool is_due = rule.phase == phase ||
+                        (phase == rules::Phase::kLegalize && rule.phase == rules::Phase::kSimplify);
+    if (is_due && target.Runs(rule.phase) && rule.Serves(target) &&
+        std::ranges::count(rule.pattern.root().operators, &op) > 0 &&
+        (!options_.is_enabled || options_.is_enabled(rule))) {
+      found.push_back(&rule);
+    }
+  }
+  std::ranges::sort(found, GoesFirst);
+  return found;
+}
+
+}  // namespace regraft::rewrite

@@ -1,0 +1,52 @@
+#ifndef REGRAFT_ENGINE_REWRITE_SESSION_H_
+#define REGRAFT_ENGINE_REWRITE_SESSION_H_
+
+#include <functional>
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "engine/rewrite/events.h"
+#include "engine/rules/library.h"
+
+namespace regraft::rewrite {
+
+struct Options {
+  Listener listener;
+  // If set, only the rules for which it is true are tried.
+  std::function<bool(const rules::Rule&)> is_enabled;
+};
+
+// What the phases of one lowering share: the rules, indexed by root operator, and the listener.
+class Session {
+ public:
+  Session(const rules::Library& library, Options options);
+
+  // By priority, then the larger pattern, then name. Legalize also has the simplify rules, so that
+  // what it makes is tidied up.
+  const std::vector<const rules::Rule*>& RulesFor(const rules::Target& target, rules::Phase phase,
+                                                  const ir::Signature& op);
+  // The most nodes in a chain of one pattern.
+  size_t reach() const { return reach_; }
+
+  const rules::Library& library() const { return library_; }
+  bool is_heard() const { return options_.listener != nullptr; }
+
+  // `make` gives the Event, and is called only if there is a listener.
+  template <typename MakeEvent>
+  void Emit(const MakeEvent& make) const {
+    if (is_heard()) options_.listener(make());
+  }
+
+ private:
+  using Key = std::tuple<const rules::Target*, rules::Phase, const ir::Signature*>;
+
+  const rules::Library& library_;
+  Options options_;
+  size_t reach_ = 1;
+  std::map<Key, std::vector<const rules::Rule*>> index_;
+};
+
+}  // namespace regraft::rewrite
+
+#endif  // REGRAFT_ENGINE_REWRITE_SESSION_H_
