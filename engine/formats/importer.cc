@@ -1,0 +1,286 @@
+#include "engine/formats/importer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "engine/base/limits.h"
+#include "engine/base/text.h"
+#include "engine/lang/tensors.h"
+#include "engine/semantics/execution.h"
+#include "engine/semantics/inference.h"
+#include "engine/semantics/scope.h"
+
+namespace regraft::formats {
+namespace {
+
+using ir::AttributeType;
+
+const lang::Value* FindField(const lang::NamedValues& fields, const std::string& name) {
+  const auto found = std::ranges::find(fields, name, &lang::NamedValues::value_type::first);
+  return found == fields.end() ? nullptr : &found->second;
+}
+
+lang::Value ElementsOf(const ir::Tensor& tensor, bool as_list) {
+  if (!as_list && tensor.size() != 1) lang::Value::Of(tensor).Expected("one number");
+  lang::RequireListLength(tensor.size());
+  lang::List elements;
+  for (int64_t k = 0; k < tensor.size(); ++k) {
+    elements.push_back(
+        lang::Value::Of(loops::Constant(loops::KindOf(tensor.dtype()), tensor.At(k))));
+  }
+  return as_list ? lang::Value::Of(std::move(elements)) : elements[0];
+}
+
+void CheckOutputs(const FileNode& from, std::vector<ir::TensorType>& types) {
+  const size_t count = from.output_types.size();
+  if (count > types.size() || (count < types.size() && from.op->has_variadic_output())) {
+    throw Refusal(absl::StrCat("It has ", Counted(static_cast<int64_t>(count), "output"), ", but ",
+                               from.op->name, " gives ", types.size(), "."));
+  }
+  for (size_t k = 0; k < count && from.output_types_are_binding; ++k) {
+    const ir::TensorType& declared = from.output_types[k];
+    if (!declared.HasShapeAndDTypeOf(types[k])) {
+      throw Refusal(absl::StrCat("The file says that it gives ", declared.ToString(), ", but ",
+                                 from.op->name, " gives ", types[k].ToString(), "."));
+    }
+    types[k] = declared;
+  }
+}
+
+}  // namespace
+
+void Importer::CheckOptions(const std::vector<std::string>& input_names) const {
+  for (const auto& [name, sizes] : options_.shapes) {
+    if (std::ranges::count(input_names, name) > 0) continue;
+    throw Error(absl::StrCat("--shape names ", Quoted(name), ", but the model's inputs are ",
+                             Join(input_names, ", ", Quoted), "."));
+  }
+  if (options_.inputs && options_.inputs->size() != input_names.size()) {
+    throw Error(absl::StrCat("the model takes ", Counted(std::ssize(input_names), "input"), " (",
+                             Join(input_names, ", ", Quoted), "), but was given ",
+                             options_.inputs->size(),
+                             ". Pass one --input for each, in that order."));
+  }
+}
+
+void Importer::Close(const std::string& name, const std::vector<int64_t>& sizes,
+                     const std::string& giver, ir::TensorType& type) {
+  const auto mismatch = [&](const std::string& more) {
+    return Error(absl::StrCat("its input ", Quoted(name), " is ", type.ToString(), more, ", but ",
+                              giver, "."));
+  };
+  if (sizes.size() != type.shape.size()) throw mismatch("");
+  for (size_t axis = 0; axis < sizes.size(); ++axis) {
+    const ir::Dim& dim = type.shape[axis];
+    if (dim.is_fixed() && dim.size != sizes[axis]) throw mismatch("");
+    if (!dim.is_fixed() && !dim.symbol->empty()) closed_symbols_.emplace(*dim.symbol, sizes[axis]);
+  }
+  type = ir::TensorType::Fixed(type.dtype, sizes, type.quant);
+}
+
+ir::Value* Importer::AddInput(const std::string& name, ir::TensorType type, bool has_shape) {
+  const auto close = [&](const std::vector<int64_t>& sizes, const std::string& giver) {
+    if (!std::exchange(has_shape, true)) type.shape.assign(sizes.size(), ir::Dim::Open(""));
+    Close(name, sizes, giver, type);
+  };
+  if (const auto shape = options_.shapes.find(name); shape != options_.shapes.end()) {
+    close(shape->second, "--shape gives " + lang::Value::Of(shape->second).ToString());
+  }
+  const InputFile* file = options_.inputs ? &(*options_.inputs)[graph_.inputs().size()] : nullptr;
+  if (file != nullptr) {
+    const ir::TensorType& given = file->tensor.type();
+    const std::string giver = absl::StrCat(file->path, " holds ", given.ToString());
+    if (given.dtype != type.dtype) {
+      throw Error(
+          absl::StrCat("its input ", Quoted(name), " is ", type.ToString(), ", but ", giver, "."));
+    }
+    close(given.Sizes(), giver);
+  }
+  // An earlier input may have closed a symbol that this one shares.
+  for (ir::Dim& dim : type.shape) {
+    const auto closed = dim.is_fixed() ? closed_symbols_.end() : closed_symbols_.find(*dim.symbol);
+    if (closed != closed_symbols_.end()) dim = ir::Dim::Fixed(closed->second);
+  }
+  type.is_known = has_shape;
+  WithContext([&] { return "its input " + Quoted(name); }, [&] { type.Validate(); });
+  ir::Value* value = graph_.AddInput(name, type);
+  if (file != nullptr) evaluated_[value] = file->tensor.WithType(type);
+  return value;
+}
+
+ir::Node* Importer::Add(FileNode from) {
+  ir::Node node{.op = from.op, .name = from.name};
+  std::vector<ir::TensorType> types;
+  const auto is_unknown = [](const ir::Value* v) { return v != nullptr && !v->type.is_known; };
+  bool is_opaque = !from.source.problem.empty() || std::ranges::any_of(from.inputs, is_unknown);
+  try {
+    if (!is_opaque) types = Translate(from, node);
+  } catch (const Error& error) {
+    from.source.problem = error.what();
+    is_opaque = true;
+  }
+  if (is_opaque) {
+    node = {.name = from.name, .inputs = from.inputs};
+    types = from.output_types;
+  }
+  node.origin = ir::Origin::Source(from.name);
+  node.position = static_cast<int64_t>(graph_.node_count());
+  node.source = std::make_shared<const ir::SourceNode>(std::move(from.source));
+  return graph_.AddNode(std::move(node), std::move(types));
+}
+
+// Returns the fields, with those that came as constant inputs.
+lang::NamedValues Importer::AssignInputs(const FileNode& from, ir::Node& node) {
+  const rules::Operator& op = *from.op;
+  const std::vector<std::string>& slots = from.mapping->inputs;
+  lang::NamedValues fields = from.fields;
+  node.inputs.resize(op.inputs.size() - (op.has_variadic_input() ? 1 : 0));
+  const bool ends_variadic =
+      op.has_variadic_input() && !slots.empty() && slots.back() == op.inputs.back().name;
+  for (size_t k = 0; k < from.inputs.size(); ++k) {
+    ir::Value* value = from.inputs[k];
+    if (value == nullptr) continue;
+    if (k >= slots.size() && !ends_variadic) {
+      throw Refusal(absl::StrCat("It has ", Counted(std::ssize(from.inputs), "input"),
+                                 ", but takes at most ", slots.size(), "."));
+    }
+    const std::string& slot = slots[std::min(k, slots.size() - 1)];
+    if (const int index = IndexOfName(op.inputs, slot); index >= 0) {
+      (op.inputs[index].is_variadic ? node.inputs.emplace_back() : node.inputs[index]) = value;
+    } else if (slot != "_") {
+      const ir::Tensor* constant = ConstantOf(*value);
+      if (constant == nullptr) {
+        throw Refusal(absl::StrCat("Its input `", slot, "` must be known at compile time."));
+      }
+      fields.emplace_back(slot, lang::Value::Of(*constant));
+    }
+  }
+
+  for (const auto& [name, value] : fields) {
+    if (IndexOfName(from.mapping->options, name) >= 0 || IndexOfName(op.attributes, name) >= 0)
+      continue;
+    const int index = IndexOfName(op.inputs, name);
+    if (index <= 0 || op.inputs[index].is_variadic || node.inputs[0] == nullptr) {
+      throw Refusal(
+          absl::StrCat("It has the attribute ", Quoted(name), ", which ", op.name, " does not."));
+    }
+    lang::Stage stage;
+    const ir::DType dtype = node.inputs[0]->type.dtype;
+    const ir::Tensor elements =
+        lang::TensorFromList(stage, dtype, value.is_list() ? value.AsList() : lang::List{value});
+    node.inputs[index] = graph_.AddConstant(
+        name, value.is_list() ? elements : elements.WithType(ir::TensorType::Fixed(dtype, {})));
+  }
+  return fields;
+}
+
+std::vector<ir::TensorType> Importer::Translate(const FileNode& from, ir::Node& node) {
+  const rules::Operator& op = *from.op;
+  const rules::Mapping& mapping = *from.mapping;
+  const lang::NamedValues fields = AssignInputs(from, node);
+  semantics::CheckInputs(node);
+  lang::Evaluator evaluator;
+  semantics::BindInputs(evaluator, op, node.inputs);
+
+  node.attributes.resize(op.attributes.size());
+  for (size_t k = 0; k < op.attributes.size(); ++k) {
+    const std::string& name = op.attributes[k].name;
+    const int override = IndexOfName(mapping.defaults, name);
+    const lang::Value* field =
+        IndexOfName(mapping.options, name) < 0 ? FindField(fields, name) : nullptr;
+    if (field != nullptr || override >= 0) {
+      const lang::Value value =
+          field != nullptr ? *field : evaluator.Evaluate(*mapping.defaults[override].code);
+      node.attributes[k] = Coerce(name, value, op.attributes[k].type);
+    } else if (const lang::ExprPtr& default_value = op.attribute_rules[k].default_value) {
+      evaluator.Defer(name, *default_value);
+      continue;
+    }
+    evaluator.Bind(name, lang::Value::OfAttribute(node.attributes[k]));
+  }
+
+  evaluator.Bind("output_count", lang::Value::Int(std::ssize(from.output_types)));
+  if (from.output_types_are_binding) {
+    lang::List outputs;
+    for (size_t k = 0; k < from.output_types.size(); ++k) {
+      outputs.push_back(
+          lang::Value::Of(evaluator.stage().TensorOf(op.OutputAt(k).name, from.output_types[k])));
+    }
+    semantics::BindOperands(evaluator, op.outputs, outputs);
+  }
+  for (const rules::Mapping::Option& option : mapping.options) {
+    const lang::Value* field = FindField(fields, option.name);
+    const lang::Value value = field != nullptr       ? *field
+                              : option.default_value ? evaluator.Evaluate(*option.default_value)
+                                                     : lang::Value();
+    evaluator.Bind(option.name, lang::Value::OfAttribute(Coerce(option.name, value, option.type)));
+  }
+  semantics::RequireAll(evaluator, mapping.guards);
+  for (const rules::NamedCode& attribute : mapping.attributes) {
+    const int index = IndexOfName(op.attributes, attribute.name);
+    node.attributes[index] =
+        evaluator.Evaluate(*attribute.code).AsAttribute(op.attributes[index].type);
+  }
+
+  std::vector<ir::TensorType> types = semantics::Infer(node);
+  CheckOutputs(from, types);
+  return types;
+}
+
+ir::Attribute Importer::Coerce(const std::string& name, const lang::Value& value,
+                               AttributeType type) const {
+  return WithContext(
+      [&] { return absl::StrCat("`", name, "`"); },
+      [&]() -> ir::Attribute {
+        const bool is_unpacked = value.is_tensor() && type != AttributeType::kTensor;
+        const lang::Value plain =
+            is_unpacked ? ElementsOf(value.AsConstant(), type >= AttributeType::kInts) : value;
+        if (plain.is_int() && type == AttributeType::kDType) return dtype_of_(plain.AsInt());
+        if (plain.is_int() && type == AttributeType::kBool) return plain.AsInt() != 0;
+        return plain.AsAttribute(type);
+      });
+}
+
+const ir::Tensor* Importer::ConstantOf(const ir::Value& value) {
+  const auto is_settled = [&](const ir::Value* v) {
+    return v == nullptr || v->constant || v->producer == nullptr || evaluated_.contains(v);
+  };
+  // Without recursion, since the chain of producers may be long.
+  std::vector<const ir::Value*> wanted = {&value};
+  while (!wanted.empty()) {
+    const ir::Value* next = wanted.back();
+    const size_t waiting = wanted.size();
+    const ir::Node* node = is_settled(next) ? nullptr : next->producer;
+    for (size_t k = 0; node != nullptr && node->op != nullptr && k < node->inputs.size(); ++k) {
+      const bool is_read = !rules::OperatorOf(*node).InputTypeAt(k).is_shape_only;
+      if (is_read && !is_settled(node->inputs[k])) wanted.push_back(node->inputs[k]);
+    }
+    if (wanted.size() > waiting) continue;
+    if (node != nullptr) Evaluate(*node);
+    wanted.pop_back();
+  }
+  const std::optional<ir::Tensor>& contents = value.constant ? value.constant : evaluated_[&value];
+  return contents ? &*contents : nullptr;
+}
+
+void Importer::Evaluate(const ir::Node& node) {
+  // An output is computed only if something uses it, and its users may not be imported yet.
+  ir::Graph graph = ir::IsolateNode(node);
+  const ir::Node& copy = *graph.Nodes()[0];
+  for (ir::Value* output : copy.outputs) graph.AddOutput(output->name, output);
+  const auto source = [&](const ir::Value& input) -> const ir::Tensor& {
+    const auto position = std::ranges::find(copy.inputs, &input) - copy.inputs.begin();
+    const std::optional<ir::Tensor>& contents = evaluated_[node.inputs[position]];
+    if (!contents) throw Undecided("It is not a constant.");
+    return *contents;
+  };
+  std::vector<std::optional<ir::Tensor>> results(node.outputs.size());
+  try {
+    results = semantics::ExecuteNode(copy, source, limits::kCompileTimeIterations);
+  } catch (const Refusal&) {  // NOLINT(bugprone-empty-catch): the results stay unknown.
+  }
+  for (size_t k = 0; k < results.size(); ++k) evaluated_[node.outputs[k]] = results[k];
+}
+
+}  // namespace regraft::formats

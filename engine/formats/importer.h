@@ -1,0 +1,72 @@
+// What importing ONNX and TFLite have in common: turning a file's node into an operator's, by the
+// mapping in the operator's rule file.
+
+#ifndef REGRAFT_ENGINE_FORMATS_IMPORTER_H_
+#define REGRAFT_ENGINE_FORMATS_IMPORTER_H_
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/formats/model.h"
+#include "engine/lang/evaluator.h"
+
+namespace regraft::formats {
+
+// A node as the file gives it.
+struct FileNode {
+  std::string name;
+  // If this has a `problem`, the node becomes opaque.
+  ir::SourceNode source;
+  const rules::Operator* op = nullptr;
+  const rules::Mapping* mapping = nullptr;
+  // Null for one that is left out. Captures come last.
+  std::vector<ir::Value*> inputs;
+  // Attributes and options.
+  lang::NamedValues fields;
+  // As the file declares them, which may be as unknown.
+  std::vector<ir::TensorType> output_types;
+  // If so, they must agree with the operator's, and give the quantisation.
+  bool output_types_are_binding = false;
+};
+
+class Importer {
+ public:
+  // `dtype_of` turns the format's number for an element type into a dtype, or throws.
+  Importer(const ImportOptions& options, std::function<ir::DType(int64_t)> dtype_of)
+      : options_(options), dtype_of_(std::move(dtype_of)) {}
+
+  ir::Graph& graph() { return graph_; }
+
+  // Call this first, with the names of all the inputs.
+  void CheckOptions(const std::vector<std::string>& input_names) const;
+  // Closes the open dimensions that the options decide. `has_shape` is false if the rank is open.
+  ir::Value* AddInput(const std::string& name, ir::TensorType type, bool has_shape = true);
+  // The node has at least as many outputs as the file's.
+  ir::Node* Add(FileNode node);
+
+  // The contents of a value, if they can be worked out now. Otherwise null.
+  const ir::Tensor* ConstantOf(const ir::Value& value);
+
+ private:
+  void Close(const std::string& name, const std::vector<int64_t>& sizes, const std::string& giver,
+             ir::TensorType& type);
+  std::vector<ir::TensorType> Translate(const FileNode& from, ir::Node& node);
+  lang::NamedValues AssignInputs(const FileNode& from, ir::Node& node);
+  ir::Attribute Coerce(const std::string& name, const lang::Value& value,
+                       ir::AttributeType type) const;
+  void Evaluate(const ir::Node& node);
+
+  const ImportOptions& options_;
+  std::function<ir::DType(int64_t)> dtype_of_;
+  ir::Graph graph_;
+  std::map<std::string, int64_t> closed_symbols_;
+  std::unordered_map<const ir::Value*, std::optional<ir::Tensor>> evaluated_;
+};
+
+}  // namespace regraft::formats
+
+#endif  // REGRAFT_ENGINE_FORMATS_IMPORTER_H_

@@ -1,0 +1,43 @@
+#include "engine/formats/model.h"
+
+#include <filesystem>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "engine/base/files.h"
+#include "engine/base/text.h"
+#include "engine/formats/onnx_import.h"
+#include "engine/formats/tflite_import.h"
+
+namespace regraft::formats {
+
+ir::Graph LoadModel(const std::string& path, const rules::Library& library,
+                    const ImportOptions& options) {
+  const std::string contents = ReadFile(path);
+  return WithContext([&] { return path; },
+                     [&] {
+                       if (contents.empty()) throw Error("the file is empty.");
+                       if (IsTflite(contents)) return ImportTflite(contents, library, options);
+                       const std::string folder = std::filesystem::absolute(path).parent_path();
+                       return ImportOnnx(contents, folder, library, options);
+                     });
+}
+
+void RequireFixedInputs(const ir::Graph& graph) {
+  std::string inputs;
+  std::string flags;
+  for (const ir::Port& input : graph.inputs()) {
+    const ir::TensorType& type = input.value->type;
+    if (type.is_fixed()) continue;
+    const auto size = [](const ir::Dim& dim) { return dim.is_fixed() ? dim.ToString() : "1"; };
+    absl::StrAppend(&inputs, inputs.empty() ? "" : ", ", Quoted(input.name), " is ",
+                    type.ToString());
+    absl::StrAppend(&flags, " --shape ", absl::Utf8SafeCHexEscape(input.name), "=",
+                    type.is_known ? Join(type.shape, ",", size) : "SIZE,SIZE,...");
+  }
+  if (inputs.empty()) return;
+  throw Error(absl::StrCat("the model has an open dimension: its input ", inputs,
+                           ". Give the size, as in", flags));
+}
+
+}  // namespace regraft::formats

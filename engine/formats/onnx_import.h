@@ -1,0 +1,16 @@
+#ifndef REGRAFT_ENGINE_FORMATS_ONNX_IMPORT_H_
+#define REGRAFT_ENGINE_FORMATS_ONNX_IMPORT_H_
+
+#include <string>
+
+#include "engine/formats/model.h"
+
+namespace regraft::formats {
+
+// `folder` is where external data is. An input that has an initializer is frozen to it.
+ir::Graph ImportOnnx(const std::string& contents, const std::string& folder,
+                     const rules::Library& library, const ImportOptions& options);
+
+}  // namespace regraft::formats
+
+#endif  // REGRAFT_ENGINE_FORMATS_ONNX_IMPORT_H_

@@ -1,0 +1,27 @@
+// How the nodes of an ONNX graph depend on each other.
+
+#ifndef REGRAFT_ENGINE_FORMATS_ONNX_ORDER_H_
+#define REGRAFT_ENGINE_FORMATS_ONNX_ORDER_H_
+
+#include <string>
+#include <vector>
+
+namespace onnx {
+class GraphProto;
+class NodeProto;
+}  // namespace onnx
+
+namespace regraft::formats {
+
+// Its name, or else that of its first output.
+std::string NodeName(const onnx::NodeProto& node);
+
+// The outer values that the node's subgraphs read, in order of name.
+std::vector<std::string> Captures(const onnx::NodeProto& node);
+
+// Producers first, and otherwise in the file's order. Throws if there is a cycle.
+std::vector<const onnx::NodeProto*> SortedNodes(const onnx::GraphProto& graph);
+
+}  // namespace regraft::formats
+
+#endif  // REGRAFT_ENGINE_FORMATS_ONNX_ORDER_H_

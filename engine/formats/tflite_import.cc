@@ -1,0 +1,253 @@
+#include "engine/formats/tflite_import.h"
+
+#include <algorithm>
+#include <span>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "engine/base/text.h"
+#include "engine/formats/importer.h"
+#include "engine/formats/tflite_options.h"
+#include "tflite_generated.h"
+
+namespace regraft::formats {
+namespace {
+
+template <typename T>
+size_t SizeOf(const flatbuffers::Vector<T>* vector) {
+  return vector == nullptr ? 0 : vector->size();
+}
+
+// A file may leave out any list. Its numbers need not be aligned, so they are copied as bytes.
+template <typename T>
+std::vector<T> Listed(const flatbuffers::Vector<T>* vector) {
+  std::vector<T> list(SizeOf(vector));
+  if (!list.empty()) std::memcpy(list.data(), vector->Data(), list.size() * sizeof(T));
+  return list;
+}
+
+template <typename T>
+const T& At(const flatbuffers::Vector<flatbuffers::Offset<T>>* vector, int64_t index,
+            const char* what) {
+  if (index < 0 || std::cmp_greater_equal(index, SizeOf(vector))) {
+    throw Error(absl::StrCat("the file refers to ", what, " ", index, ", which it does not have."));
+  }
+  return *vector->Get(static_cast<uint32_t>(index));
+}
+
+ir::DType DTypeFromTflite(int64_t code) {
+  const std::string name =
+      absl::AsciiStrToLower(tflite::EnumNameTensorType(static_cast<tflite::TensorType>(code)));
+  const std::optional<ir::DType> dtype = ir::DType::Parse(name);
+  // Narrower integers are packed.
+  if (dtype && (dtype->is_bool() || dtype->bits >= 8)) return *dtype;
+  throw Error(absl::StrCat("The element type ", name.empty() ? absl::StrCat(code) : name,
+                           " is not supported."));
+}
+
+ir::QuantPtr QuantizationOf(const tflite::Tensor& tensor, const ir::TensorType& type) {
+  const tflite::QuantizationParameters* given = tensor.quantization();
+  if (given == nullptr || SizeOf(given->scale()) == 0 || !type.dtype.is_int()) return nullptr;
+  ir::Quantization quant{Listed(given->scale()), Listed(given->zero_point())};
+  if (quant.zero_points.size() <= 1) {
+    quant.zero_points.resize(quant.scales.size(),
+                             quant.zero_points.empty() ? 0 : quant.zero_points[0]);
+  }
+  if (quant.zero_points.size() != quant.scales.size() || given->details_type() != 0) {
+    throw Error("Its quantisation is not a scale and a zero point for the tensor or each channel.");
+  }
+  // Converters have given a bias the axis of its weights.
+  if (quant.scales.size() > 1) {
+    quant.axis = type.shape.size() == 1 ? 0 : std::max(given->quantized_dimension(), 0);
+  }
+  return std::make_shared<const ir::Quantization>(std::move(quant));
+}
+
+class TfliteImporter {
+ public:
+  TfliteImporter(std::span<const uint8_t> file, const rules::Library& library,
+                 const ImportOptions& options)
+      : file_(file),
+        model_(*tflite::GetModel(file.data())),
+        subgraph_(At(model_.subgraphs(), 0, "subgraph")),
+        library_(library),
+        importer_(options, DTypeFromTflite),
+        values_(SizeOf(subgraph_.tensors())) {}
+
+  ir::Graph Run() && {
+    const std::vector<int32_t> inputs = Listed(subgraph_.inputs());
+    std::vector<std::string> names(inputs.size());
+    std::ranges::transform(inputs, names.begin(), [&](int32_t index) { return NameOf(index); });
+    importer_.CheckOptions(names);
+    for (const int32_t index : inputs) {
+      const ir::TensorType type = WithContext([&] { return "its input " + Quoted(NameOf(index)); },
+                                              [&] { return TypeOf(index); });
+      Define(index, importer_.AddInput(NameOf(index), type));
+    }
+    for (uint32_t k = 0; k < SizeOf(subgraph_.operators()); ++k) AddNode(k);
+    if (SizeOf(subgraph_.outputs()) == 0) throw Error("the graph has no outputs.");
+    for (const int32_t index : Listed(subgraph_.outputs())) {
+      RequireSource(index, "a graph output is");
+      importer_.graph().AddOutput(NameOf(index), ValueOf(index));
+    }
+    return std::move(importer_.graph());
+  }
+
+ private:
+  const tflite::Tensor& TensorAt(int32_t index) const {
+    return At(subgraph_.tensors(), index, "tensor");
+  }
+
+  std::string NameOf(int32_t index) const {
+    const flatbuffers::String* name = TensorAt(index).name();
+    return SizeOf(name) == 0 ? absl::StrCat("tensor_", index) : name->str();
+  }
+
+  ir::TensorType TypeOf(int32_t index) const {
+    const tflite::Tensor& tensor = TensorAt(index);
+    const std::vector<int32_t> shape = Listed(tensor.shape());
+    ir::TensorType type = ir::TensorType::Fixed(DTypeFromTflite(static_cast<int>(tensor.type())),
+                                                {shape.begin(), shape.end()});
+    type.quant = QuantizationOf(tensor, type);
+    type.Validate();
+    return type;
+  }
+
+  std::span<const uint8_t> DataOf(int32_t index) const {
+    const uint32_t number = TensorAt(index).buffer();
+    if (number == 0) return {};
+    const tflite::Buffer& buffer = At(model_.buffers(), number, "buffer");
+    if (buffer.data() != nullptr) return {buffer.data()->data(), buffer.data()->size()};
+    if (buffer.offset() > file_.size() || buffer.size() > file_.size() - buffer.offset()) {
+      throw Error("the file is cut off.");
+    }
+    return file_.subspan(buffer.offset(), buffer.size());
+  }
+
+  void Define(int32_t index, ir::Value* value) {
+    if (std::exchange(values_[index], value) != nullptr) {
+      throw Error(absl::StrCat("the tensor ", Quoted(NameOf(index)), " is written twice."));
+    }
+  }
+
+  void RequireSource(int32_t index, const std::string& user) const {
+    const tflite::Tensor& tensor = TensorAt(index);
+    const std::vector<int32_t> shape = Listed(tensor.shape());
+    const bool is_empty = std::ranges::count(shape, 0) > 0;
+    if (values_[index] != nullptr || !DataOf(index).empty() || is_empty || tensor.is_variable())
+      return;
+    throw Error(absl::StrCat(user, " ", Quoted(NameOf(index)),
+                             ", which no input, constant or earlier node gives: the graph has a "
+                             "dangling input or a cycle."));
+  }
+
+  ir::Value* ValueOf(int32_t index) {
+    if (values_[index] != nullptr) return values_[index];
+    const tflite::Tensor& tensor = TensorAt(index);
+    const auto constant = [&] {
+      if (tensor.is_variable()) throw Error("Tensors that keep state are not supported.");
+      if (tensor.sparsity() != nullptr) throw Error("Sparse tensors are not supported.");
+      const std::span<const uint8_t> data = DataOf(index);
+      return ir::Tensor(TypeOf(index), {data.begin(), data.end()});
+    };
+    values_[index] = importer_.graph().AddConstant(
+        NameOf(index), WithContext([&] { return Quoted(NameOf(index)); }, constant));
+    return values_[index];
+  }
+
+  void Resolve(const tflite::Operator& source, FileNode& node) const {
+    const tflite::OperatorCode& entry =
+        At(model_.operator_codes(), source.opcode_index(), "operator code");
+    const int32_t code = std::max<int32_t>(entry.deprecated_builtin_code(),
+                                           static_cast<int32_t>(entry.builtin_code()));
+    const auto builtin = static_cast<tflite::BuiltinOperator>(code);
+    const bool is_custom =
+        builtin == tflite::BuiltinOperator::CUSTOM && SizeOf(entry.custom_code()) > 0;
+    std::string& type = node.source.type;
+    type = is_custom ? entry.custom_code()->str() : tflite::EnumNameBuiltinOperator(builtin);
+    if (type.empty()) type = absl::StrCat("operator ", code);
+    for (const rules::Operator& op : library_.operators()) {
+      for (const rules::Mapping& mapping : op.tflite) {
+        if (is_custom ? mapping.custom != type : mapping.type != type && mapping.code != code)
+          continue;
+        node.op = &op;
+        node.mapping = &mapping;
+        return;
+      }
+    }
+    node.source.problem = "No rule file defines it.";
+    node.source.is_undefined = true;
+  }
+
+  lang::NamedValues OptionsOf(const tflite::Operator& source, const rules::Mapping& mapping) const {
+    if (!mapping.custom.empty()) return ReadCustomOptions(Listed(source.custom_options()));
+    const void* table =
+        source.builtin_options() != nullptr ? source.builtin_options() : source.builtin_options_2();
+    return ReadBuiltinOptions(file_, table, mapping.options);
+  }
+
+  void AddNode(uint32_t position) {
+    const tflite::Operator& source = *subgraph_.operators()->Get(position);
+    const std::vector<int32_t> outputs = Listed(source.outputs());
+    FileNode node{
+        .name = outputs.empty() ? absl::StrCat("operator_", position) : NameOf(outputs[0]),
+        .output_types_are_binding = true};
+    // Its position in the file, where an exporter can find it again.
+    node.source.encoding = absl::StrCat(position);
+    Resolve(source, node);
+    const auto note_problem = [&](const std::function<void()>& step) {
+      try {
+        step();
+      } catch (const Error& error) {
+        if (node.source.problem.empty()) node.source.problem = error.what();
+      }
+    };
+    for (const int32_t index : Listed(source.inputs())) {
+      node.inputs.push_back(nullptr);
+      if (index == -1) continue;
+      RequireSource(index, absl::StrCat("node ", Quoted(node.name), " reads"));
+      note_problem([&] { node.inputs.back() = ValueOf(index); });
+    }
+    for (const int32_t index : outputs) {
+      TensorAt(index);
+      node.output_types.push_back(ir::TensorType::Unknown());
+      note_problem([&] { node.output_types.back() = TypeOf(index); });
+    }
+    if (outputs.empty()) {
+      throw Error(absl::StrCat(Quoted(node.source.type), " has no output, so it changes state, ",
+                               "which is not supported."));
+    }
+    if (node.mapping != nullptr)
+      note_problem([&] { node.fields = OptionsOf(source, *node.mapping); });
+
+    const ir::Node& added = *importer_.Add(std::move(node));
+    for (size_t k = 0; k < outputs.size(); ++k) {
+      added.outputs[k]->name = NameOf(outputs[k]);
+      Define(outputs[k], added.outputs[k]);
+    }
+  }
+
+  std::span<const uint8_t> file_;
+  const tflite::Model& model_;
+  const tflite::SubGraph& subgraph_;
+  const rules::Library& library_;
+  Importer importer_;
+  // By the tensor's number in the file.
+  std::vector<ir::Value*> values_;
+};
+
+}  // namespace
+
+bool IsTflite(const std::string& contents) {
+  return contents.size() >= 8 && tflite::ModelBufferHasIdentifier(contents.data());
+}
+
+ir::Graph ImportTflite(const std::string& contents, const rules::Library& library,
+                       const ImportOptions& options) {
+  const std::span file(reinterpret_cast<const uint8_t*>(contents.data()), contents.size());
+  flatbuffers::Verifier verifier(file.data(), file.size());
+  if (!tflite::VerifyModelBuffer(verifier)) throw Error("this TFLite model is cut off or damaged.");
+  return TfliteImporter(file, library, options).Run();
+}
+
+}  // namespace regraft::formats
