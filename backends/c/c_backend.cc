@@ -1,0 +1,64 @@
+#include "backends/c/c_backend.h"
+
+#include "absl/strings/str_cat.h"
+#include "backends/c/interface.h"
+#include "backends/c/node_function.h"
+#include "backends/c/runner.h"
+
+namespace regraft::backends {
+namespace {
+
+void CheckRamLimit(const Settings& settings, const MemoryPlan& plan) {
+  if (!settings.ram_limit || plan.arena_bytes <= *settings.ram_limit) return;
+  throw Error(absl::StrCat(
+      "it needs ", plan.arena_bytes, " bytes of RAM, which is more than --ram-limit ",
+      *settings.ram_limit, ".",
+      plan.busiest == nullptr ? "" : " The most is alive at " + plan.busiest->Describe() + "."));
+}
+
+class CBackend : public Backend {
+ public:
+  Compilation Compile(const Job& job) const override {
+    const std::string& name = job.settings.name;
+    c::CheckModelName(name);
+    std::vector<c::NodeFunction> functions;
+    std::vector<Step> steps;
+    for (const ir::Node* node : job.graph.Nodes()) {
+      WithContext([&] { return node->Describe(); }, [&] { functions.emplace_back(*node); });
+      steps.push_back(functions.back().step());
+    }
+    const MemoryPlan plan = PlanMemory(job.graph, steps, job.target.NumberSetting("alignment"));
+    CheckRamLimit(job.settings, plan);
+
+    c::SourceFile file(name);
+    c::ReserveInterface(name, job.graph, file.identifiers());
+    std::string calls;
+    for (size_t k = 0; k < functions.size(); ++k) calls += functions[k].Print(plan, k, file);
+    c::PrintInterface(name, job.graph, plan, calls, file);
+
+    const std::string heading = c::Comment(
+        absl::StrCat("The model ", name, ", as regraft compiled it for ", job.target.name, "."));
+    Compilation compilation{
+        file.Files(heading),
+        {{"ram_bytes", plan.arena_bytes}, {"constant_bytes", file.constant_bytes()}}};
+    compilation.files[name + ".h"] = heading + c::PrintHeader(name, job.graph, plan);
+    return compilation;
+  }
+
+  Outcome Run(const Job& job, const std::vector<ir::Tensor>& inputs) const override {
+    if (const std::optional<std::string> missing = MissingTool(job.target)) throw Error(*missing);
+    Job renamed = job;
+    renamed.settings.name = c::kHarnessModelName;
+    return c::BuildAndRun(job, Compile(renamed).files, inputs);
+  }
+
+  std::optional<std::string> MissingTool(const rules::Target& target) const override {
+    return c::MissingTool(target);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<const Backend> MakeCBackend() { return std::make_unique<CBackend>(); }
+
+}  // namespace regraft::backends

@@ -1,0 +1,356 @@
+#include "backends/c/loop_printer.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "engine/base/text.h"
+
+namespace regraft::backends::c {
+namespace {
+
+using loops::Expr;
+using loops::Kind;
+using loops::Op;
+using loops::Range;
+using Function = Helpers::Function;
+using Type = loops::Statement::Type;
+
+// Coarser than C's own levels, so that the parentheses which compilers ask for are there.
+enum class Binding : uint8_t { kAtom, kPrefix, kProduct, kSum, kComparison, kAnd, kLoose };
+
+struct Code {
+  std::string text;
+  Binding binding = Binding::kAtom;
+
+  // For a place that takes `loosest` or anything tighter.
+  std::string As(Binding loosest) const { return binding <= loosest ? text : "(" + text + ")"; }
+};
+
+bool IsNarrow(Range range) { return range.Within(Range::Of(ir::kInt32)); }
+
+std::string TypeOf(Kind kind, bool is_narrow) {
+  if (IsFloat(kind)) return kind == Kind::kFloat32 ? "float" : "double";
+  return kind == Kind::kUnsigned ? "uint64_t" : is_narrow ? "int32_t" : "int64_t";
+}
+
+// Every printed expression has this type, or one that C promotes to it.
+std::string TypeOf(const Expr& expr) { return TypeOf(expr.kind, IsNarrow(expr.range)); }
+
+Code Cast(const std::string& type, const Code& code) {
+  return {absl::StrCat("(", type, ")", code.As(Binding::kPrefix)), Binding::kPrefix};
+}
+
+Code Retyped(const Code& code, const std::string& from, const std::string& to) {
+  return from == to ? code : Cast(to, code);
+}
+
+Code Call(const std::string& function, const std::vector<Code>& arguments) {
+  return {absl::StrCat(function, "(", Join(arguments, ", ", [](const Code& a) { return a.text; }),
+                       ")")};
+}
+
+Code Infix(const Code& a, const char* sign, const Code& b, Binding binding) {
+  const bool chains = binding != Binding::kComparison && binding != Binding::kLoose;
+  const Binding tighter = binding == Binding::kLoose
+                              ? Binding::kPrefix
+                              : static_cast<Binding>(static_cast<int>(binding) - 1);
+  return {absl::StrCat(a.As(chains ? binding : tighter), " ", sign, " ", b.As(tighter)), binding};
+}
+
+Code Literal(const Expr& expr) {
+  std::string text;
+  if (expr.kind == Kind::kInt) {
+    text = IntegerLiteral(expr.constant.integer);
+  } else if (expr.kind == Kind::kUnsigned) {
+    text = absl::StrCat("UINT64_C(", static_cast<uint64_t>(expr.constant.integer), ")");
+  } else {
+    text = expr.kind == Kind::kFloat32 ? FloatLiteral(static_cast<float>(expr.constant.real))
+                                       : DoubleLiteral(expr.constant.real);
+  }
+  return {text, text[0] == '-' ? Binding::kPrefix : Binding::kAtom};
+}
+
+class Printer {
+ public:
+  Printer(const BufferNames& buffers, Identifiers& identifiers, Helpers& helpers)
+      : buffers_(buffers), scope_(&identifiers), helpers_(helpers) {}
+
+  std::string Block(const loops::Block& block, const std::string& indent) {
+    std::string text;
+    for (const loops::Statement& statement : block) text += Statement(statement, indent);
+    return text;
+  }
+
+ private:
+  // Names are free again after the braces.
+  template <typename Print>
+  std::string Scoped(const Print& print) {
+    Identifiers inner(scope_);
+    Identifiers* outer = std::exchange(scope_, &inner);
+    std::string text = print();
+    scope_ = outer;
+    return text;
+  }
+
+  std::string Braced(const loops::Block& block, const std::string& indent) {
+    return Scoped([&] { return absl::StrCat("{\n", Block(block, indent + "  "), indent, "}"); });
+  }
+
+  std::string Declare(const loops::Variable& variable, Range range) {
+    const Variable& declared = variables_[&variable] = {scope_->New(variable.name),
+                                                        TypeOf(variable.kind, IsNarrow(range))};
+    return absl::StrCat(declared.type, " ", declared.name);
+  }
+
+  std::string Statement(const loops::Statement& statement, const std::string& indent) {
+    const std::string value = statement.value ? Print(*statement.value).text : "";
+    const loops::Variable* variable = statement.variable.get();
+    switch (statement.type) {
+      case Type::kDeclare:
+        return absl::StrCat(indent, variable->is_mutable ? "" : "const ",
+                            Declare(*variable, variable->range), " = ", value, ";\n");
+      case Type::kAssign:
+        return absl::StrCat(indent, Assignment(*variable, *statement.value), ";\n");
+      case Type::kStore:
+        return absl::StrCat(indent, buffers_.at(statement.buffer.get()), "[",
+                            Print(*statement.index).text,
+                            "] = ", Stored(*statement.value, statement.buffer->dtype).text, ";\n");
+      case Type::kFor:
+        return Scoped([&] {
+          const std::string head =
+              Declare(*variable, statement.index->range.Union(statement.value->range));
+          const std::string name = variables_[variable].name;
+          return absl::StrCat(indent, "for (", head, " = ", Print(*statement.index).text, "; ",
+                              name, " < ", value, "; ++", name, ") ",
+                              Braced(statement.body, indent), "\n");
+        });
+      case Type::kIf: {
+        const std::string body = Braced(statement.body, indent);
+        return absl::StrCat(
+            indent, "if (", Test(*statement.value).text, ") ", body,
+            statement.otherwise.empty() ? "" : " else " + Braced(statement.otherwise, indent),
+            "\n");
+      }
+      case Type::kRequire:
+        return absl::StrCat(Comment(statement.message, indent), indent, "if (!",
+                            Test(*statement.value).As(Binding::kAtom), ") return 1;\n");
+      default:
+        return indent + "break;\n";
+    }
+  }
+
+  std::string Assignment(const loops::Variable& variable, const Expr& value) {
+    const Variable& target = variables_.at(&variable);
+    if (value.op() == Op::kAdd && !value.wraps && value.operands[0]->variable.get() == &variable &&
+        WorkingType(value) == target.type) {
+      return absl::StrCat(target.name, " += ", Print(*value.operands[1]).text);
+    }
+    const bool is_itself = value.variable.get() == &variable;
+    return absl::StrCat(is_itself ? "(void)" : target.name + " = ", Print(value).text);
+  }
+
+  Code Stored(const Expr& value, ir::DType dtype) {
+    if (dtype == ir::kFloat16)
+      return Call(helpers_.Use(Function::kToHalf, "float"), {Print(value)});
+    return value.is_constant() ? Print(value)
+                               : Retyped(Print(value), TypeOf(value), TypeName(dtype));
+  }
+
+  // Compilers warn of arithmetic that stands where a truth is wanted.
+  Code Test(const Expr& expr) {
+    const Op op = expr.op();
+    const bool is_plain = op <= Op::kLoad || (op >= Op::kAnd && op <= Op::kNot) ||
+                          (op >= Op::kEqual && op <= Op::kLessOrEqual);
+    return is_plain ? Print(expr) : Infix(Print(expr), "!=", {"0"}, Binding::kComparison);
+  }
+
+  Code Print(const Expr& expr) {
+    const auto operand = [&](size_t k) { return Print(*expr.operands[k]); };
+    const auto test = [&](size_t k) { return Test(*expr.operands[k]); };
+    switch (expr.op()) {
+      case Op::kConstant:
+        return Literal(expr);
+      case Op::kVariable: {
+        const Variable& variable = variables_.at(expr.variable.get());
+        return Retyped({variable.name}, variable.type, TypeOf(expr));
+      }
+      case Op::kLoad:
+        return Load(expr);
+      case Op::kSelect: {
+        const Code chosen{
+            absl::StrCat(test(0).As(Binding::kAnd), " ? ", operand(1).As(Binding::kAnd), " : ",
+                         operand(2).As(Binding::kAnd)),
+            Binding::kLoose};
+        const Range either = expr.operands[1]->range.Union(expr.operands[2]->range);
+        return Retyped(chosen, TypeOf(expr.kind, IsNarrow(either)), TypeOf(expr));
+      }
+      case Op::kAnd:
+        return {absl::StrCat(test(0).As(Binding::kAnd), " && ", test(1).As(Binding::kAnd)),
+                Binding::kAnd};
+      case Op::kOr:
+        return {absl::StrCat(test(0).As(Binding::kComparison), " || ",
+                             test(1).As(Binding::kComparison)),
+                Binding::kLoose};
+      case Op::kNot:
+        return {"!" + test(0).As(Binding::kAtom), Binding::kComparison};
+      case Op::kEqual:
+        return Infix(operand(0), "==", operand(1), Binding::kComparison);
+      case Op::kNotEqual:
+        return Infix(operand(0), "!=", operand(1), Binding::kComparison);
+      case Op::kLess:
+        return Infix(operand(0), "<", operand(1), Binding::kComparison);
+      case Op::kLessOrEqual:
+        return Infix(operand(0), "<=", operand(1), Binding::kComparison);
+      case Op::kConvert:
+        return Convert(expr);
+      case Op::kBitLength:
+      case Op::kExponent:
+        return Call(
+            helpers_.Use(expr.op() == Op::kExponent ? Function::kExponent : Function::kBitLength,
+                         TypeOf(*expr.operands[0])),
+            {operand(0)});
+      default:
+        return IsFloat(expr.kind) ? FloatArithmetic(expr) : IntegerArithmetic(expr);
+    }
+  }
+
+  Code Load(const Expr& expr) {
+    const ir::DType dtype = expr.buffer->dtype;
+    const Code element{
+        absl::StrCat(buffers_.at(expr.buffer.get()), "[", Print(*expr.operands[0]).text, "]")};
+    if (dtype == ir::kFloat16) return Call(helpers_.Use(Function::kFromHalf, "float"), {element});
+    return dtype.bytes() < 4 ? element : Retyped(element, TypeName(dtype), TypeOf(expr));
+  }
+
+  Code Convert(const Expr& expr) {
+    const Expr& from = *expr.operands[0];
+    const ir::DType dtype = expr.operation.dtype;
+    const Code value = Print(from);
+    if (dtype == ir::kFloat16) {
+      const std::string to_half =
+          helpers_.Use(Function::kToHalf, from.kind == Kind::kFloat32 ? "float" : "double");
+      return Call(helpers_.Use(Function::kFromHalf, "float"), {Call(to_half, {value})});
+    }
+    if (dtype.is_float()) return Cast(TypeName(dtype), value);
+    Code result;
+    if (IsFloat(from.kind)) {
+      result = Call(helpers_.UseSaturate(TypeOf(from), TypeName(dtype)), {value});
+    } else if (dtype.bits == 8 * dtype.bytes()) {
+      result = Cast(TypeName(dtype), value);
+    } else {
+      const Code spare{absl::StrCat(64 - dtype.bits)};
+      const Code raised = Infix(Cast("uint64_t", value), "<<", spare, Binding::kLoose);
+      result = Cast(TypeName(dtype), Infix(dtype.is_signed() ? Cast("int64_t", raised) : raised,
+                                           ">>", spare, Binding::kLoose));
+    }
+    return dtype.bytes() < 4 ? result : Retyped(result, TypeName(dtype), TypeOf(expr));
+  }
+
+  Code FloatArithmetic(const Expr& expr) {
+    std::vector<Code> operands;
+    for (const loops::ExprPtr& operand : expr.operands) operands.push_back(Print(*operand));
+    const auto libm = [&](const char* name) {
+      return Call(absl::StrCat(name, expr.kind == Kind::kFloat32 ? "f" : ""), operands);
+    };
+    switch (expr.op()) {
+      case Op::kRemainder:
+        return libm("fmod");
+      case Op::kAbs:
+        return libm("fabs");
+      case Op::kLdexp:
+        return libm("ldexp");
+      case Op::kMath:
+        return libm(expr.operation.function->c_name);
+      default:
+        return Operate(expr.op(), TypeOf(expr), operands.front(), operands.back());
+    }
+  }
+
+  Code Operate(Op op, const std::string& type, const Code& a, const Code& b) {
+    switch (op) {
+      case Op::kAdd:
+        if (b.binding == Binding::kPrefix && b.text[0] == '-' && type != "uint64_t") {
+          return Infix(a, "-", {b.text.substr(1), Binding::kPrefix}, Binding::kSum);
+        }
+        return Infix(a, "+", b, Binding::kSum);
+      case Op::kSubtract:
+        return Infix(a, "-", b, Binding::kSum);
+      case Op::kMultiply:
+        return Infix(a, "*", b, Binding::kProduct);
+      case Op::kDivide:
+        return Infix(a, "/", b, Binding::kProduct);
+      case Op::kRemainder:
+        return Infix(a, "%", b, Binding::kProduct);
+      case Op::kNegate:
+        return {"-" + a.As(Binding::kAtom), Binding::kPrefix};
+      case Op::kMin:
+      case Op::kMax:
+        return Call(helpers_.Use(op == Op::kMin ? Function::kMin : Function::kMax, type), {a, b});
+      case Op::kAbs:
+        return Call(helpers_.Use(Function::kAbs, type), {a});
+      case Op::kShiftLeft:
+        return Infix(a, "<<", b, Binding::kLoose);
+      case Op::kShiftRight:
+        return Infix(a, ">>", b, Binding::kLoose);
+      default:
+        return Infix(a, op == Op::kBitAnd ? "&" : op == Op::kBitOr ? "|" : "^", b, Binding::kLoose);
+    }
+  }
+
+  // The type in which an operation cannot overflow, or overflows as it should.
+  static std::string WorkingType(const Expr& expr) {
+    const Op op = expr.op();
+    const Range a = expr.operands.front()->range;
+    const Range b = expr.operands.back()->range;
+    if (expr.kind != Kind::kInt) return TypeOf(expr);
+    const bool is_shift = op == Op::kShiftLeft || op == Op::kShiftRight;
+    const bool is_narrow =
+        IsNarrow(expr.range) && IsNarrow(a) && IsNarrow(b) && (!is_shift || b.high < 32);
+    const bool is_unsigned = op == Op::kShiftLeft
+                                 ? expr.wraps || a.low < 0
+                                 : expr.wraps && op != Op::kDivide && op != Op::kAbs;
+    return (is_unsigned ? "u" : "") + TypeOf(Kind::kInt, is_narrow && !expr.wraps);
+  }
+
+  Code IntegerArithmetic(const Expr& expr) {
+    const Op op = expr.op();
+    const Expr& left = *expr.operands.front();
+    const Expr& right = *expr.operands.back();
+    const std::string type = WorkingType(expr);
+    const bool is_call = op == Op::kMin || op == Op::kMax || op == Op::kAbs;
+    const bool is_shift = op == Op::kShiftLeft || op == Op::kShiftRight;
+    // One operand of the working type is enough for C to convert the other.
+    const bool needs_cast = !is_call && (is_shift || TypeOf(right) != type);
+    const Code a = needs_cast ? Retyped(Print(left), TypeOf(left), type) : Print(left);
+    const Code b = expr.operands.size() == 1 ? a : Print(right);
+
+    const int64_t lowest = type == "int32_t" ? ir::kInt32.Lowest() : ir::kInt64.Lowest();
+    const bool may_trap = (op == Op::kDivide || op == Op::kRemainder) && expr.kind == Kind::kInt &&
+                          left.range.Contains(lowest) && right.range.Contains(-1);
+    const Code result =
+        may_trap
+            ? Call(helpers_.Use(op == Op::kDivide ? Function::kDivide : Function::kRemainder, type),
+                   {a, b})
+            : Operate(op, type, a, b);
+    return Retyped(result, type, TypeOf(expr));
+  }
+
+  struct Variable {
+    std::string name;
+    std::string type;
+  };
+
+  const BufferNames& buffers_;
+  Identifiers* scope_;
+  Helpers& helpers_;
+  std::unordered_map<const loops::Variable*, Variable> variables_;
+};
+
+}  // namespace
+
+std::string PrintLoops(const loops::Block& block, const BufferNames& buffers,
+                       Identifiers& identifiers, Helpers& helpers) {
+  return Printer(buffers, identifiers, helpers).Block(block, "  ");
+}
+
+}  // namespace regraft::backends::c

@@ -1,0 +1,24 @@
+// Prints the loop form as C99 that has no undefined behaviour. Integers are computed in 32 bits
+// where their range allows, and otherwise in 64.
+
+#ifndef REGRAFT_BACKENDS_C_LOOP_PRINTER_H_
+#define REGRAFT_BACKENDS_C_LOOP_PRINTER_H_
+
+#include <string>
+#include <unordered_map>
+
+#include "backends/c/helpers.h"
+#include "backends/c/spelling.h"
+#include "engine/loops/program.h"
+
+namespace regraft::backends::c {
+
+using BufferNames = std::unordered_map<const loops::Buffer*, std::string>;
+
+// The statements of a function's body. A failed requirement returns 1.
+std::string PrintLoops(const loops::Block& block, const BufferNames& buffers,
+                       Identifiers& identifiers, Helpers& helpers);
+
+}  // namespace regraft::backends::c
+
+#endif  // REGRAFT_BACKENDS_C_LOOP_PRINTER_H_

@@ -1,0 +1,19 @@
+// Builds generated C with the harness in runtime/, and runs it on the host or under an emulator.
+
+#ifndef REGRAFT_BACKENDS_C_RUNNER_H_
+#define REGRAFT_BACKENDS_C_RUNNER_H_
+
+#include "backends/backend.h"
+
+namespace regraft::backends::c {
+
+// The name that the harness knows the model by.
+inline constexpr const char* kHarnessModelName = "net";
+
+std::optional<std::string> MissingTool(const rules::Target& target);
+
+Outcome BuildAndRun(const Job& job, FileSet sources, const std::vector<ir::Tensor>& inputs);
+
+}  // namespace regraft::backends::c
+
+#endif  // REGRAFT_BACKENDS_C_RUNNER_H_

@@ -1,0 +1,40 @@
+/* The memory map of QEMU's MPS2 boards. The target's settings give the sizes. */
+
+ENTRY(board_reset)
+
+SECTIONS {
+  . = 0;
+  .text : {
+    KEEP(*(.vectors))
+    . = ALIGN(16);
+    board_model_begin = .;
+    net.o(.text .text.* .rodata .rodata.*)
+    board_model_end = .;
+    *(.text .text.* .rodata .rodata.*)
+  }
+  .ARM.exidx : { *(.ARM.exidx .ARM.exidx.*) }
+  board_data_image = ALIGN(4);
+
+  /* The stack comes first, so that an overflow faults and cannot corrupt data. */
+  . = 0x20000000;
+  .stack (NOLOAD) : {
+    board_stack_bottom = .;
+    . += 64K;
+    board_stack_top = .;
+  }
+  .data : AT(board_data_image) {
+    board_data_begin = .;
+    *(.data .data.*)
+    . = ALIGN(4);
+    board_data_end = .;
+  }
+  .bss (NOLOAD) : AT(ADDR(.bss)) {
+    board_bss_begin = .;
+    *(.bss .bss.* COMMON)
+    . = ALIGN(4);
+    board_bss_end = .;
+  }
+}
+
+ASSERT(board_data_image + SIZEOF(.data) <= board_flash_bytes, "the board is too small in flash")
+ASSERT(board_bss_end - board_stack_bottom <= board_ram_bytes, "the board is too small in RAM")

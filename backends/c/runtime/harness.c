@@ -1,0 +1,52 @@
+// Runs a generated model once, from inputs.bin to outputs.bin. `regraft run` builds it with the
+// model (net.h) and the list of its inputs and outputs (ports.h).
+
+#include <string.h>
+
+#include "net.h"
+#include "platform.h"
+#include "ports.h"
+
+enum { kGuardBytes = 64, kPaint = 0xA5 };
+enum { kRequirementFailed = 3, kArenaOverrun = 4 };
+
+static unsigned char memory[kGuardBytes + NET_ARENA_BYTES + kGuardBytes]
+    __attribute__((aligned(64)));
+
+static void write_number(int64_t number) { platform_write(&number, sizeof number); }
+
+static void write_output(const void* arena, int (*dim)(const void*, int), const void* data,
+                         size_t size) {
+  for (int axis = 0; dim(arena, axis) >= 0; ++axis) write_number(dim(arena, axis));
+  platform_write(data, size);
+}
+
+#define READ_INPUT(k) platform_read(net_input_##k(arena), NET_INPUT_##k##_BYTES);
+#define WRITE_OUTPUT(k) \
+  write_output(arena, net_output_##k##_dim, net_output_##k(arena), NET_OUTPUT_##k##_BYTES);
+
+int main(void) {
+  // A model that reads memory which it never wrote then gives a wrong result, and is caught.
+  memset(memory, kPaint, sizeof memory);
+  unsigned char* const arena = memory + kGuardBytes;
+  net_reset(arena);
+  FOR_EACH_INPUT(READ_INPUT)
+
+  const uint64_t start = platform_instructions();
+  const int status = net_run(arena);
+  const uint64_t instructions = platform_instructions() - start;
+  const uint64_t stack_bytes = platform_stack_bytes(__builtin_frame_address(0));
+
+  for (int k = 0; k < kGuardBytes; ++k) {
+    if (memory[k] == kPaint && arena[NET_ARENA_BYTES + k] == kPaint) continue;
+    platform_print("it wrote outside its arena\n");
+    return kArenaOverrun;
+  }
+  if (status != 0) return kRequirementFailed;
+
+  FOR_EACH_OUTPUT(WRITE_OUTPUT)
+  write_number((int64_t)instructions);
+  write_number((int64_t)(NET_ARENA_BYTES + stack_bytes));
+  write_number((int64_t)platform_model_flash_bytes());
+  return 0;
+}

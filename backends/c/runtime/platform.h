@@ -1,0 +1,21 @@
+// What the harness needs from the machine under it: host.c on a PC, or board.c under an emulator.
+
+#ifndef REGRAFT_RUNTIME_PLATFORM_H_
+#define REGRAFT_RUNTIME_PLATFORM_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+// The next bytes of inputs.bin and outputs.bin. A failure ends the program.
+void platform_read(void* data, size_t size);
+void platform_write(const void* data, size_t size);
+
+void platform_print(const char* text);
+
+// These give 0 where they cannot be measured.
+uint64_t platform_instructions(void);
+uint64_t platform_model_flash_bytes(void);
+// The deepest that the stack has been below `frame`.
+uint64_t platform_stack_bytes(const void* frame);
+
+#endif  // REGRAFT_RUNTIME_PLATFORM_H_

@@ -1,0 +1,64 @@
+#ifndef REGRAFT_BACKENDS_C_SOURCE_FILE_H_
+#define REGRAFT_BACKENDS_C_SOURCE_FILE_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "backends/c/helpers.h"
+#include "backends/c/spelling.h"
+#include "engine/base/files.h"
+#include "engine/ir/kernel.h"
+
+namespace regraft::backends::c {
+
+// The model's .c file as it is being written, with what its functions share: constants, helpers and
+// kernels. Each of those is defined once, just before its first user.
+class SourceFile {
+ public:
+  // `name` is the model's.
+  explicit SourceFile(std::string name) : name_(std::move(name)) {}
+
+  Identifiers& identifiers() { return identifiers_; }
+  Helpers& helpers() { return helpers_; }
+  void Append(const std::string& text) { body_ += text; }
+
+  // Returns the name of an array with the tensor's elements, which must not be empty.
+  std::string Constant(const std::string& hint, const ir::Tensor& tensor);
+  // Returns the name of the kernel's function.
+  std::string Instantiate(const ir::Kernel& kernel);
+
+  // The macro that starts each node's function.
+  std::string NodeMacro() const;
+  int64_t constant_bytes() const { return constant_bytes_; }
+  // The .c file, and the kernels that it includes.
+  FileSet Files(const std::string& heading) const;
+
+ private:
+  struct Array {
+    ir::Tensor tensor;
+    std::string name;
+  };
+
+  // Copies a kernel's file into the output, and returns the line that includes it.
+  std::string IncludeLine(const std::string& path);
+  void IncludeOnce(const std::string& path);
+
+  std::string name_;
+  Identifiers identifiers_;
+  Helpers helpers_;
+  std::string body_;
+  std::unordered_multimap<size_t, Array> arrays_;
+  int64_t constant_bytes_ = 0;
+  FileSet kernel_files_;
+  // From a kernel's path to its name in the output.
+  std::map<std::string, std::string> kernel_names_;
+  // From a template's macros and file to the number of that instance.
+  std::map<std::string, size_t> instances_;
+};
+
+}  // namespace regraft::backends::c
+
+#endif  // REGRAFT_BACKENDS_C_SOURCE_FILE_H_

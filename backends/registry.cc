@@ -1,0 +1,40 @@
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "backends/backend.h"
+#include "backends/c/c_backend.h"
+#include "backends/reference/reference_backend.h"
+#include "engine/base/text.h"
+
+namespace regraft::backends {
+namespace {
+
+using Registry = std::map<std::string, std::unique_ptr<const Backend>>;
+
+Registry& TheRegistry() {
+  static Registry registry = [] {
+    Registry built_in;
+    built_in["c"] = MakeCBackend();
+    built_in["reference"] = MakeReferenceBackend();
+    return built_in;
+  }();
+  return registry;
+}
+
+}  // namespace
+
+void RegisterBackend(const std::string& name, std::unique_ptr<const Backend> backend) {
+  TheRegistry()[name] = std::move(backend);
+}
+
+const Backend& BackendOf(const rules::Target& target) {
+  const auto found = TheRegistry().find(target.backend);
+  if (found != TheRegistry().end()) return *found->second;
+  std::vector<std::string> names;
+  for (const auto& [name, backend] : TheRegistry()) names.push_back(name);
+  throw Error(target.where(), "unknown-backend",
+              absl::StrCat("There is no back end `", target.backend, "`."),
+              SuggestOneOf(target.backend, names));
+}
+
+}  // namespace regraft::backends
