@@ -31,10 +31,25 @@ functions: |
   }
 
   # A fixed size other than 1 decides the result, whatever an open one turns out to be.
-  fn broadcast_size(a: int, b: int) { is_fixed(b) and b != 1 ? b : a == 1 ? b : a }
+  fn broadcast_size(a: int, b: int) { is_fixed(b) ? (b == 1 ? a : b) : (a == 1 ? b : a) }
 
   # The element of `x` that broadcasting puts at the index `i` of a result.
   fn broadcast_at(x: tensor, i: ints) {
     let skipped = len(i) - x.rank
     x[[x.shape[d] == 1 ? 0 : i[skipped + d] for d < x.rank]...]
+  }
+
+  # The element of a tensor that has just one, whatever its rank.
+  fn only_element(x: tensor) { x[repeat(0, x.rank)...] }
+
+  # A shape in three parts: before, within and after `count` axes that start at `axis`.
+  fn around_axes(shape: ints, axis: int, count: int) {
+    [product(shape[:axis]), product(shape[axis:axis + count]), product(shape[axis + count:])]
+  }
+
+  fn inverse_permutation(perm: ints) { [index_of(perm, d) for d < len(perm)] }
+
+  # Where the element at `index` lies in a dense tensor of this shape.
+  fn offset_of(index: ints, shape: ints) {
+    sum([index[d] * product(shape[d + 1:]) for d < len(shape)])
   }

@@ -1,0 +1,31 @@
+format: 1
+rule: fuse-activation
+doc: Clamping a result as it is stored saves a pass over it.
+phase: legalize
+targets: [c]
+match: |
+  sums = (Conv | Gemm)(operands..., clamp=[-inf, inf], **attrs)
+  y = (Relu | Clip)(sums, optional const low, optional const high)
+where:
+  - require: y.op in fused_activations
+    because: The activation must be one of {fused_activations}.
+  - require: y.dtype in [float16, float32]
+    because: The tensors must be float16 or float32, since a clamp's bounds are float32.
+rewrite: |
+  let floor = y.op == "Relu" ? 0 : low == none ? -inf : only_element(low)
+  apply(sums.node, operands..., clamp=[floor, high == none ? inf : only_element(high)], **attrs)
+tests:
+  - given: {x: "float32[1,2,3,3]", w: "const float32[2,2,2,2]"}
+    graph: Relu(Conv(x, w, strides=[2, 1]))
+    becomes: Conv(x, w, strides=[2, 1], clamp=[0, inf])
+  - given: {a: "float32[2,3]", b: "const float32[3,4]"}
+    graph: Clip(Gemm(a, b), none, 0.5)
+    becomes: Gemm(a, b, clamp=[-inf, 0.5])
+  - given: {x: "float32[1,2,3,3]", w: "const float32[2,2,2,2]"}
+    graph: |
+      let sums = Conv(x, w)
+      Add(Relu(sums), sums)
+    refused: is also used by
+  - given: {a: "float64[2,3]", b: "const float64[3,4]"}
+    graph: Relu(Gemm(a, b))
+    refused: must be float16 or float32

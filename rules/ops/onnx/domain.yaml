@@ -1,0 +1,5 @@
+format: 1
+domain: ""
+doc: ONNX's own operators.
+aliases: [ai.onnx]
+latest: 26

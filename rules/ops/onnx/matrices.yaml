@@ -1,0 +1,73 @@
+format: 1
+op: MatMul
+doc: Multiplies matrices as NumPy's matmul does. Leading dimensions broadcast, and a vector acts as one row or column.
+tags: [dense]
+inputs: {a: number, b: like a}
+let:
+  left: "a.rank == 1 ? [1, a.shape[0]] : a.shape"
+  right: "b.rank == 1 ? [b.shape[0], 1] : b.shape"
+  batch: broadcast_shape(left[:-2], right[:-2])
+where:
+  - require: a.rank > 0 and b.rank > 0 and left[-1] == right[-2]
+    because: Matrices of the shapes {a.shape} and {b.shape} cannot be multiplied.
+outputs:
+  y:
+    dtype: a.dtype
+    shape: |
+      [batch..., (a.rank == 1 ? [] : [left[-2]])..., (b.rank == 1 ? [] : [right[-1]])...]
+compute: |
+  let result = reshape(y, [batch..., left[-2], right[-1]])
+  result[n..., i, j] = sum<y.dtype>(k < left[-1]) {
+    matrix_at(reshape(a, left), n, i, k) * matrix_at(reshape(b, right), n, k, j)
+  }
+onnx: {}
+tests:
+  - given: {a: "float32[2,1,2] = [1, 2, 3, 4]", b: "float32[2,2] = [1, 10, 100, 1000]"}
+    expect: {y: "float32[2,1,2] = [201, 2010, 403, 4030]"}
+  - given: {a: "int32[2] = [1, 2]", b: "int32[2] = [3, 4]"}
+    expect: {y: "int32[] = 11"}
+  - given: {a: "float32[2,3]", b: "float32[2,3]"}
+    refused: cannot be multiplied
+---
+op: Gemm
+doc: Computes alpha * a * b + beta * c, where a and b may each be transposed first.
+tags: [dense]
+inputs: {a: float, b: like a, c: optional like a}
+attrs:
+  alpha: {type: float, default: 1}
+  beta: {type: float, default: 1}
+  transA: {type: bool, default: false}
+  transB: {type: bool, default: false}
+  clamp: {type: floats, default: [-inf, inf], internal: true}
+let:
+  left: "transA ? reverse(a.shape) : a.shape"
+  right: "transB ? reverse(b.shape) : b.shape"
+  shape: "[left[0], right[1]]"
+where:
+  - require: a.rank == 2 and b.rank == 2 and left[1] == right[0]
+    because: Matrices of the shapes {left} and {right} cannot be multiplied.
+  - require: c == none or broadcast_shape(shape, c.shape) == shape
+    because: The addend's shape {c.shape} does not broadcast to {shape}.
+outputs:
+  y: {dtype: a.dtype, shape: shape}
+compute: |
+  y[i, j] = {
+    let total = alpha * sum<a.dtype>(k < left[1]) {
+      (transA ? a[k, i] : a[i, k]) * (transB ? b[j, k] : b[k, j])
+    }
+    activate(c == none or beta == 0 ? total : total + beta * broadcast_at(c, [i, j]), clamp)
+  }
+onnx: {since: 7}
+tests:
+  - given: {a: "float32[2,2] = [1, 2, 3, 4]", b: "float32[2,2] = [1, 0, 1, 1]", c: "float32[2] = [10, 20]"}
+    attrs: {alpha: 2, beta: 0.5, transA: true}
+    expect: {y: [13, 16, 17, 18]}
+  - given: {a: "float32[1,2] = [1, 2]", b: "float32[2,2] = [1, -1, 3, 4]"}
+    attrs: {transB: true, clamp: [0, inf]}
+    expect: {y: [0, 11]}
+  - given: {a: "float32[1,2]", b: "float32[2,2]", c: "float32[3,2]"}
+    refused: does not broadcast
+---
+functions: |
+  # An element of the matrix that broadcasting puts at position `n` of a batch.
+  fn matrix_at(x: tensor, n: ints, row: int, column: int) { broadcast_at(x, [n..., row, column]) }

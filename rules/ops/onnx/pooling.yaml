@@ -1,0 +1,128 @@
+format: 1
+op: MaxPool
+doc: Takes the largest value in each window of an input [batch, channels, ...].
+tags: [pooling]
+inputs: {x: number}
+attrs:
+  kernel_shape: ints
+  strides: {type: ints, default: "repeat(1, x.rank - 2)"}
+  dilations: {type: ints, default: "repeat(1, x.rank - 2)"}
+  pads: {type: ints, default: "repeat(0, 2 * (x.rank - 2))"}
+  ceil_mode: {type: bool, default: false}
+  storage_order: {type: int, default: 0}
+let:
+  shape: pooled_shape(x, kernel_shape, strides, dilations, pads, ceil_mode)
+outputs:
+  y: {dtype: x.dtype, shape: shape, quant: x.quant}
+  # Where in `x` each value is, as an offset. With storage_order 1, the spatial axes are reversed.
+  indices: {dtype: int64, shape: shape, optional: true}
+window: {input: x, axis: 2, rows: "window_rows(row, kernel_shape, strides, dilations, pads)"}
+compute: |
+  let lowest = x.dtype.is_float ? -inf : x.dtype.min
+  y[n, c, p...] = max<x.dtype>(k... < kernel_shape) {
+    x[n, c, window_tap(p, k, strides, dilations, pads)...] else lowest
+  }
+  indices[n, c, p...] = {
+    var found: int64 = -1
+    for k... < kernel_shape {
+      let at = window_tap(p, k, strides, dilations, pads)
+      if found < 0 and inside(x, [n, c, at...]) and (x[n, c, at...] else lowest) == y[n, c, p...] {
+        let order = storage_order == 0 ? range(x.rank) : [0, 1, reverse(range(2, x.rank))...]
+        found = offset_of([n, c, at...][order], x.shape[order])
+      }
+    }
+    found
+  }
+onnx:
+  options: {auto_pad: string = "NOTSET"}
+  attrs:
+    pads: onnx_pads(auto_pad, pads, x, kernel_shape, strides, dilations)
+    ceil_mode: ceil_mode and auto_pad == "NOTSET"
+tests:
+  - given: {x: "float32[1,1,5] = [-1, -2, -3, -4, -5]"}
+    attrs: {kernel_shape: [2], strides: [2], ceil_mode: true}
+    expect: {y: [-1, -3, -5]}
+  # A fourth window would start in the padding.
+  - given: {x: "float32[1,1,5] = [-1, -2, -3, -4, -5]"}
+    attrs: {kernel_shape: [2], strides: [2], pads: [1, 1], ceil_mode: true}
+    expect: {y: [-1, -2, -4]}
+  - given: {x: "int8[1,2,2,2] = [1, 5, 3, 2, 7, 7, 9, 0]"}
+    attrs: {kernel_shape: [2, 2]}
+    expect: {y: [5, 9], indices: [1, 6]}
+  - given: {x: "int8[1,2,2,2] = [1, 5, 3, 2, 7, 7, 9, 0]"}
+    attrs: {kernel_shape: [2, 2], storage_order: 1}
+    expect: {y: [5, 9], indices: [2, 5]}
+---
+op: AveragePool
+doc: Averages each window of an input [batch, channels, ...].
+tags: [pooling]
+inputs: {x: float}
+attrs:
+  kernel_shape: ints
+  strides: {type: ints, default: "repeat(1, x.rank - 2)"}
+  dilations: {type: ints, default: "repeat(1, x.rank - 2)"}
+  pads: {type: ints, default: "repeat(0, 2 * (x.rank - 2))"}
+  ceil_mode: {type: bool, default: false}
+  count_include_pad: {type: bool, default: false}
+let:
+  axes: x.rank - 2
+  # The cells that count along each axis. Those that ceil_mode adds never do.
+  first_cell: "count_include_pad ? -pads[:axes] : repeat(0, axes)"
+  end_cell: "count_include_pad ? x.shape[2:] + pads[axes:] : x.shape[2:]"
+outputs:
+  y:
+    dtype: x.dtype
+    shape: pooled_shape(x, kernel_shape, strides, dilations, pads, ceil_mode)
+    quant: x.quant
+window: {input: x, axis: 2, rows: "window_rows(row, kernel_shape, strides, dilations, pads)"}
+compute: |
+  y[n, c, p...] = {
+    let total = sum<x.dtype>(k... < kernel_shape) {
+      x[n, c, window_tap(p, k, strides, dilations, pads)...] else 0
+    }
+    let count = sum<int32>(k... < kernel_shape) {
+      let at = window_tap(p, k, strides, dilations, pads)
+      int(all(at >= first_cell) and all(at < end_cell))
+    }
+    total / count
+  }
+onnx:
+  options: {auto_pad: string = "NOTSET"}
+  attrs:
+    pads: onnx_pads(auto_pad, pads, x, kernel_shape, strides, dilations)
+    ceil_mode: ceil_mode and auto_pad == "NOTSET"
+tests:
+  - given: {x: "float32[1,1,3] = [2, 4, 9]"}
+    attrs: {kernel_shape: [2], pads: [1, 0]}
+    expect: {y: [2, 3, 6.5]}
+  - given: {x: "float32[1,1,4] = [2, 4, 9, 7]"}
+    attrs: {kernel_shape: [2], strides: [2], pads: [1, 0], count_include_pad: true, ceil_mode: true}
+    expect: {y: [1, 6.5, 7]}
+---
+op: GlobalAveragePool
+doc: Averages each channel of an input [batch, channels, ...].
+tags: [pooling]
+inputs: {x: float}
+where:
+  - require: x.rank >= 2
+    because: The input must have a batch and a channel dimension.
+outputs:
+  y: {dtype: x.dtype, shape: "[x.shape[:2]..., repeat(1, x.rank - 2)...]", quant: x.quant}
+compute: y[n, c, _...] = sum<x.dtype>(k... < x.shape[2:]) { x[n, c, k...] } / product(x.shape[2:])
+onnx: {}
+tests:
+  - given: {x: "float32[1,2,1,2] = [1, 2, 10, 30]"}
+    expect: {y: "float32[1,2,1,1] = [1.5, 20]"}
+---
+functions: |
+  # With `ceil_mode` a last window may hang over the end, but it must start before the end's pads.
+  fn pooled_shape(x: tensor, kernel: ints, strides: ints, dilations: ints, pads: ints, ceil_mode: bool) {
+    let axes = x.rank - 2
+    require axes > 0 and len(pads) == 2 * axes and len(strides) == axes,
+      "The input needs a batch, channels and an axis for each of the strides {strides}."
+    let size = x.shape[2:]
+    let overhang = ceil_mode ? [repeat(0, axes)..., (strides - 1)...] : 0 * pads
+    let counts = window_counts(size, kernel, strides, dilations, pads + overhang)
+    let starting_in_time = (size + pads[:axes] + strides - 1) / strides
+    [x.shape[:2]..., (ceil_mode ? min(counts, starting_in_time) : counts)...]
+  }

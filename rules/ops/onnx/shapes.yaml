@@ -1,0 +1,95 @@
+format: 1
+op: Identity
+doc: Gives its input.
+inputs: {x: any}
+outputs: {y: like x}
+view: x
+onnx: {}
+tests:
+  - given: {x: "int64[2] = [1, -2]"}
+    expect: {y: [1, -2]}
+---
+op: Reshape
+doc: Gives the same elements in another shape. A size of -1 takes what is left, and 0 keeps the input's.
+inputs: {x: any}
+attrs:
+  shape: ints
+  allowzero: {type: bool, default: false}
+let:
+  sizes: "[shape[d] == 0 and not allowzero ? x.shape[d] : shape[d] for d < len(shape)]"
+  stated: product([sizes[d] for d < len(shape) if shape[d] != -1])
+where:
+  - require: all(shape >= -1) and len([size for size in shape if size == -1]) <= 1
+    because: The shape {shape} may have one -1, and no other negative size.
+  - require: allowzero or 0 not in shape[x.rank:]
+    because: A 0 in the shape {shape} is past the input's last axis.
+  - require: "-1 in shape ? stated > 0 and x.size % stated == 0 : x.size == stated"
+    because: The shape {x.shape} cannot become {shape}.
+outputs:
+  y:
+    dtype: x.dtype
+    shape: "[shape[d] == -1 ? x.size / stated : sizes[d] for d < len(shape)]"
+    quant: x.quant
+view: x
+onnx: {since: 5, inputs: [x, shape]}
+tflite:
+  op: RESHAPE
+  inputs: [x, _]
+  attrs: {shape: y.shape, allowzero: 0 in y.shape}
+tests:
+  - given: {x: "float32[2,3] = range(6)"}
+    attrs: {shape: [0, 1, -1]}
+    expect: {y: "float32[2,1,3] = range(6)"}
+  - given: {x: "float32[0,3] = []"}
+    attrs: {shape: [3, 0], allowzero: true}
+    expect: {y: "float32[3,0] = []"}
+  - given: {x: "float32[2,3]"}
+    attrs: {shape: [4, -1]}
+    refused: cannot become [4, -1]
+---
+op: Flatten
+doc: Makes a matrix, whose rows are the axes before `axis`.
+inputs: {x: any}
+attrs:
+  axis: {type: int, default: 1, normalize: "axis == x.rank ? axis : axis_of(axis, x.rank)"}
+outputs:
+  y: {dtype: x.dtype, shape: "[product(x.shape[:axis]), product(x.shape[axis:])]", quant: x.quant}
+view: x
+onnx: {}
+tests:
+  - given: {x: "float32[2,1,3] = range(6)"}
+    attrs: {axis: -1}
+    expect: {y: "float32[2,3] = range(6)"}
+  - given: {x: "float32[2] = [1, 2]"}
+    attrs: {axis: 0}
+    expect: {y: "float32[1,2] = [1, 2]"}
+---
+op: Transpose
+doc: Reorders the axes. Axis `d` of the result is axis `perm[d]` of the input.
+tags: [movement]
+inputs: {x: any}
+attrs:
+  perm: {type: ints, default: reverse(range(x.rank)), normalize: "axes_of(perm, x.rank)"}
+where:
+  - require: len(perm) == x.rank
+    because: The permutation {perm} must name each of the {x.rank} axes.
+outputs:
+  y:
+    dtype: x.dtype
+    shape: x.shape[perm]
+    quant: |
+      x.is_quantized and x.quant.axis != none
+        ? q(x.scales, x.zero_points, index_of(perm, x.quant.axis))
+        : x.quant
+compute: y[i...] = x[i[inverse_permutation(perm)]...]
+onnx: {}
+tflite: {op: TRANSPOSE, inputs: [x, perm]}
+tests:
+  - given: {x: "float32[1,2,3] = range(6)"}
+    attrs: {perm: [2, 0, 1]}
+    expect: {y: "float32[3,1,2] = [0, 3, 1, 4, 2, 5]"}
+  - given: {x: "int8[2,2] q([1, 10], 0, 0) = [1, 2, 3, 4]"}
+    expect: {y: [1, 3, 2, 4]}
+  - given: {x: "float32[2,2]"}
+    attrs: {perm: [0, 0]}
+    refused: name one dimension twice

@@ -1,0 +1,13 @@
+format: 1
+target: c
+doc: Portable C99, for any processor whose `int` has 32 bits.
+backend: c
+phases: [simplify, legalize, specialize]
+accepts: [compute]
+sets:
+  # What a convolution or a matrix product applies as it stores its result.
+  fused_activations: [Relu, Clip]
+settings:
+  alignment: 16
+  compiler: [cc, -O2]
+  compiler_packages: [gcc, libc6-dev]
