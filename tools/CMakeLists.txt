@@ -1,0 +1,9 @@
+regraft_library(regraft_tools)
+target_link_libraries(regraft_tools
+  PUBLIC regraft_backends
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::RE2)
+set_property(SOURCE cli/command_line.cc APPEND PROPERTY
+  COMPILE_DEFINITIONS REGRAFT_VERSION="${PROJECT_VERSION}")
+
+add_executable(regraft cli/main.cc)
+target_link_libraries(regraft PRIVATE regraft_tools)

@@ -1,0 +1,171 @@
+#include "tools/cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <iostream>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "tools/cli/commands.h"
+
+namespace regraft::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kWrongUsage = 2;
+
+using Words = std::vector<std::string>;
+
+// Each use takes one value, so that it cannot swallow the model's path.
+CLI::Option* AddRepeatable(CLI::App& command, const std::string& name, Words& values,
+                           const std::string& type, const std::string& help) {
+  return command.add_option(name, values, help)->allow_extra_args(false)->type_name(type);
+}
+
+void AddShape(const std::string& text, formats::ImportOptions& options) {
+  const size_t equals = text.rfind('=');
+  bool is_valid = equals != std::string::npos;
+  std::vector<int64_t>& sizes = options.shapes[text.substr(0, equals)] = {};
+  for (const absl::string_view size :
+       absl::StrSplit(text.substr(equals + 1), ',', absl::SkipEmpty())) {
+    is_valid = is_valid && absl::SimpleAtoi(size, &sizes.emplace_back()) && sizes.back() >= 0;
+  }
+  if (!is_valid) throw CLI::ValidationError("--shape", "write it as NAME=1,3,96,96, not " + text);
+}
+
+class CommandLine {
+ public:
+  CommandLine() : app_("Compiles neural networks by rules that are written in YAML.", "regraft") {
+    app_.set_version_flag("--version", "regraft " REGRAFT_VERSION);
+    app_.require_subcommand(1);
+    AddCompile();
+    AddRun();
+    AddDryRun();
+    AddLint();
+    AddTest();
+  }
+
+  int Main(int argc, const char* const* argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : kWrongUsage;
+    }
+    try {
+      return action_() ? 0 : kFailure;
+    } catch (const Error& error) {
+      std::cout.flush();
+      std::cerr << (error.diagnostic().where.file ? "" : "regraft: ") << error.what() << "\n";
+    } catch (const std::bad_alloc&) {
+      std::cerr << "regraft: out of memory.\n";
+    } catch (const std::exception& error) {
+      std::cerr << "regraft: " << error.what() << "\n";
+    }
+    return kFailure;
+  }
+
+ private:
+  CLI::App& AddCommand(const std::string& name, const std::string& help,
+                       const std::function<bool()>& action) {
+    return *app_.add_subcommand(name, help)->callback([this, action] { action_ = action; });
+  }
+
+  // Returns the --target option.
+  CLI::Option* AddModelOptions(CLI::App& command) {
+    command.add_option("model", request_.model, "An .onnx or .tflite file")
+        ->required()
+        ->type_name("FILE");
+    CLI::Option* target = command.add_option("--target", request_.target, "Such as c or cortex-m4")
+                              ->type_name("NAME");
+    AddRepeatable(command, "--rules", request_.rule_paths, "PATH",
+                  "A rule file or folder of your own");
+    AddRepeatable(command, "--disable", request_.disabled, "REGEX",
+                  "Leaves out the rules with such a name");
+    AddRepeatable(command, "--shape", shapes_, "NAME=1,3,96,96",
+                  "The shape of an input with open dimensions")
+        ->each([this](const std::string& text) { AddShape(text, request_.import); });
+    command
+        .add_option_function<std::string>(
+            "--optimize",
+            [this](const std::string& goal) {
+              request_.settings.goal =
+                  goal == "ram" ? backends::Goal::kRam : backends::Goal::kSpeed;
+            },
+            "What to favour where there is a choice")
+        ->check(CLI::IsMember({"speed", "ram"}));
+    command
+        .add_option("--ram-limit", request_.settings.ram_limit, "Fails if the model needs more RAM")
+        ->type_name("BYTES");
+    return target;
+  }
+
+  void AddOutputFolder(CLI::App& command, const std::string& help) {
+    command.add_option("-o,--output", output_, help)->required()->type_name("DIR");
+  }
+
+  static void AddRuleFiles(CLI::App& command, RuleFiles& files) {
+    command.add_option("paths", files.paths, "Rule files or folders; by default the built-in ones")
+        ->type_name("PATH");
+    AddRepeatable(command, "--rules", files.rule_paths, "PATH",
+                  "More rule files, which those rely on");
+  }
+
+  void AddCompile() {
+    CLI::App& command = AddCommand("compile", "Writes a model as code, with report.json",
+                                   [this] { return Compile(request_, output_); });
+    AddModelOptions(command)->required();
+    AddOutputFolder(command, "Where the code goes");
+    command.add_option("--name", request_.settings.name, "The prefix of files and symbols")
+        ->capture_default_str();
+  }
+
+  void AddRun() {
+    CLI::App& command = AddCommand("run", "Runs a model on a target, by default in the interpreter",
+                                   [this] { return Run(request_, inputs_, output_); });
+    AddModelOptions(command);
+    AddRepeatable(command, "--input", inputs_, "FILE",
+                  "A .npy file for each input, in the model's order");
+    AddOutputFolder(command, "Where output_K.npy go");
+  }
+
+  void AddDryRun() {
+    CLI::App& command = AddCommand("dry-run", "Says what compile would do, and writes nothing",
+                                   [this] { return DryRun(request_, dry_run_); });
+    AddModelOptions(command)->required();
+    command.add_flag("--json", dry_run_.as_json, "Prints JSON");
+  }
+
+  void AddLint() {
+    CLI::App& command =
+        AddCommand("lint", "Finds mistakes in rule files", [this] { return Lint(lint_); });
+    AddRuleFiles(command, lint_.files);
+  }
+
+  void AddTest() {
+    CLI::App& command =
+        AddCommand("test", "Runs the tests in rule files", [this] { return Test(test_); });
+    AddRuleFiles(command, test_.files);
+    AddRepeatable(command, "--target", test_.targets, "NAME",
+                  "Where operators' tests run; by default on every target that is installed");
+    command
+        .add_option("--filter", test_.filter,
+                    "Only the operators and rules with this in their name")
+        ->type_name("REGEX");
+  }
+
+  CLI::App app_;
+  std::function<bool()> action_;
+  compiler::Request request_{.target = "reference"};
+  Words shapes_;
+  Words inputs_;
+  std::string output_;
+  DryRunOptions dry_run_;
+  LintOptions lint_;
+  TestOptions test_;
+};
+
+}  // namespace
+
+int Main(int argc, const char* const* argv) { return CommandLine().Main(argc, argv); }
+
+}  // namespace regraft::cli

@@ -1,0 +1,72 @@
+#include "tools/compiler/compiler.h"
+
+#include <set>
+
+#include "absl/strings/str_cat.h"
+#include "engine/base/text.h"
+#include "engine/rewrite/lowering.h"
+#include "engine/rewrite/placement.h"
+#include "re2/re2.h"
+
+namespace regraft::compiler {
+namespace {
+
+std::set<const rules::Rule*> RulesMatching(const rules::Library& library,
+                                           const std::vector<std::string>& patterns) {
+  std::set<const rules::Rule*> matching;
+  for (const std::string& text : patterns) {
+    const RE2 pattern(text, RE2::Quiet);
+    if (!pattern.ok())
+      throw Error(absl::StrCat("--disable ", Quoted(text), ": ", pattern.error(), "."));
+    bool matches_any = false;
+    for (const rules::Rule& rule : library.rules()) {
+      if (!RE2::FullMatch(rule.name, pattern)) continue;
+      matching.insert(&rule);
+      matches_any = true;
+    }
+    if (!matches_any) {
+      throw Error({}, "",
+                  absl::StrCat("--disable ", Quoted(text), " matches the whole name of no rule."),
+                  DidYouMean(text, NamesOf(library.rules())));
+    }
+  }
+  return matching;
+}
+
+}  // namespace
+
+Compiler::Compiler(const Request& request) : request_(request), library_(request.rule_paths) {
+  library_.RequireNoMistakes();
+  target_ = &library_.GetTarget(request.target);
+  options_.is_enabled = [disabled = RulesMatching(library_, request.disabled)](
+                            const rules::Rule& rule) { return !disabled.contains(&rule); };
+  graph_ = formats::LoadModel(request.model, library_, request.import);
+}
+
+void Compiler::Lower(const rewrite::Listener& listener) {
+  options_.listener = listener;
+  WithContext([&] { return request_.model; },
+              [&] { rewrite::Lower(graph_, library_, *target_, options_); });
+}
+
+backends::Job Compiler::CheckedJob() const {
+  // An open dimension comes first: it may be why a node could not be imported.
+  if (!target_->accepts.Has(nullptr)) formats::RequireFixedInputs(graph_);
+  rewrite::RequireAllPlaced(graph_);
+  return {graph_, *target_, request_.settings};
+}
+
+backends::Compilation Compiler::Compile() const {
+  return WithContext([&] { return request_.model; },
+                     [&] { return backends::BackendOf(*target_).Compile(CheckedJob()); });
+}
+
+backends::Outcome Compiler::Run() const {
+  std::vector<ir::Tensor> inputs;
+  for (const formats::InputFile& file : request_.import.inputs.value())
+    inputs.push_back(file.tensor);
+  return WithContext([&] { return request_.model; },
+                     [&] { return backends::BackendOf(*target_).Run(CheckedJob(), inputs); });
+}
+
+}  // namespace regraft::compiler

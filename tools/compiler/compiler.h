@@ -1,0 +1,54 @@
+// What a user asks of a model, and the steps that every command on a model shares.
+
+#ifndef REGRAFT_TOOLS_COMPILER_COMPILER_H_
+#define REGRAFT_TOOLS_COMPILER_COMPILER_H_
+
+#include <string>
+#include <vector>
+
+#include "backends/backend.h"
+#include "engine/formats/model.h"
+#include "engine/rewrite/session.h"
+
+namespace regraft::compiler {
+
+struct Request {
+  std::string model;
+  std::string target;
+  std::vector<std::string> rule_paths;
+  // Regular expressions for the whole names of rules to leave out.
+  std::vector<std::string> disabled;
+  formats::ImportOptions import;
+  backends::Settings settings;
+};
+
+// Loads the rules and the model of a request. Each step throws an Error that names the file.
+class Compiler {
+ public:
+  explicit Compiler(const Request& request);
+
+  const rules::Library& library() const { return library_; }
+  const rules::Target& target() const { return *target_; }
+  const ir::Graph& graph() const { return graph_; }
+
+  // Takes the graph through the target's phases. Nodes that no target takes are no error yet.
+  void Lower(const rewrite::Listener& listener = nullptr);
+
+  // These follow Lower().
+  backends::Compilation Compile() const;
+  // On the request's input files.
+  backends::Outcome Run() const;
+
+ private:
+  backends::Job CheckedJob() const;
+
+  const Request& request_;
+  rules::Library library_;
+  const rules::Target* target_ = nullptr;
+  rewrite::Options options_;
+  ir::Graph graph_;
+};
+
+}  // namespace regraft::compiler
+
+#endif  // REGRAFT_TOOLS_COMPILER_COMPILER_H_

@@ -1,0 +1,36 @@
+#include "tools/compiler/report.h"
+
+#include <nlohmann/json.hpp>
+
+namespace regraft::compiler {
+
+std::string JsonText(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json NodesJson(const ir::Graph& graph) {
+  Json nodes = Json::array();
+  for (const ir::Node* node : graph.Nodes()) {
+    const std::string& target = node->placement->target;
+    nodes.push_back({{"name", node->name},
+                     {"op", node->op_name()},
+                     {"placed_on", target.empty() ? Json() : Json(target)},
+                     {"reason", node->placement->reason},
+                     {"kernel", node->kernel ? Json(node->kernel->rule) : Json()},
+                     {"source_nodes", node->origin.SourceNodes()},
+                     {"rules", node->origin.Rules()}});
+  }
+  return nodes;
+}
+
+std::string ReportText(const ir::Graph& graph, const rules::Target& target,
+                       const backends::Figures& figures) {
+  Json report = {{"target", target.name}};
+  for (const auto& [name, value] : figures) report[name] = value;
+  report["nodes"] = NodesJson(graph);
+  return JsonText(report);
+}
+
+std::string FiguresText(const backends::Figures& figures) { return JsonText(figures); }
+
+}  // namespace regraft::compiler

@@ -1,0 +1,27 @@
+// The JSON that commands write.
+
+#ifndef REGRAFT_TOOLS_COMPILER_REPORT_H_
+#define REGRAFT_TOOLS_COMPILER_REPORT_H_
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "backends/backend.h"
+
+namespace regraft::compiler {
+
+using Json = nlohmann::ordered_json;
+
+// Indented, with a final newline. Bytes of a name that are not UTF-8 are replaced.
+std::string JsonText(const Json& json);
+
+// For each node of a lowered graph: its name, operator, placement and history.
+Json NodesJson(const ir::Graph& graph);
+
+std::string ReportText(const ir::Graph& graph, const rules::Target& target,
+                       const backends::Figures& figures);
+std::string FiguresText(const backends::Figures& figures);
+
+}  // namespace regraft::compiler
+
+#endif  // REGRAFT_TOOLS_COMPILER_REPORT_H_
