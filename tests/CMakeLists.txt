@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Unit tests sit beside the sources that they test.
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/engine/*_test.cc
+  ${PROJECT_SOURCE_DIR}/backends/*_test.cc
+  ${PROJECT_SOURCE_DIR}/tools/*_test.cc
+  support/*.cc)
+add_executable(unit_tests ${unit_tests})
+target_link_libraries(unit_tests PRIVATE regraft_tools GTest::gmock GTest::gtest_main)
+# Optimising them would take longer than running them.
+target_compile_options(unit_tests PRIVATE -O0)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+include(rule_tests.cmake)
