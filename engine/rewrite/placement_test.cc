@@ -1,0 +1,85 @@
+#include "engine/rewrite/placement.h"
+
+#include <gmock/gmock.h>
+
+#include "engine/base/text.h"
+#include "tests/support/fixtures.h"
+
+namespace regraft::rewrite {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+
+constexpr const char* kDefinitions = R"(target: island
+backend: c
+phases: [simplify, legalize]
+accepts: [Add, Mul]
+sets: {ranks: [1, 2]}
+constraints:
+  - for: [Mul]
+    require: node.outputs[0].rank in ranks
+    because: The rank must be one of {ranks}.
+---
+target: small
+extends: island
+fallback: c
+---
+rule: sub-as-add
+phase: legalize
+targets: [island]
+match: Sub(a, b)
+rewrite: Add(a, Mul(b, -1))
+---
+rule: drop-relu
+phase: legalize
+targets: [island]
+match: Mul(Relu(a), b)
+rewrite: Mul(a, b)
+---
+op: Double
+inputs: {x: float}
+outputs: {y: like x}
+expand: Add(x, x)
+)";
+
+class PlacementTest : public ::testing::Test {
+ protected:
+  std::string Place(const std::string& shape, const std::string& code,
+                    const std::string& target = "small") {
+    graph_ = bench_.Build("{x: 'float32" + shape + "'}", code);
+    bench_.Lower(graph_, target);
+    return Join(graph_.Nodes(), " ", [](const ir::Node* node) {
+      return node->op_name() + "@" + node->placement->target;
+    });
+  }
+  const ir::Graph& graph() const { return graph_; }
+
+ private:
+  fixtures::Workbench bench_{kDefinitions};
+  ir::Graph graph_;
+};
+
+TEST_F(PlacementTest, KeepsAResultThatTheTargetAccepts) {
+  EXPECT_EQ(Place("[2]", "Sub(x, x)"), "Mul@small Add@small");
+  EXPECT_EQ(Place("[2]", "Double(x)"), "Add@small");
+}
+
+TEST_F(PlacementTest, GivesTheUntouchedNodeToTheFallback) {
+  EXPECT_EQ(Place("[2,1,1]", "Sub(x, x)"), "Sub@c");
+  EXPECT_THAT(graph().Nodes()[0]->placement->reason,
+              AllOf(HasSubstr("The rank must be one of [1, 2]."), HasSubstr("rank is 3")));
+}
+
+TEST_F(PlacementTest, FusesOnlyWithinOneTarget) {
+  EXPECT_EQ(Place("[2]", "Mul(Relu(x), x)"), "Relu@c Mul@small");
+}
+
+TEST_F(PlacementTest, ListsEveryNodeThatNoTargetTakes) {
+  EXPECT_EQ(Place("[2]", "Div(Add(Relu(x), x), x)", "island"), "Relu@ Add@island Div@");
+  EXPECT_THAT(fixtures::ErrorOf([&] { RequireAllPlaced(graph()); }),
+              AllOf(HasSubstr("Relu at 'n1': island has no Relu."), HasSubstr("Div at 'n3'")));
+}
+
+}  // namespace
+}  // namespace regraft::rewrite
