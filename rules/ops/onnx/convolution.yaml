@@ -12,18 +12,8 @@ attrs:
 let:
   kernel: w.shape[2:]
   depth: w.shape[1]
-where:
-  - require: x.rank >= 3 and w.rank == x.rank
-    because: The input and the weights must have the same rank, of at least 3.
-  - require: group > 0 and x.shape[1] == depth * group and w.shape[0] % group == 0
-    because: Weights of shape {w.shape} in {group} groups do not fit an input with {x.shape[1]} channels.
-  - require: b == none or b.shape == [w.shape[0]]
-    because: The bias must have one value for each output channel.
 outputs:
-  y:
-    dtype: x.dtype
-    shape: |
-      [x.shape[0], w.shape[0], window_counts(x.shape[2:], kernel, strides, dilations, pads)...]
+  y: {dtype: x.dtype, shape: "convolved_shape(x, w, b, group, strides, dilations, pads)"}
 window: {input: x, axis: 2, rows: "window_rows(row, kernel, strides, dilations, pads)"}
 compute: |
   y[n, m, p...] = {
@@ -35,11 +25,8 @@ compute: |
   }
 onnx:
   options: {auto_pad: string = "NOTSET", kernel_shape: ints}
-  where:
-    - require: kernel_shape == none or kernel_shape == w.shape[2:]
-      because: The kernel_shape must be that of the weights.
   attrs:
-    pads: onnx_pads(auto_pad, pads, x, w.shape[2:], strides, dilations)
+    pads: onnx_pads(auto_pad, pads, x, onnx_kernel(kernel_shape, w), strides, dilations)
 tests:
   - given: {x: "float32[1,1,3] = [11, 12, 13]", w: "float32[1,1,3] = [1, 1, 1]"}
     attrs: {pads: [1, 1]}
@@ -52,3 +39,13 @@ tests:
     expect: {y: [2, 0, 30, 50]}
   - given: {x: "float32[1,3,4,4]", w: "float32[2,2,1,1]"}
     refused: do not fit an input with 3 channels
+---
+functions: |
+  fn convolved_shape(x: tensor, w: tensor, b: tensor, group: int, strides: ints, dilations: ints, pads: ints) {
+    require x.rank >= 3 and w.rank == x.rank,
+      "The input and the weights must have the same rank, of at least 3."
+    require group > 0 and x.shape[1] == w.shape[1] * group and w.shape[0] % group == 0,
+      "Weights of shape {w.shape} in {group} groups do not fit an input with {x.shape[1]} channels."
+    require b == none or b.shape == [w.shape[0]], "The bias must have one value for each output channel."
+    [x.shape[0], w.shape[0], window_counts(x.shape[2:], w.shape[2:], strides, dilations, pads)...]
+  }

@@ -3,22 +3,12 @@ op: MatMul
 doc: Multiplies matrices as NumPy's matmul does. Leading dimensions broadcast, and a vector acts as one row or column.
 tags: [dense]
 inputs: {a: number, b: like a}
-let:
-  left: "a.rank == 1 ? [1, a.shape[0]] : a.shape"
-  right: "b.rank == 1 ? [b.shape[0], 1] : b.shape"
-  batch: broadcast_shape(left[:-2], right[:-2])
-where:
-  - require: a.rank > 0 and b.rank > 0 and left[-1] == right[-2]
-    because: Matrices of the shapes {a.shape} and {b.shape} cannot be multiplied.
 outputs:
-  y:
-    dtype: a.dtype
-    shape: |
-      [batch..., (a.rank == 1 ? [] : [left[-2]])..., (b.rank == 1 ? [] : [right[-1]])...]
+  y: {dtype: a.dtype, shape: "product_shape(a, b)"}
 compute: |
-  let result = reshape(y, [batch..., left[-2], right[-1]])
-  result[n..., i, j] = sum<y.dtype>(k < left[-1]) {
-    matrix_at(reshape(a, left), n, i, k) * matrix_at(reshape(b, right), n, k, j)
+  let result = reshape(y, matrix_product_shape(a, b))
+  result[n..., i, j] = sum<y.dtype>(k < a.shape[-1]) {
+    matrix_at(left_matrix(a), n, i, k) * matrix_at(right_matrix(b), n, k, j)
   }
 onnx: {}
 tests:
@@ -71,3 +61,19 @@ tests:
 functions: |
   # An element of the matrix that broadcasting puts at position `n` of a batch.
   fn matrix_at(x: tensor, n: ints, row: int, column: int) { broadcast_at(x, [n..., row, column]) }
+
+  # In a product, a vector on the left is one row, and on the right one column.
+  fn left_matrix(a: tensor) { a.rank == 1 ? reshape(a, [1, a.size]) : a }
+
+  fn right_matrix(b: tensor) { b.rank == 1 ? reshape(b, [b.size, 1]) : b }
+
+  fn matrix_product_shape(a: tensor, b: tensor) {
+    require a.rank > 0 and b.rank > 0 and a.shape[-1] == right_matrix(b).shape[-2],
+      "Matrices of the shapes {a.shape} and {b.shape} cannot be multiplied."
+    [broadcast_shape(a.shape[:-2], b.shape[:-2])..., left_matrix(a).shape[-2], right_matrix(b).shape[-1]]
+  }
+
+  # The same without the axes that vectors were given.
+  fn product_shape(a: tensor, b: tensor) {
+    [matrix_product_shape(a, b)[:-2]..., a.shape[-2:-1]..., (b.rank == 1 ? [] : b.shape[-1:])...]
+  }
