@@ -106,6 +106,10 @@ tests:
       x: "int8[1,8,8,4] q(1, 0) in [-9, 9]"
       w: "const int8[3,1,1,4] q([0.25, 0.125, 0.3], 0, 0) in [-9, 9]"
     graph: tfl.Conv2D(x, w, quant=q(1, 2))
+  - given:
+      x: "int8[1,8,8,4] q(1, 0) in [-9, 9]"
+      w: "const int8[3,1,1,4] q([0.25, 0.125, 0.3], 0, 0) in [-9, 9]"
+    graph: tfl.Conv2D(x, w, rounding="once", quant=q(1, 2))
   # Constant channels with shifts of 24, 31 and more.
   - given:
       x: "int8[1,4,4,4] q(1, 0)"

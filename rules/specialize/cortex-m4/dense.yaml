@@ -88,6 +88,11 @@ tests:
       x: "int8[3,2000] q(0.5, -128)"
       w: "const int8[4,2000] q(0.000003 * range(1, 5), 0, 0) in [60, 127]"
     graph: tfl.FullyConnected(x, w, quant=q(1, -100))
+  # Many ties.
+  - given:
+      x: "int8[16,8] q(1, 0) in [-9, 9]"
+      w: "const int8[5,8] q(0.25, 0) in [-9, 9]"
+    graph: tfl.FullyConnected(x, w, quant=q(1, 2))
   # A left shift.
   - given:
       x: "int8[8,3] q(1, 0) in [-4, 4]"

@@ -21,11 +21,30 @@ static const m4_axis KERNEL(rows) = {ROWS};
 M4_ASSEMBLY void KERNEL(row)(M4_ARGUMENT const int8_t* x, M4_ARGUMENT const int32_t* packed,
                              M4_ARGUMENT int8_t* y, M4_ARGUMENT int padded) {
   __asm__(M4_RESCALE_MACRO
-          // A column is `top` and the pair `rest`. `young` has had one column, and `old` two.
+          // A column of inputs is `top` and the pair `rest`. r4 to r11 hold a channel's 8 words.
+          // The sum `young` has had one column, and `old` two.
           "x .req r0;     top .req r1;   y .req r2;     rest .req r3         \n"
           "rest0 .req r4; rest1 .req r5; rest2 .req r6; top01 .req r7        \n"
           "top2 .req r8;  bias .req r9;  multiplier .req r10                 \n"
           "offset .req r11;  young .req r12;  old .req lr                    \n"
+
+          // Immediates end at 4095, so longer distances go through a register.
+          ".macro fetch value, distance                                      \n"
+          "  .if \\distance < 4096                                           \n"
+          "    ldrsb \\value, [x, #\\distance]                               \n"
+          "  .else                                                           \n"
+          "    movw \\value, #\\distance                                     \n"
+          "    ldrsb \\value, [x, \\value]                                   \n"
+          "  .endif                                                          \n"
+          ".endm                                                             \n"
+          ".macro move how, to, from, distance                               \n"
+          "  .if \\distance < 4096                                           \n"
+          "    \\how \\to, \\from, #\\distance                               \n"
+          "  .else                                                           \n"
+          "    movw rest, #\\distance                                        \n"
+          "    \\how \\to, \\from, rest                                      \n"
+          "  .endif                                                          \n"
+          ".endm                                                             \n"
 
           // Accesses a byte, and moves on to the next pixel.
           ".macro advance access, value, pointer                             \n"
@@ -42,7 +61,7 @@ M4_ASSEMBLY void KERNEL(row)(M4_ARGUMENT const int8_t* x, M4_ARGUMENT const int3
           "    mov top, %[zero_point]                                        \n"
           "    pkhbt rest, top, top, lsl #16                                 \n"
           "  .elseif \\padded < 0                                            \n"
-          "    ldrsb rest, [x, %[line]]                                      \n"
+          "    fetch rest, %c[line]                                          \n"
           "    advance ldrsb, top, x                                         \n"
           "    pkhbt rest, top, rest, lsl #16                                \n"
           "    mov top, %[zero_point]                                        \n"
@@ -50,9 +69,9 @@ M4_ASSEMBLY void KERNEL(row)(M4_ARGUMENT const int8_t* x, M4_ARGUMENT const int3
           "    .if \\padded                                                  \n"
           "      mov rest, %[zero_point]                                     \n"
           "    .else                                                         \n"
-          "      ldrsb rest, [x, #2 * %c[line]]                              \n"
+          "      fetch rest, (2*%c[line])                                    \n"
           "    .endif                                                        \n"
-          "    ldrsb top, [x, %[line]]                                       \n"
+          "    fetch top, %c[line]                                           \n"
           "    pkhbt rest, top, rest, lsl #16                                \n"
           "    advance ldrsb, top, x                                         \n"
           "  .endif                                                          \n"
@@ -92,7 +111,7 @@ M4_ASSEMBLY void KERNEL(row)(M4_ARGUMENT const int8_t* x, M4_ARGUMENT const int3
           "1:                                                                \n"
           "  ldm top!, {r4-r11}                                              \n"
           "  .if %c[passes] > 1                                              \n"
-          "    addw rest, y, #%c[passes] * 6 * %c[channels]                  \n"
+          "    move add, rest, y, (%c[passes]*6*%c[channels])                \n"
           "    strd top, rest, [sp, #4]                                      \n"
           "  .else                                                           \n"
           "    str top, [sp, #4]                                             \n"
@@ -113,8 +132,8 @@ M4_ASSEMBLY void KERNEL(row)(M4_ARGUMENT const int8_t* x, M4_ARGUMENT const int3
           "  outputs \\padded, (%c[outputs]-1-6*%c[passes])                  \n"
           "  column \\padded, (%c[pads]&8)                                   \n"
           "  as_right                                                        \n"
-          "  subw x, x, #%c[walked] * %c[channels] - 1                       \n"
-          "  subw y, y, #%c[outputs] * %c[channels] - 1                      \n"
+          "  move sub, x, x, (%c[walked]*%c[channels]-1)                     \n"
+          "  move sub, y, y, (%c[outputs]*%c[channels]-1)                    \n"
           "  ldrd rest, top, [sp]                                            \n"
           "  cmp y, rest                                                     \n"
           "  bne 1b                                                          \n"
@@ -136,7 +155,8 @@ M4_ASSEMBLY void KERNEL(row)(M4_ARGUMENT const int8_t* x, M4_ARGUMENT const int3
           "4:                                                                \n"
           "  all_channels 0                                                  \n"
 
-          M4_FORGET("rescale, advance, column, outputs, all_channels, as_left, as_middle, as_right",
+          M4_FORGET("rescale, fetch, move, advance, column, outputs, all_channels, "
+                    "as_left, as_middle, as_right",
                     "x, y, top, rest, rest0, rest1, rest2, top01, top2, "
                     "bias, multiplier, offset, young, old")
           :

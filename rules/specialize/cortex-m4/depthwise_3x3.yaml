@@ -25,8 +25,8 @@ where:
     because: The kernel must be 3x3, without dilation or a depth multiplier.
   - require: strides[1] <= 2 and max(pads) <= 1
     because: The horizontal stride must be at most 2, and the pads at most 1.
-  - require: x.shape[1] >= 2 and x.shape[2] * x.shape[3] < 2048
-    because: The input must have at least 2 rows, of fewer than 2048 bytes each.
+  - require: x.shape[1] >= 2 and x.shape[2] * x.shape[3] < 32768 and x.shape[3] < 4096
+    because: The input must have at least 2 rows, each under 32 KB, and fewer than 4096 channels.
   - require: gain <= 8 and m4_fits(channels, gain)
     because: The sums or the scales are too extreme to be rescaled in 32 bits.
   - require: m4_ties_agree(ties)
@@ -66,12 +66,12 @@ tests:
       x: "int8[1,8,14,2] q(0.5, 127)"
       w: "const int8[1,3,3,2] q(0.002, 0)"
     graph: tfl.DepthwiseConv2D(x, w, strides=[3, 2], pads=[1, 1, 1, 1], rounding="once", quant=q(1, 9))
-  # More channels than a load can step over.
+  # Pixels and rows that are too long for immediate offsets.
   - given:
-      x: "int8[1,3,4,257] q(0.5, 4)"
+      x: "int8[1,3,19,257] q(0.5, 4)"
       w: "const int8[1,3,3,257] q(0.004, 0)"
       b: "const int32[257] in [-9000, 9000]"
-    graph: tfl.DepthwiseConv2D(x, w, b, quant=q(1, 0))
+    graph: tfl.DepthwiseConv2D(x, w, b, pads=[1, 0, 1, 0], quant=q(1, 0))
   - given:
       x: "int8[1,2,1,9] q(0.5, 4)"
       w: "const int8[1,3,3,9] q(0.005, 0) in [-128, -126]"
@@ -113,7 +113,7 @@ tests:
     graph: tfl.DepthwiseConv2D(x, w, strides=[1, 3], quant=q(1, 0))
     refused: horizontal stride
   - given:
-      x: "int8[1,3,64,32] q(0.5, 0)"
+      x: "int8[1,3,1024,32] q(0.5, 0)"
       w: "const int8[1,3,3,32] q(0.01, 0)"
     graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
-    refused: fewer than 2048 bytes
+    refused: each under 32 KB

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #if defined(__ARM_FEATURE_DSP) && defined(__thumb2__) && defined(__GNUC__) && \
-    !defined(__ARM_BIG_ENDIAN)
+    defined(__ARM_FEATURE_UNALIGNED) && !defined(__ARM_BIG_ENDIAN)
 #define M4_DSP 1
 #else
 #define M4_DSP 0
@@ -41,10 +41,8 @@ M4_INLINE uint32_t m4_bytes(int32_t a, int32_t b, int32_t c, int32_t d) {
 #define M4_ARGUMENT __attribute__((unused))
 
 // Ends such a function. Its macros and register names would otherwise outlive it.
-#define M4_FORGET(macros, registers) \
-  ".irp name, " macros               \
-  "\n .purgem \\name \n .endr \n"    \
-  ".irp name, " registers "\n .unreq \\name \n .endr"
+#define M4_FORGET(macros, registers) M4_EACH(".purgem", macros) M4_EACH(".unreq", registers)
+#define M4_EACH(directive, names) ".irp name, " names "\n" directive " \\name \n .endr \n"
 
 #define M4_UNROLL _Pragma("GCC unroll 16")
 

@@ -4,7 +4,8 @@
 format: 1
 functions: |
   # An m4_axis of window.h: `axis` is 0 for rows and 1 for columns.
-  fn m4_axis(axis: int, x: tensor, y: tensor, kernel: ints, strides: ints, dilations: ints, pads: ints) {
+  fn m4_axis(axis: int, x: tensor, y: tensor, kernel: ints, strides: ints,
+      dilations: ints, pads: ints) {
     [x.shape[axis + 1], y.shape[axis + 1], kernel[axis], strides[axis], dilations[axis], pads[axis]]
   }
 
@@ -41,7 +42,8 @@ functions: |
 
   # For convolution.c and dense.c. Each block of `block` filters has its biases, `words` words of
   # weights a filter, interleaved, and the scales of its first `scaled` filters.
-  fn m4_pack_products(x: tensor, filters: tensor, b: tensor, scales: tensor, wide: bool, block: int, words: int, scaled: int) {
+  fn m4_pack_products(x: tensor, filters: tensor, b: tensor, scales: tensor, wide: bool,
+      block: int, words: int, scaled: int) {
     let blocks = (filters.shape[0] + block - 1) / block
     tensor<int32>(n < blocks, i < block + block * words + 3 * scaled) {
       let first = n * block
@@ -54,7 +56,9 @@ functions: |
   }
 
   fn m4_depthwise_filters(w: tensor) {
-    tensor<int8>(m < w.shape[3], k < w.shape[1] * w.shape[2]) { w[0, k / w.shape[2], k % w.shape[2], m] }
+    tensor<int8>(m < w.shape[3], k < w.shape[1] * w.shape[2]) {
+      w[0, k / w.shape[2], k % w.shape[2], m]
+    }
   }
 
   # For depthwise.c. The weights are 16 bits wide, which leaves room for the gain.

@@ -30,17 +30,24 @@ functions: |
     let ends = [
       activate_stored(rescale(wrap<int32>(total), multiplier, shift, rounding), clamp, y)
       for total in [least, most]]
-    not wraps and ends[0] == ends[1] ? [0, 1, ends[0], 0] : [multiplier, -shift, y.zero_point, largest]
+    not wraps and ends[0] == ends[1]
+      ? [0, 1, ends[0], 0]
+      : [multiplier, -shift, y.zero_point, largest]
   }
 
   # That for each row of `filters`, over all possible inputs.
-  fn m4_channels(x: tensor, filters: tensor, b: tensor, y: tensor, scales: floats, clamp: floats, rounding: string) {
+  fn m4_channels(x: tensor, filters: tensor, b: tensor, y: tensor, scales: floats,
+      clamp: floats, rounding: string) {
     let below, above = [-128, 127] - x.zero_point
     let least = values(tensor<int64>(m < filters.shape[0]) {
-      (b[m] else 0) + sum<int64>(k < filters.shape[1]) { min(filters[m, k] * below, filters[m, k] * above) }
+      (b[m] else 0) + sum<int64>(k < filters.shape[1]) {
+        min(filters[m, k] * below, filters[m, k] * above)
+      }
     })
     let most = values(tensor<int64>(m < filters.shape[0]) {
-      (b[m] else 0) + sum<int64>(k < filters.shape[1]) { max(filters[m, k] * below, filters[m, k] * above) }
+      (b[m] else 0) + sum<int64>(k < filters.shape[1]) {
+        max(filters[m, k] * below, filters[m, k] * above)
+      }
     })
     [m4_channel(least[m], most[m], scales[m], y, clamp, rounding) for m < len(scales)]
   }
