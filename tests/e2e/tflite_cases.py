@@ -38,7 +38,7 @@ def random_case(rng, operator, precision):
         return model, inputs
     outputs = run_tflite_micro(serialize(model), inputs, len(model.outputs))
     ranges |= {y: loose_range(rng, real) for y, real in zip(model.outputs, outputs, strict=True)}
-    model = quantize(model, ranges, random_scheme(rng, precision))
+    model = quantize(model, ranges, random_scheme(rng, operator, precision))
     return model, [stored_values(real, x) for real, x in zip(inputs, model.inputs, strict=True)]
 
 
@@ -49,11 +49,13 @@ def loose_range(rng, values):
     return values.min() - low, values.max() + high
 
 
-def random_scheme(rng, precision):
+def random_scheme(rng, operator, precision):
     per_channel = rng.random() < 0.6
     if precision == "int8":
         return Scheme(per_channel=per_channel)
-    return Scheme(np.int16, pick(rng, [np.int64, np.int64, np.int32]), per_channel)
+    # The oracle reads a 16x8 depthwise layer's bias as int64, whatever its type.
+    biases = [np.int64] if operator.name == "DEPTHWISE_CONV_2D" else [np.int64, np.int64, np.int32]
+    return Scheme(np.int16, pick(rng, biases), per_channel)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,43 @@
+"""Public models, which are kept outside the repository with the scripts that check them."""
+
+import json
+import sys
+
+import pytest
+
+from program import REGRAFT, ROOT, call
+
+TOOLS = ROOT.parent / "shared/tools"
+INT8_CASES = [
+    "ad_int8",
+    "kws_int8",
+    "micro_speech_int8",
+    "person_detect_int8",
+    "resnet8_int8",
+    "vww_int8",
+    "wakeword_int8",
+]
+FLOAT_CASES = ["mnist", "resnet8_f32", "resnet8_onnx_f32", "vww_f32", "vww_onnx_f32"]
+LEAST_SPEEDUP = 1.5
+
+pytestmark = pytest.mark.skipif(not TOOLS.exists(), reason="needs the corpus in ../shared")
+
+
+def run_tool(name, *arguments):
+    return call(sys.executable, "-B", TOOLS / name, *arguments, "--regraft", REGRAFT).stdout
+
+
+@pytest.mark.parametrize("target", ["reference", "c"])
+@pytest.mark.parametrize("case", INT8_CASES + FLOAT_CASES)
+def test_on_the_host(case, target):
+    run_tool("check_corpus.py", case, "--target", target)
+
+
+@pytest.mark.parametrize("case", INT8_CASES)
+def test_on_cortex_m4(case):
+    run_tool("check_corpus.py", case, "--target", "cortex-m4")
+
+
+def test_fewer_instructions_than_cmsis_nn():
+    summary = json.loads(run_tool("measure_mcu.py", "cortex-m4").splitlines()[-1])
+    assert summary["least_speedup"] >= LEAST_SPEEDUP
