@@ -53,3 +53,45 @@ functions: |
   fn offset_of(index: ints, shape: ints) {
     sum([index[d] * product(shape[d + 1:]) for d < len(shape)])
   }
+
+  # The shape that several tensors broadcast to.
+  fn common_shape(xs: tensors) {
+    let rank = max([x.rank for x in xs])
+    let shapes = [with_rank(x.shape, rank) for x in xs]
+    let shape = [common_size([each[d] for each in shapes]) for d < rank]
+    require all([all([each[d] == shape[d] or each[d] == 1 for d < rank]) for each in shapes]),
+      "The shapes {[x.shape for x in xs]} do not broadcast."
+    shape
+  }
+
+  fn common_size(sizes: ints) {
+    let stretching = [size for size in sizes if not is_fixed(size) or size != 1]
+    let fixed = [size for size in stretching if is_fixed(size)]
+    len(fixed) > 0 ? fixed[0]
+      : len(stretching) == 0 ? 1
+      : len(stretching) == 1 ? stretching[0]
+      : len(stretching) == 2 ? broadcast_size(stretching[0], stretching[1])
+      : min(stretching) == 0 ? 0 : max(stretching)
+  }
+
+  fn common_dtype(xs: tensors) {
+    require all([x.dtype == xs[0].dtype for x in xs]),
+      "The inputs must have one dtype, but have {[x.dtype for x in xs]}."
+    xs[0].dtype
+  }
+
+  # A position counted from the front. A negative one counts from the back.
+  fn from_front(position: int, size: int) { position < 0 ? position + size : position }
+
+  # `position` modulo a positive `size`, never negative.
+  fn wrapped_position(position: int, size: int) { from_front(position % size, size) }
+
+  # The quantisation of `x`, for a result in which its channels are no longer where they were.
+  fn single_quant(x: tensor) {
+    require not x.is_quantized or x.quant.axis == none,
+      "The input must have one scale, not one for each channel."
+    x.quant
+  }
+
+  # The element of `x` that stands for zero.
+  fn zero_of(x: tensor) { x.is_quantized ? x.zero_point : 0 }

@@ -93,3 +93,78 @@ tests:
   - given: {x: "float32[2,2]"}
     attrs: {perm: [0, 0]}
     refused: name one dimension twice
+---
+op: Squeeze
+doc: Removes axes of size 1; by default, all of them.
+inputs: {x: any}
+attrs:
+  axes:
+    type: ints
+    default: "[d for d < x.rank if x.shape[d] == 1]"
+    normalize: sort(axes_of(axes, x.rank))
+where:
+  - require: all([size == 1 for size in x.shape[axes]])
+    because: The axes {axes} of the shape {x.shape} must have size 1.
+outputs:
+  y: {dtype: x.dtype, shape: "reduced_shape(x, axes, false)", quant: single_quant(x)}
+view: x
+onnx: [{until: 12}, {since: 13, inputs: [x, axes]}]
+tests:
+  - given: {x: "float32[1,1,5] = range(5)"}
+    attrs: {axes: [-2]}
+    expect: {y: "float32[1,5] = range(5)"}
+  - given: {x: "float32[1,1] = [7]"}
+    expect: {y: "float32[] = 7"}
+  - given: {x: "float32[1,2]"}
+    attrs: {axes: [1]}
+    refused: must have size 1
+---
+op: Unsqueeze
+doc: Inserts axes of size 1. `axes` says where they are in the result.
+inputs: {x: any}
+attrs:
+  axes: {type: ints, normalize: "sort(axes_of(axes, x.rank + len(axes)))"}
+let:
+  rank: x.rank + len(axes)
+  kept: "[d for d < rank if d not in axes]"
+outputs:
+  y:
+    dtype: x.dtype
+    shape: "[d in axes ? 1 : x.shape[index_of(kept, d)] for d < rank]"
+    quant: single_quant(x)
+view: x
+onnx: [{until: 12}, {since: 13, inputs: [x, axes]}]
+tests:
+  - given: {x: "float32[5] = range(5)"}
+    attrs: {axes: [-1, -3]}
+    expect: {y: "float32[1,5,1] = range(5)"}
+---
+op: Shape
+doc: Gives the sizes of the axes from `start` up to `end`.
+inputs: {x: shape_only any}
+attrs:
+  start: {type: int, default: 0}
+  end: {type: int, default: x.rank}
+let:
+  sizes: x.shape[start:end]
+outputs:
+  y: {dtype: int64, shape: "[len(sizes)]"}
+compute: for d in range(len(sizes)) { y[d] = sizes[d] }
+onnx: {}
+tests:
+  - given: {x: "float32[2,0,4]"}
+    expect: {y: "int64[3] = [2, 0, 4]"}
+  - given: {x: "float32[2,3,4]"}
+    attrs: {start: -10, end: -1}
+    expect: {y: [2, 3]}
+---
+op: Size
+doc: Counts the elements.
+inputs: {x: shape_only any}
+outputs:
+  y: {dtype: int64, shape: "[]"}
+compute: y[_...] = x.size
+onnx: {}
+tests:
+  - given: {x: "float32[2,3]"}
+    expect: {y: "int64[] = 6"}

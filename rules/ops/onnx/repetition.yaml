@@ -1,0 +1,34 @@
+format: 1
+op: Expand
+doc: Broadcasts a tensor with a shape.
+tags: [movement]
+inputs: {x: any}
+attrs: {shape: ints}
+where:
+  - require: all(shape >= 0)
+    because: The shape {shape} must have no negative size.
+outputs:
+  y: {dtype: x.dtype, shape: "broadcast_shape(x.shape, shape)", quant: single_quant(x)}
+compute: y[i...] = broadcast_at(x, i)
+onnx: {since: 8, inputs: [x, shape]}
+tests:
+  - given: {x: "float32[2,1] = [1, 2]"}
+    attrs: {shape: [1, 1, 3]}
+    expect: {y: "float32[1,2,3] = [1, 1, 1, 2, 2, 2]"}
+---
+op: Tile
+doc: Repeats the whole tensor along each axis.
+tags: [movement]
+inputs: {x: any}
+attrs: {repeats: ints}
+where:
+  - require: len(repeats) == x.rank and all(repeats >= 0)
+    because: The repeats {repeats} must have a count for each of the {x.rank} axes.
+outputs:
+  y: {dtype: x.dtype, shape: x.shape * repeats, quant: single_quant(x)}
+compute: for copy... < repeats, i... < x.shape { y[(copy * x.shape + i)...] = x[i...] }
+onnx: {since: 6, inputs: [x, repeats]}
+tests:
+  - given: {x: "float32[1,2] = [1, 2]"}
+    attrs: {repeats: [2, 2]}
+    expect: {y: "float32[2,4] = [1, 2, 1, 2, 1, 2, 1, 2]"}
