@@ -63,6 +63,10 @@ class Planner {
   MemoryPlan Run() && {
     FindLastUses();
     for (const ir::Port& input : graph_.inputs()) Hold(*input.value, std::nullopt, 0);
+    for (const ir::State& state : graph_.states()) {
+      Hold(*state.current, std::nullopt, 0);
+      claimed_.insert(region_of_.at(state.current));
+    }
     std::vector<size_t> scratch;
     for (size_t k = 0; k < steps_.size(); ++k) {
       AddOutputs(*steps_[k].node, k + 1);
@@ -70,13 +74,9 @@ class Planner {
       NoteOverread(*steps_[k].node, scratch.back());
     }
     std::vector<size_t> outputs;
-    for (const ir::Port& output : graph_.outputs()) {
-      const auto own = region_of_.find(output.value);
-      const bool is_free = own != region_of_.end() && std::ranges::count(outputs, own->second) == 0;
-      const ir::TensorType& type = output.value->type;
-      outputs.push_back(is_free ? own->second
-                                : NewRegion(type.ByteCount(), type.dtype.bytes(), end_, end_));
-    }
+    for (const ir::Port& output : graph_.outputs()) outputs.push_back(FinalRegion(*output.value));
+    std::vector<size_t> next_states;
+    for (const ir::State& state : graph_.states()) next_states.push_back(FinalRegion(*state.next));
 
     const Layout layout = Pack();
     MemoryPlan plan{.arena_bytes = std::max<int64_t>(layout.bytes, 1), .busiest = Busiest()};
@@ -84,6 +84,7 @@ class Planner {
     for (const auto& [value, region] : sizes_of_) plan.sizes[value] = layout.offsets[region];
     for (const size_t region : scratch) plan.scratch.push_back(layout.offsets[region]);
     for (const size_t region : outputs) plan.outputs.push_back(layout.offsets[region]);
+    for (const size_t region : next_states) plan.next_states.push_back(layout.offsets[region]);
     return plan;
   }
 
@@ -93,6 +94,8 @@ class Planner {
       for (const ir::Value* input : steps_[k].node->inputs) last_use_[input] = k + 1;
     }
     for (const ir::Port& output : graph_.outputs()) last_use_[output.value] = end_;
+    for (const ir::State& state : graph_.states())
+      last_use_[state.current] = last_use_[state.next] = end_;
   }
 
   size_t NewRegion(int64_t bytes, int64_t width, size_t first, size_t last) {
@@ -113,6 +116,13 @@ class Planner {
       const int64_t width = sizeof(int32_t);
       sizes_of_[&value] = NewRegion(width * std::ssize(value.type.shape), width, now, last);
     }
+  }
+
+  // Where a value is when the run ends: in its own region, unless it has none or that is claimed.
+  size_t FinalRegion(const ir::Value& value) {
+    const auto own = region_of_.find(&value);
+    if (own != region_of_.end() && claimed_.insert(own->second).second) return own->second;
+    return NewRegion(value.type.ByteCount(), value.type.dtype.bytes(), end_, end_);
   }
 
   void AddOutputs(const ir::Node& node, size_t now) {
@@ -193,6 +203,8 @@ class Planner {
   const int64_t alignment_;
   const size_t end_;
   std::vector<Region> regions_;
+  // By a state or an output.
+  std::set<size_t> claimed_;
   std::unordered_map<const ir::Value*, size_t> last_use_;
   std::unordered_map<const ir::Value*, size_t> region_of_;
   std::unordered_map<const ir::Value*, size_t> sizes_of_;

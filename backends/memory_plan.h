@@ -27,6 +27,8 @@ struct MemoryPlan {
   // For each graph output. If this is not where its value is (a constant, or bytes that another
   // output has), it must be copied here after the last step.
   std::vector<int64_t> outputs;
+  // Likewise for each state's next value, which is then copied to where the state is.
+  std::vector<int64_t> next_states;
 
   int64_t arena_bytes = 0;
   // The node during which the most is alive. Null if there is none.

@@ -45,7 +45,7 @@ constexpr const char* kHeaderEnd = R"(
 // may overwrite the inputs.
 int $name_run(void *arena);
 
-// Clears the state of a stateful model. This one has none, and needs no call.
+$BODY
 void $name_reset(void *arena);
 
 #ifdef __cplusplus
@@ -63,10 +63,13 @@ static inline const void *rg_const_at(const void *arena, size_t offset) {
 }
 
 int $name_run(void *arena) {
-$CALLS  return 0;
+$BODY  return 0;
 }
+)";
 
-void $name_reset(void *arena) { (void)arena; }
+constexpr const char* kResetDefinition = R"(
+void $name_reset(void *arena) {
+$BODY}
 )";
 
 constexpr const char* kInputDefinition = R"(
@@ -88,8 +91,7 @@ std::string Fill(const char* form, const std::string& name, size_t k, const ir::
                                     {"$TYPE", TypeName(type.dtype)},
                                     {"$BYTES", absl::StrCat(number)},
                                     {"$OFFSET", absl::StrCat(number)},
-                                    {"$BODY", body},
-                                    {"$CALLS", body}});
+                                    {"$BODY", body}});
 }
 
 std::string Describe(const char* kind, size_t k, const ir::Port& port) {
@@ -111,6 +113,24 @@ std::string DimBody(const ir::Value& value, const MemoryPlan& plan) {
                       " ? (int)shape[axis] : -1;\n");
 }
 
+std::string Copy(int64_t offset, const std::string& source, const ir::TensorType& type) {
+  return absl::StrCat("  memcpy(rg_at(arena, ", offset, "), ", source, ", ", type.ByteCount(),
+                      ");\n");
+}
+
+std::string ResetBody(const ir::Graph& graph, const MemoryPlan& plan, SourceFile& file) {
+  std::string body;
+  for (const ir::State& state : graph.states()) {
+    const std::string& bytes = state.initial.bytes();
+    const int64_t offset = plan.tensors.at(state.current);
+    body += bytes.find_first_not_of(bytes[0]) == std::string::npos
+                ? absl::StrCat("  memset(rg_at(arena, ", offset, "), ", bytes[0] & 255, ", ",
+                               bytes.size(), ");\n")
+                : Copy(offset, file.Constant("initial_state", state.initial), state.initial.type());
+  }
+  return body.empty() ? "  (void)arena;\n" : body;
+}
+
 // Copies to an output that cannot live where its value does.
 std::string OutputCopy(const ir::Value& value, int64_t offset, const MemoryPlan& plan,
                        SourceFile& file) {
@@ -119,8 +139,7 @@ std::string OutputCopy(const ir::Value& value, int64_t offset, const MemoryPlan&
   const std::string source = value.constant
                                  ? file.Constant("constant_output", *value.constant)
                                  : absl::StrCat("rg_at(arena, ", plan.tensors.at(&value), ")");
-  return absl::StrCat("  memcpy(rg_at(arena, ", offset, "), ", source, ", ", value.type.ByteCount(),
-                      ");\n");
+  return Copy(offset, source, value.type);
 }
 
 }  // namespace
@@ -160,7 +179,12 @@ std::string PrintHeader(const std::string& name, const ir::Graph& graph, const M
     absl::StrAppend(&text, Describe("Output", k, graph.outputs()[k]),
                     Fill(kOutputDeclaration, name, k, type, type.ByteCount()));
   }
-  return text + Fill(kHeaderEnd, name, 0, {}, 0);
+  return text +
+         Fill(kHeaderEnd, name, 0, {}, 0,
+              graph.states().empty()
+                  ? "// Clears the state of a stateful model. This one has none, and needs no call."
+                  : "// Clears the state that this model keeps in the arena. Call it before the "
+                    "first run.");
 }
 
 void PrintInterface(const std::string& name, const ir::Graph& graph, const MemoryPlan& plan,
@@ -169,10 +193,19 @@ void PrintInterface(const std::string& name, const ir::Graph& graph, const Memor
   for (size_t k = 0; k < graph.outputs().size(); ++k) {
     body += OutputCopy(*graph.outputs()[k].value, plan.outputs[k], plan, file);
   }
+  for (size_t k = 0; k < graph.states().size(); ++k) {
+    body += OutputCopy(*graph.states()[k].next, plan.next_states[k], plan, file);
+  }
+  for (size_t k = 0; k < graph.states().size(); ++k) {
+    const ir::Value* state = graph.states()[k].current;
+    body += Copy(plan.tensors.at(state), absl::StrCat("rg_at(arena, ", plan.next_states[k], ")"),
+                 state->type);
+  }
   // The arena and rg_at() count as used, even in a model that computes nothing.
   if (!absl::StrContains(body, "  rg_at(") && !absl::StrContains(body, "(rg_at("))
     body += "  (void)rg_at(arena, 0);\n";
   file.Append(Fill(kRunDefinition, name, 0, {}, 0, body));
+  file.Append(Fill(kResetDefinition, name, 0, {}, 0, ResetBody(graph, plan, file)));
   for (size_t k = 0; k < graph.inputs().size(); ++k) {
     const ir::Value* value = graph.inputs()[k].value;
     file.Append(Fill(kInputDefinition, name, k, value->type, plan.tensors.at(value)));

@@ -46,7 +46,7 @@ class Importer {
   // Closes the open dimensions that the options decide. `has_shape` is false if the rank is open.
   ir::Value* AddInput(const std::string& name, ir::TensorType type, bool has_shape = true);
   // The node has at least as many outputs as the file's.
-  ir::Node* Add(FileNode node);
+  ir::Node* Add(FileNode from);
 
   // The contents of a value, if they can be worked out now. Otherwise null.
   const ir::Tensor* ConstantOf(const ir::Value& value);

@@ -63,6 +63,12 @@ ir::QuantPtr QuantizationOf(const tflite::Tensor& tensor, const ir::TensorType& 
   return std::make_shared<const ir::Quantization>(std::move(quant));
 }
 
+// TensorFlow Lite Micro starts an int8 state at its zero point, and any other at 0.
+ir::Tensor AtZero(const ir::TensorType& type) {
+  const int64_t zero = type.quant && type.dtype == ir::kInt8 ? type.quant->zero_points[0] : 0;
+  return {type, std::string(type.ByteCount(), static_cast<char>(zero))};
+}
+
 class TfliteImporter {
  public:
   TfliteImporter(std::span<const uint8_t> file, const rules::Library& library,
@@ -89,6 +95,9 @@ class TfliteImporter {
     for (const int32_t index : Listed(subgraph_.outputs())) {
       RequireSource(index, "a graph output is");
       importer_.graph().AddOutput(NameOf(index), ValueOf(index));
+    }
+    for (size_t k = 0; k < state_tensors_.size(); ++k) {
+      importer_.graph().UpdateState(k, values_[state_tensors_[k]]);
     }
     return std::move(importer_.graph());
   }
@@ -144,14 +153,16 @@ class TfliteImporter {
   ir::Value* ValueOf(int32_t index) {
     if (values_[index] != nullptr) return values_[index];
     const tflite::Tensor& tensor = TensorAt(index);
-    const auto constant = [&] {
-      if (tensor.is_variable()) throw Error("Tensors that keep state are not supported.");
+    const auto read = [&] {
+      if (tensor.is_variable()) return AtZero(TypeOf(index));
       if (tensor.sparsity() != nullptr) throw Error("Sparse tensors are not supported.");
       const std::span<const uint8_t> data = DataOf(index);
       return ir::Tensor(TypeOf(index), {data.begin(), data.end()});
     };
-    values_[index] = importer_.graph().AddConstant(
-        NameOf(index), WithContext([&] { return Quoted(NameOf(index)); }, constant));
+    const ir::Tensor contents = WithContext([&] { return Quoted(NameOf(index)); }, read);
+    if (tensor.is_variable()) state_tensors_.push_back(index);
+    values_[index] = tensor.is_variable() ? importer_.graph().AddState(NameOf(index), contents)
+                                          : importer_.graph().AddConstant(NameOf(index), contents);
     return values_[index];
   }
 
@@ -184,6 +195,35 @@ class TfliteImporter {
     const void* table =
         source.builtin_options() != nullptr ? source.builtin_options() : source.builtin_options_2();
     return ReadBuiltinOptions(file_, table, mapping.options);
+  }
+
+  // The file does not say which operators write to a state, so the rule file must.
+  void RequireStatesUpdated(const tflite::Operator& source, const rules::Mapping& mapping) const {
+    const std::vector<int32_t> inputs = Listed(source.inputs());
+    for (size_t k = 0; k < inputs.size(); ++k) {
+      const bool is_updated =
+          std::ranges::count(mapping.updates, k, &std::pair<size_t, size_t>::first) > 0;
+      if (inputs[k] == -1 || TensorAt(inputs[k]).is_variable() == is_updated) continue;
+      throw Error(absl::StrCat("Its input ", Quoted(NameOf(inputs[k])),
+                               is_updated ? " must" : " must not",
+                               " be a tensor that keeps state."));
+    }
+  }
+
+  void UpdateStates(const tflite::Operator& source, const rules::Mapping& mapping,
+                    const ir::Node& node) {
+    const std::vector<int32_t> inputs = Listed(source.inputs());
+    for (const auto& [input, output] : mapping.updates) {
+      if (input >= inputs.size() || inputs[input] == -1) continue;
+      ir::Value*& state = values_[inputs[input]];
+      ir::Value* next = node.outputs.at(output);
+      if (next->type != state->type) {
+        throw Error(absl::StrCat(node.Describe(), " turns a state of ", state->type.ToString(),
+                                 " into ", next->type.ToString(), "."));
+      }
+      next->name = state->name;
+      state = next;
+    }
   }
 
   void AddNode(uint32_t position) {
@@ -220,7 +260,11 @@ class TfliteImporter {
     if (node.mapping != nullptr)
       note_problem([&] { node.fields = OptionsOf(source, *node.mapping); });
 
+    if (node.mapping != nullptr) note_problem([&] { RequireStatesUpdated(source, *node.mapping); });
+
+    const rules::Mapping* mapping = node.mapping;
     const ir::Node& added = *importer_.Add(std::move(node));
+    if (added.op != nullptr) UpdateStates(source, *mapping, added);
     for (size_t k = 0; k < outputs.size(); ++k) {
       added.outputs[k]->name = NameOf(outputs[k]);
       Define(outputs[k], added.outputs[k]);
@@ -234,6 +278,8 @@ class TfliteImporter {
   Importer importer_;
   // By the tensor's number in the file.
   std::vector<ir::Value*> values_;
+  // The number of each of the graph's states.
+  std::vector<int32_t> state_tensors_;
 };
 
 }  // namespace

@@ -8,6 +8,12 @@
 #include "engine/base/text.h"
 
 namespace regraft::ir {
+namespace {
+
+// In Value::ports, the states are numbered from here.
+constexpr size_t kFirstStatePort = size_t{1} << 31;
+
+}  // namespace
 
 bool Node::is_unused() const {
   return std::ranges::all_of(outputs, [](const Value* value) { return value->use_count() == 0; });
@@ -23,8 +29,7 @@ Graph Graph::Clone() const {
   for (const Port& input : inputs_) {
     copier.Map(input.value, clone.AddInput(input.name, input.value->type));
   }
-  for (const Node* node : Nodes()) copier.Copy(*node);
-  for (const Port& output : outputs_) clone.AddOutput(output.name, copier.Copy(output.value));
+  copier.CopyBody(*this);
   return clone;
 }
 
@@ -63,6 +68,17 @@ void Graph::AddOutput(const std::string& name, Value* value) {
   outputs_.push_back({name, value});
 }
 
+Value* Graph::AddState(const std::string& name, const Tensor& initial) {
+  Value* value = &values_.emplace_back(Value{.name = name, .type = initial.type()});
+  states_.push_back({initial, value, value});
+  return value;
+}
+
+void Graph::UpdateState(size_t index, Value* next) {
+  states_[index].next = next;
+  next->ports.push_back(kFirstStatePort + index);
+}
+
 void Graph::RemoveNode(Node* node) {
   for (size_t k = 0; k < node->inputs.size(); ++k) RemoveUse(node, k);
   *node = Node{.position = node->position, .id = node->id, .is_removed = true};
@@ -76,7 +92,7 @@ void Graph::ReplaceUses(Value* from, Value* to) {
     AddUse(use.node, use.input);
   }
   for (const size_t port : std::exchange(from->ports, {})) {
-    outputs_[port].value = to;
+    (port < kFirstStatePort ? outputs_[port].value : states_[port - kFirstStatePort].next) = to;
     to->ports.push_back(port);
   }
 }
@@ -166,6 +182,21 @@ Node* GraphCopier::Copy(const Node& node) {
     Map(node.outputs[k], added->outputs[k]);
   }
   return added;
+}
+
+void GraphCopier::CopyBody(const Graph& source, const std::function<void(Node&)>& adjust) {
+  for (const State& state : source.states()) {
+    Map(state.current, destination_.AddState(state.current->name, state.initial));
+  }
+  for (const Node* node : source.Nodes()) {
+    Node* copy = Copy(*node);
+    if (adjust) adjust(*copy);
+  }
+  for (const Port& output : source.outputs())
+    destination_.AddOutput(output.name, Copy(output.value));
+  for (size_t k = 0; k < source.states().size(); ++k) {
+    destination_.UpdateState(k, Copy(source.states()[k].next));
+  }
 }
 
 Graph IsolateNode(const Node& node, std::vector<Value*>* inputs) {

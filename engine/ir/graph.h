@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,7 +27,7 @@ struct Use {
   size_t input = 0;
 };
 
-// A tensor in a graph: a graph input, a constant, or the output of a node.
+// A tensor in a graph: a graph input, a state, a constant, or the output of a node.
 struct Value {
   // For people. Identity is the address, and names need not be unique.
   std::string name;
@@ -35,7 +36,7 @@ struct Value {
   Node* producer = nullptr;
   // In no particular order.
   std::vector<Use> uses;
-  // The graph outputs that it is.
+  // The graph outputs that it is, and the states that take it on.
   std::vector<size_t> ports;
 
   size_t use_count() const { return uses.size() + ports.size(); }
@@ -98,11 +99,19 @@ struct Port {
   Value* value = nullptr;
 };
 
+// A tensor that a model keeps from one run to the next.
+struct State {
+  Tensor initial;
+  // What nodes read, and what it becomes when the run ends.
+  Value* current = nullptr;
+  Value* next = nullptr;
+};
+
 class Graph {
  public:
   Graph() = default;
-  Graph(Graph&&) = default;
-  Graph& operator=(Graph&&) = default;
+  Graph(Graph&&) noexcept = default;
+  Graph& operator=(Graph&&) noexcept = default;
 
   // A deep copy, except that constants share their data.
   Graph Clone() const;
@@ -113,6 +122,9 @@ class Graph {
   // Takes a node with its inputs set, and gives it outputs of these types.
   Node* AddNode(Node node, std::vector<TensorType> output_types);
   void AddOutput(const std::string& name, Value* value);
+  // Returns the state's current value. It stays as it is, unless UpdateState() is called, once.
+  Value* AddState(const std::string& name, const Tensor& initial);
+  void UpdateState(size_t index, Value* next);
 
   // Its outputs must be unused.
   void RemoveNode(Node* node);
@@ -121,6 +133,7 @@ class Graph {
 
   const std::vector<Port>& inputs() const { return inputs_; }
   const std::vector<Port>& outputs() const { return outputs_; }
+  const std::vector<State>& states() const { return states_; }
   size_t node_count() const { return node_count_; }
 
   // The nodes, producers first, and otherwise by position.
@@ -136,6 +149,7 @@ class Graph {
   std::deque<Value> values_;
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
+  std::vector<State> states_;
   std::unordered_multimap<size_t, Value*> constants_;
   size_t node_count_ = 0;
 };
@@ -150,6 +164,8 @@ class GraphCopier {
   // The value must be null, a constant, mapped, or the output of a node that was copied.
   Value* Copy(const Value* value);
   Node* Copy(const Node& node);
+  // Copies all of a graph but its inputs, which must be mapped. `adjust` sees each new node.
+  void CopyBody(const Graph& source, const std::function<void(Node&)>& adjust = nullptr);
 
  private:
   Graph& destination_;

@@ -61,7 +61,8 @@ void ReadOnnxName(Reader& reader, const Yaml& yaml, const Operator& op, Mapping&
 }
 
 void ReadTfliteName(Reader& reader, const Yaml& yaml, Mapping& mapping) {
-  reader.CheckKeys(yaml, {"op", "code", "custom", "inputs", "options", "attrs", "where"});
+  reader.CheckKeys(yaml,
+                   {"op", "code", "custom", "inputs", "options", "attrs", "where", "updates"});
   if (const Yaml* custom = yaml.Find("custom")) {
     mapping.custom = custom->Text();
   } else if (const Yaml* code = yaml.Find("code")) {
@@ -102,6 +103,11 @@ Mapping ReadMapping(Reader& reader, const Yaml& yaml, bool is_tflite, const Oper
     mapping.inputs.push_back(input.text);
   }
   if (yaml.Find("inputs") == nullptr) mapping.inputs = NamesOf(op.inputs);
+  for (const YamlEntry& entry : yaml.EntriesOf("updates")) {
+    mapping.updates.emplace_back(
+        ChoiceOf(entry.key, mapping.inputs, "unknown-variable", "an input"),
+        ChoiceOf(entry.value, NamesOf(op.outputs), "unknown-variable", "an output"));
+  }
   return mapping;
 }
 

@@ -93,6 +93,8 @@ struct Mapping {
   // For each input of the node: an input, an attribute, an option or `_`.
   std::vector<std::string> inputs;
   std::vector<Option> options;
+  // For TFLite: from one of `inputs` that is a state to the output which is its next value.
+  std::vector<std::pair<size_t, size_t>> updates;
   std::vector<NamedCode> defaults;
   std::vector<NamedCode> attributes;
   std::vector<Guard> guards;

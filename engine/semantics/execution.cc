@@ -174,6 +174,7 @@ std::vector<ir::Tensor> Execute(const ir::Graph& graph, const std::vector<ir::Te
     const ir::Value* input = graph.inputs()[k].value;
     given.emplace(input, inputs.at(k).WithType(input->type));
   }
+  for (const ir::State& state : graph.states()) given.emplace(state.current, state.initial);
   const auto source = [&](const ir::Value& value) -> const ir::Tensor& { return given.at(&value); };
   return Machine(loops::kNoIterationLimit).Run(graph, source, observe);
 }

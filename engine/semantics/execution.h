@@ -27,7 +27,8 @@ bool DependsOnlyOnConstants(const ir::Node& node);
 // The outputs of such a node.
 std::vector<std::optional<ir::Tensor>> FoldNode(const ir::Node& node);
 
-// The inputs must have the graph's types. `observe` sees each value that a node computes.
+// Runs once, with the states at their initial values. The inputs must have the graph's types.
+// `observe` sees each value that a node computes.
 std::vector<ir::Tensor> Execute(const ir::Graph& graph, const std::vector<ir::Tensor>& inputs,
                                 const ValueObserver& observe = nullptr);
 

@@ -154,15 +154,11 @@ ir::Graph WithInputTypes(const ir::Graph& graph, const std::vector<ir::TensorTyp
   for (size_t k = 0; k < types.size(); ++k) {
     copier.Map(graph.inputs()[k].value, result.AddInput(graph.inputs()[k].name, types[k]));
   }
-  for (const ir::Node* node : graph.Nodes()) {
-    ir::Node& copy = *copier.Copy(*node);
-    if (copy.op == nullptr) continue;
-    const std::vector<ir::TensorType> inferred = Infer(copy);
-    for (size_t k = 0; k < copy.outputs.size(); ++k)
-      copy.outputs[k]->type.shape = inferred[k].shape;
-  }
-  for (const ir::Port& output : graph.outputs())
-    result.AddOutput(output.name, copier.Copy(output.value));
+  copier.CopyBody(graph, [](ir::Node& node) {
+    if (node.op == nullptr) return;
+    const std::vector<ir::TensorType> inferred = Infer(node);
+    for (size_t k = 0; k < inferred.size(); ++k) node.outputs[k]->type.shape = inferred[k].shape;
+  });
   return result;
 }
 
