@@ -6,6 +6,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "re2/re2.h"
 #include "tools/cli/commands.h"
 
 namespace regraft::cli {
@@ -116,7 +117,12 @@ class CommandLine {
     AddModelOptions(command)->required();
     AddOutputFolder(command, "Where the code goes");
     command.add_option("--name", request_.settings.name, "The prefix of files and symbols")
-        ->capture_default_str();
+        ->capture_default_str()
+        ->check([](const std::string& name) {
+          return RE2::FullMatch(name, "[A-Za-z]\\w*")
+                     ? ""
+                     : "it must be a letter, then letters, digits or _";
+        });
   }
 
   void AddRun() {
