@@ -72,3 +72,12 @@ functions: |
     let total = sum([rescale(raised[k], multipliers[k], shifts[k], "twice") for k < 2])
     activate_stored(rescale(total, multipliers[2], shifts[2], "twice"), clamp, y)
   }
+
+  # All 256 values of an 8-bit tensor, from the lowest up, with its quantisation.
+  fn every_value(x: tensor) { with_quant(tensor<x.dtype>(k < 256) { k + x.dtype.min }, x.quant) }
+
+  # What a Relu, or a Clip with these bounds, does as a fused activation.
+  fn activation_clamp(op: string, low: tensor, high: tensor) {
+    let floor = op == "Relu" ? 0 : low == none ? -inf : only_element(low)
+    [floor, high == none ? inf : only_element(high)]
+  }

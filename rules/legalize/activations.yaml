@@ -11,9 +11,7 @@ where:
     because: The activation must be one of {fused_activations}.
   - require: y.dtype in [float16, float32]
     because: The tensors must be float16 or float32, since a clamp's bounds are float32.
-rewrite: |
-  let floor = y.op == "Relu" ? 0 : low == none ? -inf : only_element(low)
-  apply(sums.node, operands..., clamp=[floor, high == none ? inf : only_element(high)], **attrs)
+rewrite: apply(sums.node, operands..., clamp=activation_clamp(y.op, low, high), **attrs)
 tests:
   - given: {x: "float32[1,2,3,3]", w: "const float32[2,2,2,2]"}
     graph: Relu(Conv(x, w, strides=[2, 1]))

@@ -1,0 +1,81 @@
+# ONNX keeps scales in QuantizeLinear and DequantizeLinear nodes; the integer operators keep them in
+# their tensors' types. These operators lead from the one form to the other. No file format has them.
+format: 1
+op: Relabel
+doc: The same integers with another quantisation, or with none.
+inputs: {x: int}
+outputs:
+  y: {dtype: x.dtype, shape: x.shape}
+view: x
+onnx: []
+tests:
+  - given: {x: "int8[2] = [3, -4]"}
+    expect: {y: "int8[2] q(0.5, 1) = [3, -4]"}
+---
+op: FlipSign
+doc: Turns uint8 into int8 by subtracting 128, or int8 into uint8 by adding it.
+tags: [elementwise, unary]
+inputs: {x: int8 | uint8}
+where:
+  - require: not x.is_quantized
+    because: The input must be plain integers.
+outputs:
+  y: {dtype: "x.dtype == int8 ? uint8 : int8", shape: x.shape}
+in_place: [x]
+compute: y[i...] = x[i...] - x.dtype.min + y.dtype.min
+onnx: []
+tests:
+  - given: {x: "uint8[3] = [0, 128, 255]"}
+    expect: {y: "int8[3] = [-128, 0, 127]"}
+---
+op: Quantize
+doc: Clamps real values, and stores them in the output's int8 quantisation, with ties going to even.
+inputs: {x: float}
+attrs:
+  clamp: {type: floats, default: [-inf, inf]}
+outputs:
+  y: {dtype: int8, shape: x.shape}
+in_place: [x]
+quantized_compute: |
+  y[i...] = {
+    let real = x.is_quantized ? (x[i...] - x.zero_point) * x.scale : x[i...]
+    saturate<int8>(round_even(activate(real, clamp) / y.scale) + y.zero_point)
+  }
+onnx: []
+tests:
+  - given: {x: "float32[4] = [0.25, 0.75, -9, 1000]"}
+    attrs: {clamp: [-1, inf]}
+    expect: {y: "int8[4] q(0.5, 10) = [10, 12, 8, 127]"}
+  - given: {x: "int8[2] q(0.5, 10) = [0, 30]"}
+    expect: {y: "int8[2] q(0.25, -20) = [-40, 20]"}
+---
+op: Dequantize
+doc: The real values that a quantised tensor stands for.
+tags: [quantizer]
+inputs: {x: float}
+outputs:
+  y: {dtype: float32, shape: x.shape}
+compute: y[i...] = x[i...]
+onnx: []
+tests:
+  - given: {x: "int8[2,2] q([1, 10], [0, 1], 0) = [1, 2, 3, 4]"}
+    expect: {y: [1, 2, 20, 30]}
+---
+op: Lookup
+doc: Replaces each 8-bit element by a table's entry. The first is for the lowest stored value.
+tags: [elementwise]
+inputs: {x: int8 | uint8, table: any}
+where:
+  - require: table.shape == [256]
+    because: The table must have 256 entries.
+outputs:
+  y: {dtype: table.dtype, shape: x.shape, quant: table.quant}
+in_place: [x]
+compute: y[i...] = table[x[i...] - x.dtype.min]
+quantized_compute: |
+  require y.quant == table.quant, "The output must have the table's quantisation."
+  y[i...] = table[x[i...] - x.dtype.min]
+onnx: []
+tests:
+  - given: {x: "int8[3] q(0.5, 0) = [-128, 0, 127]", table: "const int16[256] = 2 * range(256)"}
+    expect: {y: [0, 256, 510]}

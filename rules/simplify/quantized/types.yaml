@@ -1,0 +1,153 @@
+# The first step from quantised ONNX to integer code: scales move from nodes into types, and uint8
+# becomes int8. What is left between a Dequantize and a Quantize is for layers.yaml.
+format: 1
+rule: type-dequantize
+doc: Constant scales and zero points are the quantisation of the integers that they apply to.
+phase: simplify
+targets: [c]
+match: y = DequantizeLinear(x, const scale, optional const zero_point, axis=axis)
+where:
+  - require: x.dtype in [int8, uint8] and y.dtype == float32
+    because: It must turn 8-bit integers into float32.
+  - require: are_usable_scales(scale)
+    because: Every scale must be positive and finite.
+rewrite: |
+  let signed = x.dtype == uint8 ? FlipSign(x) : x
+  Dequantize(Relabel(signed, quant=signed_quant(scale, zero_point, x.dtype, axis)))
+tests:
+  - given: {x: "uint8[2,3]", scale: "const float32[3] in [0.1, 1]", zero_point: "const uint8[3]"}
+    graph: DequantizeLinear(x, scale, zero_point)
+    becomes: Dequantize(Relabel(FlipSign(x)))
+  - given: {x: "int8[4]", scale: "const float32[] = 0.5"}
+    graph: DequantizeLinear(x, scale)
+    becomes: Dequantize(Relabel(x))
+  - given: {x: "int16[4]", scale: "const float32[] = 0.5"}
+    graph: DequantizeLinear(x, scale)
+    refused: 8-bit integers
+  - given: {x: "int8[4]", scale: "const float32[] = -2"}
+    graph: DequantizeLinear(x, scale)
+    refused: must be positive
+---
+rule: type-quantize
+doc: A constant scale and zero point are the quantisation of the integers that they give.
+phase: simplify
+targets: [c]
+match: y = QuantizeLinear(x, const scale, optional const zero_point, output_dtype=_)
+where:
+  - require: y.dtype in [int8, uint8] and x.dtype == float32 and scale.dtype == float32
+    because: It must turn float32 into 8-bit integers.
+  - require: scale.size == 1 and are_usable_scales(scale)
+    because: There must be one scale, which is positive and finite.
+rewrite: |
+  let signed = Relabel(Quantize(x, quant=signed_quant(scale, zero_point, y.dtype, 0)))
+  y.dtype == uint8 ? FlipSign(signed) : signed
+tests:
+  - given: {x: "float32[16]", scale: "const float32[] = 0.01", zero_point: "const uint8[] = 100"}
+    graph: QuantizeLinear(x, scale, zero_point)
+    becomes: FlipSign(Relabel(Quantize(x)))
+  - given: {x: "float32[4]", scale: "const float32[] = 0.01", zero_point: "const int16[] = 100"}
+    graph: QuantizeLinear(x, scale, zero_point)
+    refused: 8-bit integers
+  - given: {x: "float32[1,2]", scale: "const float32[2] = [0.1, 0.2]"}
+    graph: QuantizeLinear(x, scale)
+    refused: one scale
+---
+rule: dequantize-bias
+doc: A bias is quantised again for the layer that adds it, so its real values are all that is needed.
+phase: simplify
+priority: 1
+targets: [c]
+match: y = DequantizeLinear(const b, const scale, optional const zero_point, axis=axis, block_size=block)
+where:
+  - require: b.dtype == int32
+    because: It must be int32, as a bias is.
+rewrite: |
+  tensor<y.dtype>(i... < b.shape) {
+    (b[i...] - parameter_at(zero_point, i, axis, block)) * parameter_at(scale, i, axis, block)
+  }
+tests:
+  - given: {x: "float32[2]", b: "const int32[2] = [100, -7]", scale: "const float32[2] = [0.5, 2]"}
+    graph: Add(x, DequantizeLinear(b, scale, axis=0))
+    becomes: Add(x, const _)
+  - given: {b: "const int8[2]", scale: "const float32[] = 0.5"}
+    graph: DequantizeLinear(b, scale)
+    refused: must be int32
+---
+rule: merge-relabels
+doc: Only the last of two labels counts.
+phase: simplify
+targets: [c]
+match: y = Relabel(shared Relabel(x))
+rewrite: "y.quant == x.quant ? x : Relabel(x)"
+tests:
+  - given: {x: "int8[4] q(0.5, 1)"}
+    graph: Relabel(Relabel(x), quant=q(0.5, 1))
+    becomes: x
+  - given: {x: "int8[4] q(0.5, 1)"}
+    graph: Relabel(Relabel(x), quant=q(2, 1))
+    becomes: Relabel(x)
+---
+rule: cancel-sign-flips
+doc: Subtracting 128 and adding it again changes nothing.
+phase: simplify
+targets: [c]
+match: FlipSign(shared FlipSign(x))
+rewrite: x
+tests:
+  - given: {x: "uint8[8]"}
+    graph: FlipSign(FlipSign(x))
+    becomes: x
+---
+rule: drop-round-trip
+doc: Quantising what was just dequantised needs no floats in between, and often no work at all.
+phase: simplify
+targets: [c]
+match: y = Quantize(shared Dequantize(x), clamp=clamp)
+where:
+  - require: x.dtype == int8 and len(x.scales) == 1
+    because: The input must be int8 with one scale.
+rewrite: |
+  y.quant == x.quant and stored_clamp(clamp, y) == [-128, 127]
+    ? x
+    : Lookup(x, Quantize(every_value(x), clamp=clamp, quant=y.quant))
+tests:
+  - given: {x: "int8[8] q(0.1, -128)"}
+    graph: Quantize(Dequantize(x), clamp=[0, inf], quant=q(0.1, -128))
+    becomes: x
+  - given: {x: "int8[32] q(0.5, 10)"}
+    graph: Quantize(Dequantize(x), clamp=[0, 6], quant=q(0.25, -20))
+    becomes: Lookup(x, _)
+  - given: {x: "int8[2,2] q([0.5, 1], 0, 0)"}
+    graph: Quantize(Dequantize(x), quant=q(0.25, 0))
+    refused: with one scale
+---
+rule: absorb-activation
+doc: A clamp before a Quantize belongs to it, and goes with it into the layer before.
+phase: simplify
+priority: 2
+targets: [c]
+match: |
+  clamped = (Relu | Clip)(x, optional const low, optional const high)
+  Quantize(clamped)
+let:
+  clamp: activation_clamp(clamped.op, low, high)
+where:
+  - require: x.dtype == float32 and clamp[0] <= clamp[1]
+    because: It must clamp float32, and its bounds must not cross.
+rewrite: Quantize(x, clamp=clamp)
+tests:
+  - given: {x: "float32[16]"}
+    graph: Quantize(Clip(x, -0.5, 1), quant=q(0.02, 3))
+    becomes: Quantize(x, clamp=[-0.5, 1])
+  - given: {x: "int8[16] q(0.5, 0)"}
+    graph: Quantize(Relu(x, quant=q(4, 0)), quant=q(0.5, 3))
+    refused: must clamp float32
+---
+functions: |
+  fn are_usable_scales(scale: tensor) { all(values(scale) > 1e-30) and all(values(scale) < 1e30) }
+
+  # ONNX's scales and zero points for `dtype`, as the quantisation of the same numbers in int8.
+  fn signed_quant(scale: tensor, zero_point: tensor, dtype: dtype, axis: int) {
+    let zero_points = zero_point == none ? repeat(0, scale.size) : values(zero_point)
+    q(values(scale), zero_points - dtype.min - 128, axis)
+  }
