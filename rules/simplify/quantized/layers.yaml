@@ -178,9 +178,16 @@ functions: |
   # Keeps the first axis, and so the scales along it.
   fn reshape_filters(w: tensor, shape: ints) { with_quant(reshape(with_quant(w, none), shape), w.quant) }
 
-  # The largest bias that no sum of products of `w` can carry past 32 bits. `axis` is where `w` has
-  # its output channels.
-  fn bias_room(w: tensor, axis: int) { int32.max - 255 * 255 * (w.size / w.shape[axis]) }
+  # For each output channel, the largest bias that no sum of products can carry past 32 bits. `axis`
+  # is where `w` has those channels.
+  fn bias_room(w: tensor, axis: int) {
+    let zero = weight_zero_point(w)
+    let shape = around_axes(w.shape, axis, 1)
+    let filters = reshape(with_quant(w, none), shape)
+    values(tensor<int64>(m < shape[1]) {
+      int32.max - 255 * sum<int64>(i < shape[0], k < shape[2]) { abs(filters[i, m, k] - zero) }
+    })
+  }
 
   # The real bias of each output channel, in steps of its sum.
   fn bias_steps(x: tensor, w: tensor, b: tensor, axis: int) {
@@ -201,7 +208,7 @@ functions: |
 
   fn is_integer_layer(x: tensor, w: tensor, b: tensor, y: tensor, axis: int) {
     is_plain_int8(x) and w.dtype == int8 and (w.quant.axis else axis) == axis and min(w.scales) > 0
-      and min(w.zero_points) == max(w.zero_points) and w.size > 0 and bias_room(w, axis) > 0
+      and min(w.zero_points) == max(w.zero_points) and w.size > 0 and min(bias_room(w, axis)) > 0
       and max(channel_scales(x, w, y, axis)) < 1
       and (b == none or {
         let lost = abs(bias_steps(x, w, b, axis) - values(integer_bias(x, w, b, axis)))

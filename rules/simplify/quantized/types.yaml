@@ -148,6 +148,7 @@ functions: |
 
   # ONNX's scales and zero points for `dtype`, as the quantisation of the same numbers in int8.
   fn signed_quant(scale: tensor, zero_point: tensor, dtype: dtype, axis: int) {
-    let zero_points = zero_point == none ? repeat(0, scale.size) : values(zero_point)
-    q(values(scale), zero_points - dtype.min - 128, axis)
+    let channels = max(scale.size, zero_point == none ? 1 : zero_point.size)
+    q([parameter_at(scale, [m], 0, 0) for m < channels],
+      [parameter_at(zero_point, [m], 0, 0) - dtype.min - 128 for m < channels], axis)
   }
