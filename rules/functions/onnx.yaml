@@ -15,3 +15,27 @@ functions: |
       "The kernel_shape must be that of the weights."
     w.shape[2:]
   }
+
+  # The float type in which to hold what is worked out from the elements of `x`.
+  fn working_type(x: tensor) { x.dtype == float64 ? float64 : float32 }
+
+  # The pads that cut a transposed convolution's `full` size down to the one that is asked for.
+  # A larger size adds cells at the end.
+  fn onnx_transposed_pads(auto_pad: string, pads: ints, output_shape: ints, same: ints, full: ints) {
+    require auto_pad in ["NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"],
+      "The auto_pad {auto_pad} is not one that ONNX has."
+    output_shape == none and auto_pad == "NOTSET" ? pads : {
+      let wanted = output_shape else (auto_pad == "VALID" ? full : same)
+      let total = full - wanted[-len(full):]
+      let starts = max(auto_pad == "SAME_UPPER" ? total / 2 : total - total / 2, 0)
+      [starts..., (total - starts)...]
+    }
+  }
+
+  # A p-norm is the root of a sum of terms.
+  fn norm_term(p: int, v: number) { p == 1 ? abs(v) : p == 2 ? v * v : pow(abs(v), p) }
+
+  fn norm_root(p: int, total: number) {
+    require p > 0, "The norm's p must be positive."
+    p == 1 ? total : p == 2 ? sqrt(total) : pow(total, 1.0 / p)
+  }

@@ -38,3 +38,16 @@ functions: |
     let from = row * strides[0] - pads[0]
     [from, from + window_span(kernel, dilations)[0]]
   }
+
+  # The reverse of `window_tap`: the window whose tap `k` lies at `cell`. Negative if there is none.
+  fn window_with_tap(cell: ints, k: ints, strides: ints, dilations: ints, pads: ints) {
+    let start = cell + pads[:len(cell)] - k * dilations
+    [start[d] % strides[d] == 0 ? start[d] / strides[d] : -1 for d < len(cell)]
+  }
+
+  # The reverse of `window_counts`: how many cells these windows cover, pads included.
+  fn spread_size(counts: ints, kernel: ints, strides: ints, dilations: ints) {
+    require all([len(each) == len(counts) and all(each > 0) for each in [kernel, strides, dilations]]),
+      "The kernel, strides and dilations must be positive, and each cover {len(counts)} axes."
+    (counts - 1) * strides + window_span(kernel, dilations)
+  }

@@ -103,16 +103,100 @@ op: GlobalAveragePool
 doc: Averages each channel of an input [batch, channels, ...].
 tags: [pooling]
 inputs: {x: float}
-where:
-  - require: x.rank >= 2
-    because: The input must have a batch and a channel dimension.
 outputs:
-  y: {dtype: x.dtype, shape: "[x.shape[:2]..., repeat(1, x.rank - 2)...]", quant: x.quant}
+  y: {dtype: x.dtype, shape: globally_pooled_shape(x), quant: x.quant}
 compute: y[n, c, _...] = sum<x.dtype>(k... < x.shape[2:]) { x[n, c, k...] } / product(x.shape[2:])
 onnx: {}
 tests:
   - given: {x: "float32[1,2,1,2] = [1, 2, 10, 30]"}
     expect: {y: "float32[1,2,1,1] = [1.5, 20]"}
+---
+op: GlobalMaxPool
+doc: Takes the largest value in each channel of an input [batch, channels, ...].
+tags: [pooling]
+inputs: {x: float}
+outputs:
+  y: {dtype: x.dtype, shape: globally_pooled_shape(x), quant: x.quant}
+compute: y[n, c, _...] = max<x.dtype>(k... < x.shape[2:]) { x[n, c, k...] }
+onnx: {}
+tests:
+  - given: {x: "float32[1,2,1,2] = [1, 2, -10, -30]"}
+    expect: {y: "float32[1,2,1,1] = [2, -10]"}
+---
+op: LpPool
+doc: Takes the p-norm of each window of an input [batch, channels, ...].
+tags: [pooling]
+inputs: {x: float}
+attrs:
+  kernel_shape: ints
+  strides: {type: ints, default: "repeat(1, x.rank - 2)"}
+  dilations: {type: ints, default: "repeat(1, x.rank - 2)"}
+  pads: {type: ints, default: "repeat(0, 2 * (x.rank - 2))"}
+  ceil_mode: {type: bool, default: false}
+  p: {type: int, default: 2}
+outputs:
+  y: {dtype: x.dtype, shape: "pooled_shape(x, kernel_shape, strides, dilations, pads, ceil_mode)"}
+window: {input: x, axis: 2, rows: "window_rows(row, kernel_shape, strides, dilations, pads)"}
+compute: |
+  y[n, c, at...] = norm_root(p, sum<x.dtype>(k... < kernel_shape) {
+    norm_term(p, x[n, c, window_tap(at, k, strides, dilations, pads)...] else 0)
+  })
+onnx:
+  since: 2
+  options: {auto_pad: string = "NOTSET"}
+  attrs:
+    pads: onnx_pads(auto_pad, pads, x, kernel_shape, strides, dilations)
+    ceil_mode: ceil_mode and auto_pad == "NOTSET"
+tests:
+  - given: {x: "float32[1,1,3] = [3, -4, -2]"}
+    attrs: {kernel_shape: [2], strides: [2], ceil_mode: true}
+    expect: {y: [5, 2]}
+---
+op: GlobalLpPool
+doc: Takes the p-norm of each channel of an input [batch, channels, ...].
+tags: [pooling]
+inputs: {x: float}
+attrs:
+  p: {type: int, default: 2}
+outputs:
+  y: {dtype: x.dtype, shape: globally_pooled_shape(x)}
+compute: y[n, c, _...] = norm_root(p, sum<x.dtype>(k... < x.shape[2:]) { norm_term(p, x[n, c, k...]) })
+onnx: {since: 2}
+tests:
+  - given: {x: "float32[1,1,3] = [3, -4, 5]"}
+    attrs: {p: 3}
+    expect: {y: "float32[1,1,1] = [6]"}
+---
+op: MaxUnpool
+doc: Puts each value back at the offset that MaxPool found it at, among zeros.
+inputs: {x: float, indices: int64}
+attrs:
+  kernel_shape: ints
+  strides: {type: ints, default: "repeat(1, x.rank - 2)"}
+  pads: {type: ints, default: "repeat(0, 2 * (x.rank - 2))"}
+  output_shape: {type: ints, default: none}
+let:
+  size: padded_size(spread_size(x.shape[2:], kernel_shape, strides, repeat(1, x.rank - 2)), -pads)
+  shape: "[x.shape[:2]..., size...]"
+where:
+  - require: x.rank >= 3 and indices.shape == x.shape and len(pads) == 2 * (x.rank - 2)
+    because: The input must be [batch, channels, ...], with an index for each value and two pads for each axis.
+  - require: output_shape == none or output_shape == shape
+    because: Runtimes disagree on what the indices mean when the output_shape is not {shape}. Pad the result instead.
+outputs:
+  y: {dtype: x.dtype, shape: shape}
+compute: |
+  let flat = reshape(y, [y.size])
+  flat[k] = 0
+  for i... < x.shape { flat[indices[i...]] = x[i...] }
+onnx: {since: 9, inputs: [x, indices, output_shape]}
+tests:
+  - given: {x: "float32[1,2,1] = [5, -6]", indices: "int64[1,2,1] = [1, 2]"}
+    attrs: {kernel_shape: [2], strides: [2]}
+    expect: {y: "float32[1,2,2] = [0, 5, -6, 0]"}
+  - given: {x: "float32[1,1,1]", indices: "int64[1,1,1] = [2]"}
+    attrs: {kernel_shape: [2]}
+    refused: is outside
 ---
 functions: |
   # With `ceil_mode` a last window may hang over the end, but it must start before the end's pads.
@@ -125,4 +209,9 @@ functions: |
     let counts = window_counts(size, kernel, strides, dilations, pads + overhang)
     let starting_in_time = (size + pads[:axes] + strides - 1) / strides
     [x.shape[:2]..., (ceil_mode ? min(counts, starting_in_time) : counts)...]
+  }
+
+  fn globally_pooled_shape(x: tensor) {
+    require x.rank >= 2, "The input must have a batch and a channel dimension."
+    [x.shape[:2]..., repeat(1, x.rank - 2)...]
   }
