@@ -145,6 +145,7 @@ class CommandLine {
     CLI::App& command =
         AddCommand("lint", "Finds mistakes in rule files", [this] { return Lint(lint_); });
     AddRuleFiles(command, lint_.files);
+    command.add_flag("--json", lint_.as_json, "Prints JSON, for editors");
   }
 
   void AddTest() {

@@ -35,6 +35,7 @@ struct RuleFiles {
 
 struct LintOptions {
   RuleFiles files;
+  bool as_json = false;
 };
 bool Lint(const LintOptions& options);
 
