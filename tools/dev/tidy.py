@@ -37,8 +37,8 @@ def cxx_units() -> list[Unit]:
     return units
 
 
-def compile_model(model: Path, name: str, folder: Path) -> Path:
-    options = ["--target", "cortex-m4", "--name", name, "-o", str(folder)]
+def compile_model(model: Path, name: str, folder: Path, *more: str | Path) -> Path:
+    options = ["--target", "cortex-m4", "--name", name, "-o", folder, *more]
     subprocess.check_output([BUILD / "regraft", "compile", model, *options])
     return folder / f"{name}.c"
 
@@ -59,6 +59,8 @@ def c_units() -> list[Unit]:
     folder = GENERATED / "include"
     for name in ("net", "first", "second"):
         compile_model(ROOT / "examples/digits/digits.tflite", name, folder)
+    yolo = ROOT / "examples/yolo"
+    compile_model(yolo / "squares.onnx", "detector", folder, "--rules", yolo)
     (folder / "ports.h").write_text(PORTS_H)
     return [
         Unit(source, [*(CORTEX_M4 if source.name == "board.c" else HOST), f"-I{folder}"], C_CHECKS)
