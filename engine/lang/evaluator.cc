@@ -327,7 +327,8 @@ std::string Evaluator::Explain(const Expr& condition) {
     for (const ExprPtr& side : operands) {
       const std::string code = side->span.Text();
       const std::string value = Evaluate(*side).ToString();
-      if (side->form != Form::kLiteral && code != value) facts.push_back(code + " is " + value);
+      if (side->form != Form::kLiteral && code != value)
+        facts.push_back(absl::StrCat(code, " is ", value));
     }
   }
   std::erase(facts, "");
