@@ -85,7 +85,9 @@ Mapping ReadMapping(Reader& reader, const Yaml& yaml, bool is_tflite, const Oper
   lang::Checker checker = OperatorScope(reader.library(), op, op.attributes.size());
   checker.Declare("output_count", lang::kIntType);
   for (const ir::Signature::Operand& output : op.outputs) {
-    if (is_tflite && !output.is_variadic) checker.Declare(output.name, lang::kTensorType);
+    if (!is_tflite) break;
+    checker.Declare(output.name,
+                    output.is_variadic ? lang::kTensorType.ListOf() : lang::kTensorType);
   }
   for (const YamlEntry& entry : yaml.EntriesOf("options")) {
     mapping.options.push_back(ReadOption(entry, is_tflite, reader.library()));
