@@ -1,4 +1,4 @@
-# The enumerations in TFLite's options tables.
+# What the options and the operands of TFLite operators stand for.
 format: 1
 functions: |
   # The pads of an NHWC tensor for `Padding`: 0 is SAME and 1 is VALID.
@@ -14,3 +14,26 @@ functions: |
       "The fused activation must be none, Relu, ReluN1To1 or Relu6; make it a node of its own."
     [[-inf, inf], [0.0, inf], [-1.0, 1.0], [0.0, 6.0]][activation]
   }
+
+  # TFLite lists pads and crops as one [start, end] pair for each axis.
+  fn starts_then_ends(pairs: ints, axes: int) {
+    require pairs != none and len(pairs) == 2 * axes and all(pairs >= 0),
+      "Each of the {axes} axes must have a start and an end, and none may be negative."
+    [pairs[2 * d + side] for side < 2, d < axes]
+  }
+
+  # Whether equal stored integers mean the same in both, wherever their channels are.
+  fn same_steps_on_any_axis(x: tensor, y: tensor) {
+    x.is_quantized and y.is_quantized
+      ? x.scales == y.scales and x.zero_points == y.zero_points
+      : x.is_quantized == y.is_quantized
+  }
+
+  # TFLite's convolutions take zero points for granted: 0 in int8 weights and in 16-bit images.
+  fn has_usual_zero_points(x: tensor, w: tensor, y: tensor) {
+    let symmetric = [t for t in [x, y] if t.dtype == int16]
+    all([not t.is_quantized or t.dtype == uint8 or all(abs(t.zero_points) < 1) for t in [w, symmetric...]])
+  }
+
+  # Where TFLite has one multiplier for a whole layer, it multiplies the two scales in float32.
+  fn product_scale(x: tensor, w: tensor, result_scale: float) { float64(x.scale * w.scale) / result_scale }

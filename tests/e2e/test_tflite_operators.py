@@ -8,6 +8,7 @@ from oracles import assert_same_outputs, run_oracle
 from program import ROOT, regraft, run_model
 from tflite_cases import write_case
 from tflite_layers import LAYERS
+from tflite_typed_layers import operator_names
 
 WITHOUT_16X8 = {"softmax"}
 CASES = [
@@ -57,5 +58,6 @@ def test_every_tflite_operator_has_a_layer():
         if "tflite" in document
     }
     covered = {make(np.random.default_rng(0)).name for make in LAYERS.values()}
+    covered |= operator_names()
     assert defined
     assert defined <= covered

@@ -35,6 +35,7 @@ class Tensor:
     quantization: Quantization | None = None
     data: NDArray[Any] | None = None
     name: str = ""
+    keeps_state: bool = False
 
 
 def constant(data: NDArray[Any], name: str = "") -> Tensor:
@@ -109,6 +110,7 @@ class _Writer:
             type=getattr(tflite.TensorType, np.dtype(tensor.dtype).name.upper()),
             buffer=self.tensors.index(tensor) + 1,
             name=tensor.name,
+            is_variable=tensor.keeps_state,
             quantization=self.quantization(tensor.quantization) if tensor.quantization else None,
         )
 

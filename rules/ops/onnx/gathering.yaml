@@ -68,6 +68,11 @@ compute: |
     y[k..., inner...] = x[k[:batch_dims]..., at..., inner...]
   }
 onnx: {since: 11}
+tflite:
+  op: GATHER_ND
+  where:
+    - require: y.quant == x.quant
+      because: The quantisation must stay as it is.
 tests:
   - given: {x: "float32[2,2] = range(4)", indices: "int64[2,2] = [0, 1, -1, 0]"}
     expect: {y: "float32[2] = [1, 2]"}

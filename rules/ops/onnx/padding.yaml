@@ -41,6 +41,17 @@ onnx:
     inputs: [x, pads, value, axes]
     options: {axes: ints}
     attrs: {pads: "axes == none ? pads : pads_of_all_axes(pads, axes_of(axes, x.rank), x.rank)"}
+tflite:
+  - op: PAD
+    inputs: [x, pads, value]
+    where: &same_quantization
+      - require: y.quant == x.quant and (value == none or value.quant == x.quant)
+        because: The quantisation must stay as it is.
+    attrs: {pads: "starts_then_ends(pads, x.rank)"}
+  - op: PADV2
+    inputs: [x, pads, value]
+    where: *same_quantization
+    attrs: {pads: "starts_then_ends(pads, x.rank)"}
 tests:
   - given: {x: "float32[2,2] = [1, 2, 3, 4]", value: "float32[] = 9"}
     attrs: {pads: [-1, 1, 0, 0]}

@@ -11,6 +11,13 @@ outputs:
   y: {dtype: x.dtype, shape: "broadcast_shape(x.shape, shape)", quant: single_quant(x)}
 compute: y[i...] = broadcast_at(x, i)
 onnx: {since: 8, inputs: [x, shape]}
+tflite:
+  - op: BROADCAST_TO
+    inputs: [x, shape]
+    where: &same_quantization
+      - require: y.quant == x.quant
+        because: The quantisation must stay as it is.
+  - {op: FILL, inputs: [shape, x], where: *same_quantization}
 tests:
   - given: {x: "float32[2,1] = [1, 2]"}
     attrs: {shape: [1, 1, 3]}

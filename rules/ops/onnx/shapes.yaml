@@ -33,9 +33,9 @@ outputs:
 view: x
 onnx: {since: 5, inputs: [x, shape]}
 tflite:
-  op: RESHAPE
-  inputs: [x, _]
-  attrs: {shape: y.shape, allowzero: 0 in y.shape}
+  - {op: RESHAPE, inputs: [x, _], attrs: {shape: y.shape, allowzero: 0 in y.shape}}
+  - {op: EXPAND_DIMS, inputs: [x, _], attrs: {shape: y.shape, allowzero: 0 in y.shape}}
+  - {op: SQUEEZE, attrs: {shape: y.shape, allowzero: 0 in y.shape}}
 tests:
   - given: {x: "float32[2,3] = range(6)"}
     attrs: {shape: [0, 1, -1]}
@@ -83,7 +83,12 @@ outputs:
         : x.quant
 compute: y[i...] = x[i[inverse_permutation(perm)]...]
 onnx: {}
-tflite: {op: TRANSPOSE, inputs: [x, perm]}
+tflite:
+  op: TRANSPOSE
+  inputs: [x, perm]
+  where:
+    - require: same_steps_on_any_axis(x, y)
+      because: The quantisation must stay as it is.
 tests:
   - given: {x: "float32[1,2,3] = range(6)"}
     attrs: {perm: [2, 0, 1]}

@@ -24,6 +24,15 @@ compute: |
     for i... < part.shape { y[replace(i, axis, start + i[axis])...] = part[i...] }
   }
 onnx: {since: 4}
+tflite:
+  op: CONCATENATION
+  options: {stated_axis: int32, activation: int8}
+  where:
+    - require: activation == 0
+      because: It must have no fused activation.
+    - require: all([x.quant == y.quant for x in xs])
+      because: The quantisation must stay as it is.
+  attrs: {axis: stated_axis}
 tests:
   - given: {xs: ["float32[2,1] = [1, 2]", "float32[2,2] = [3, 4, 5, 6]"]}
     attrs: {axis: -1}
@@ -68,6 +77,19 @@ onnx:
     inputs: [x, split]
     options: {num_outputs: int}
     attrs: {split: "split else nearly_equal_parts(x, axis, num_outputs else output_count)"}
+tflite:
+  - op: SPLIT
+    inputs: [axis, x]
+    where:
+      - require: output_count > 0
+        because: The quantisation must stay as it is.
+    attrs: {split: "equal_parts(x, axis, output_count)"}
+  - op: SPLIT_V
+    inputs: [x, split, axis]
+    where:
+      - require: output_count > 0
+        because: The quantisation must stay as it is.
+    attrs: {split: "[size == -1 ? x.shape[axis_of(axis, x.rank)] - (sum(split) + 1) : size for size in split]"}
 tests:
   - given: {x: "float32[2,3] = range(6)"}
     attrs: {axis: -1, split: [2, 0, 1]}
@@ -101,6 +123,24 @@ outputs:
   y: {dtype: x.dtype, shape: "[run[2] for run in runs]", quant: single_quant(x)}
 compute: y[i...] = x[[runs[d][0] + runs[d][1] * i[d] for d < x.rank]...]
 onnx: [{until: 9}, {since: 10, inputs: [x, starts, ends, axes, steps]}]
+tflite:
+  - op: SLICE
+    inputs: [x, starts, _]
+    where:
+      - require: len(starts) == x.rank and y.rank == x.rank and all(starts >= 0)
+        because: There must be a start for each axis, and none may be negative.
+      - require: y.quant == x.quant
+        because: The quantisation must stay as it is.
+    attrs: {ends: starts + y.shape}
+  - op: REVERSE_V2
+    inputs: [x, axes]
+    where:
+      - require: y.quant == x.quant
+        because: The quantisation must stay as it is.
+    attrs:
+      starts: repeat(-1, len(axes))
+      ends: repeat(int64.min, len(axes))
+      steps: repeat(-1, len(axes))
 tests:
   - given: {x: "float32[5] = [10, 20, 30, 40, 50]"}
     attrs: {starts: [-1], ends: [int64.min], steps: [-2]}

@@ -37,7 +37,7 @@ compute: |
     activate(total + (b[m] else 0), clamp)
   }
 quantized_compute: |
-  let scales = channel_scales(x, w, y, 0)
+  let scales = convolution_scales(x, w, y, 0)
   let multipliers = multipliers_of(scales)
   let shifts = shifts_of(scales)
   let type = total_type(x, b)
@@ -59,6 +59,9 @@ tflite:
     activation: int8
     dilation_w: int32 = 1
     dilation_h: int32 = 1
+  where:
+    - require: has_usual_zero_points(x, w, y)
+      because: The zero points of int8 weights and of int16 images must be 0.
   attrs:
     strides: [stride_h, stride_w]
     dilations: [dilation_h, dilation_w]
@@ -120,7 +123,7 @@ compute: |
     activate(total + (b[m] else 0), clamp)
   }
 quantized_compute: |
-  let scales = channel_scales(x, w, y, 3)
+  let scales = convolution_scales(x, w, y, 3)
   let multipliers = multipliers_of(scales)
   let shifts = shifts_of(scales)
   let type = total_type(x, b)
@@ -143,6 +146,9 @@ tflite:
     activation: int8
     dilation_w: int32 = 1
     dilation_h: int32 = 1
+  where:
+    - require: has_usual_zero_points(x, w, y)
+      because: The zero points of int8 weights and of int16 images must be 0.
   attrs:
     strides: [stride_h, stride_w]
     dilations: [dilation_h, dilation_w]
@@ -158,3 +164,80 @@ tests:
     expect: {y: "int8[1,1,1,2] q(1, 3) = [24, 22]"}
   - given: {x: "float32[1,2,2,3]", w: "float32[1,1,1,4]"}
     refused: do not fit an input with 3 channels
+---
+op: tfl.TransposeConv
+doc: |
+  Spreads each pixel of an NHWC image over a window of an output of `size`, with weights
+  [out channels, height, width, in channels]. `crops` are the rows and columns dropped at the start.
+inputs: {x: float, w: float, b: optional number}
+attrs:
+  size: ints
+  strides: {type: ints, default: [1, 1]}
+  crops: {type: ints, default: [0, 0]}
+  clamp: {type: floats, default: [-inf, inf]}
+where:
+  - require: x.rank == 4 and w.rank == 4 and w.shape[3] == x.shape[3]
+    because: Weights of shape {w.shape} do not fit an input of shape {x.shape}.
+  - require: len(size) == 2 and len(strides) == 2 and len(crops) == 2 and all(strides > 0) and all(crops >= 0)
+    because: The size, the strides and the crops must each cover 2 axes, and the strides must be positive.
+  - require: b == none or b.shape == [w.shape[0]]
+    because: The bias must have one value for each output channel.
+  - require: x.is_quantized == w.is_quantized
+    because: The input and the weights must both be float, or both quantised.
+outputs:
+  y: {dtype: x.dtype, shape: "[x.shape[0], size..., w.shape[0]]"}
+compute: |
+  y[n, p..., m] = activate(spread_total(x, w, n, p + crops, m, strides, x.dtype) + (b[m] else 0), clamp)
+quantized_compute: |
+  let scales = convolution_scales(x, w, y, 0)
+  let multipliers = multipliers_of(scales)
+  let shifts = shifts_of(scales)
+  let type = x.dtype.bits > 8 ? int64 : int32
+  y[n, p..., m] = {
+    let total = spread_total(x, w, n, p + crops, m, strides, type) + (b[m] else 0)
+    activate_stored(rescale_total(total, type, multipliers[m], shifts[m], "twice"), clamp, y)
+  }
+tflite:
+  op: TRANSPOSE_CONV
+  inputs: [_, w, x, b]
+  options: {padding: int8, stride_w: int32, stride_h: int32, activation: int8}
+  where:
+    - require: has_usual_zero_points(x, w, y)
+      because: The zero points of int8 weights and of int16 images must be 0.
+    - require: x.dtype != int16 or b == none or b.dtype in [int16, int64]
+      because: The bias of an int16 image must be int64 or int16.
+  attrs:
+    size: y.shape[1:3]
+    strides: [stride_h, stride_w]
+    crops: tflite_pads(padding, y, w.shape[1:3], [stride_h, stride_w], [1, 1])[:2]
+    clamp: tflite_clamp(activation)
+tests:
+  - given: {x: "float32[1,1,2,1] = [1, 10]", w: "float32[1,1,3,1] = [1, 2, 3]", b: "float32[1] = [0.5]"}
+    attrs: {size: [1, 5], strides: [1, 2]}
+    expect: {y: [1.5, 2.5, 13.5, 20.5, 30.5]}
+  - given: {x: "int8[1,1,2,1] q(1, 5) = [6, 15]", w: "int8[1,1,3,1] q(1, 0) = [1, 2, 3]"}
+    attrs: {size: [1, 4], strides: [1, 2], crops: [0, 1]}
+    expect: {y: "int8[1,1,4,1] q(1, -2) = [0, 11, 18, 28]"}
+---
+functions: |
+  # TFLite's uint8 convolutions are older than its scales for each channel, and round as it did then.
+  fn convolution_scales(x: tensor, w: tensor, y: tensor, axis: int) {
+    x.dtype == uint8 and w.is_quantized and len(w.scales) == 1
+      ? repeat(product_scale(x, w, y.scale), w.shape[axis])
+      : channel_scales(x, w, y, axis)
+  }
+
+  # What a transposed convolution spreads onto the position `at`. Only every `strides`-th tap reaches it.
+  fn spread_total(x: tensor, w: tensor, n: int, at: ints, m: int, strides: ints, type: dtype) {
+    let kernel = w.shape[1:3]
+    let zero = w.is_quantized ? weight_zero_point(w) : 0
+    sum<type>(back... < (kernel + strides - 1) / strides) {
+      let p = at / strides - back
+      let k = at % strides + back * strides
+      let pixel = clamp(p, 0, x.shape[1:3] - 1)
+      let tap = min(k, kernel - 1)
+      all(p >= 0) and all(p < x.shape[1:3]) and all(k < kernel)
+        ? sum<type>(c < x.shape[3]) { (x[n, pixel..., c] - zero_of(x)) * (w[m, tap..., c] - zero) }
+        : 0
+    }
+  }

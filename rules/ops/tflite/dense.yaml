@@ -57,3 +57,52 @@ tests:
     expect: {y: "int8[1,1,2] q(1, -10) = [-10, 127]"}
   - given: {x: "float32[1,3]", w: "float32[4,2]"}
     refused: do not fit an input
+---
+op: tfl.BatchMatMul
+doc: Multiplies the matrices in the last two axes, either of them transposed. The other axes broadcast.
+inputs: {a: float, b: like a}
+attrs:
+  transpose_a: {type: bool, default: false}
+  transpose_b: {type: bool, default: false}
+let:
+  left: matrix_order(a.shape[-2:], transpose_a)
+  right: matrix_order(b.shape[-2:], transpose_b)
+where:
+  - require: a.rank >= 2 and b.rank >= 2 and left[1] == right[0]
+    because: The shapes {a.shape} and {b.shape} cannot be multiplied.
+outputs:
+  y:
+    dtype: a.dtype
+    shape: "[broadcast_shape(a.shape[:-2], b.shape[:-2])..., left[0], right[1]]"
+compute: |
+  y[n..., row, column] = sum<a.dtype>(k < left[1]) {
+    matrix_element(a, n, [row, k], transpose_a) * matrix_element(b, n, [k, column], transpose_b)
+  }
+quantized_compute: |
+  let multiplier, shift = quantize_multiplier(product_scale(a, b, y.scale))
+  let type = total_type(a, none)
+  y[n..., row, column] = {
+    let total = sum<type>(k < left[1]) {
+      (matrix_element(a, n, [row, k], transpose_a) - a.zero_point)
+        * (matrix_element(b, n, [k, column], transpose_b) - b.zero_point)
+    }
+    saturate<y.dtype>(rescale_total(total, type, multiplier, shift, "twice") + y.zero_point)
+  }
+tflite:
+  op: BATCH_MATMUL
+  options: {adj_x: bool, adj_y: bool}
+  attrs: {transpose_a: adj_x, transpose_b: adj_y}
+tests:
+  - given: {a: "float32[2,1,2] = [1, 2, 3, 4]", b: "float32[1,2] = [10, 1]"}
+    attrs: {transpose_b: true}
+    expect: {y: "float32[2,1,1] = [12, 34]"}
+  - given: {a: "int8[2,1] q(0.5, 1) = [3, 5]", b: "int8[2,1] q(2, -1) = [0, 9]"}
+    attrs: {transpose_a: true}
+    expect: {y: "int8[1,1] q(2, 3) = [24]"}
+---
+functions: |
+  fn matrix_order(pair: ints, transposed: bool) { transposed ? reverse(pair) : pair }
+
+  fn matrix_element(x: tensor, batch: ints, at: ints, transposed: bool) {
+    broadcast_at(x, [batch..., matrix_order(at, transposed)...])
+  }

@@ -75,6 +75,38 @@ tests:
     attrs: {kernel: [1, 2], strides: [1, 2], clamp: [0, 6]}
     expect: {y: [7, 19]}
 ---
+op: tfl.L2Pool2D
+doc: Takes the root mean square of each window of an NHWC image. Padding does not count.
+inputs: {x: float32}
+attrs:
+  kernel: ints
+  strides: {type: ints, default: [1, 1]}
+  pads: {type: ints, default: [0, 0, 0, 0]}
+  clamp: {type: floats, default: [-inf, inf]}
+outputs:
+  y: {dtype: x.dtype, shape: "pooled_image(x, kernel, strides, pads)"}
+window: {input: x, axis: 1, rows: "window_rows(row, kernel, strides, [1, 1], pads)"}
+compute: |
+  y[n, p..., c] = {
+    let total = sum<x.dtype>(k... < kernel) {
+      let pixel = x[n, window_tap(p, k, strides, [1, 1], pads)..., c] else 0
+      pixel * pixel
+    }
+    activate(sqrt(total / cells_inside(x, p, kernel, strides, pads)), clamp)
+  }
+tflite:
+  op: L2_POOL_2D
+  options: {padding: int8, stride_w: int32, stride_h: int32, filter_w: int32, filter_h: int32, activation: int8}
+  attrs:
+    kernel: [filter_h, filter_w]
+    strides: [stride_h, stride_w]
+    pads: tflite_pads(padding, x, [filter_h, filter_w], [stride_h, stride_w], [1, 1])
+    clamp: tflite_clamp(activation)
+tests:
+  - given: {x: "float32[1,1,2,1] = [1, -7]"}
+    attrs: {kernel: [1, 2], pads: [0, 0, 0, 1]}
+    expect: {y: [5, 7]}
+---
 functions: |
   fn pooled_image(x: tensor, kernel: ints, strides: ints, pads: ints) {
     require x.rank == 4, "The input must have 4 dimensions, not {x.rank}."

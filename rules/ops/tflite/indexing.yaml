@@ -1,0 +1,144 @@
+format: 1
+op: tfl.StridedSlice
+doc: Takes every `steps`-th element from `starts` up to `ends`. A `dropped` axis keeps only its start, and goes.
+tags: [movement]
+inputs: {x: any}
+attrs:
+  starts: ints
+  ends: ints
+  steps: {type: ints, default: "repeat(1, x.rank)"}
+  dropped: {type: ints, default: "[]", normalize: "axes_of(dropped, x.rank)"}
+let:
+  stops: "[d in dropped ? from_front(starts[d], x.shape[d]) + 1 : ends[d] for d < x.rank]"
+  sizes: "[slice_run(x.shape[d], starts[d], stops[d], steps[d])[2] for d < x.rank]"
+where:
+  - require: len(starts) == x.rank and len(ends) == x.rank and len(steps) == x.rank and 0 not in steps
+    because: Each of the {x.rank} axes must have a start, an end and a step other than 0.
+  - require: all([steps[d] > 0 and starts[d] >= -x.shape[d] and starts[d] < x.shape[d] for d in dropped])
+    because: An axis that is dropped must have a positive step, and a start inside it.
+outputs:
+  y: {dtype: x.dtype, shape: "[sizes[d] for d < x.rank if d not in dropped]", quant: single_quant(x)}
+expand: |
+  let slice = Slice(x, starts=starts, ends=stops, steps=steps)
+  len(dropped) == 0 ? slice : Squeeze(slice, axes=dropped)
+tflite:
+  op: STRIDED_SLICE
+  inputs: [x, starts, ends, steps]
+  options:
+    begin_mask: int32
+    end_mask: int32
+    ellipsis_mask: int32
+    new_axis_mask: int32
+    shrink_axis_mask: int32
+    offset: bool
+  where:
+    - require: ellipsis_mask == 0 and new_axis_mask == 0 and not offset
+      because: It must have no ellipsis, no new axis and no ends that count from the starts.
+    - require: y.quant == x.quant
+      because: The quantisation must stay as it is.
+  attrs:
+    starts: masked_bounds(starts, begin_mask, steps, 0, -1)
+    ends: masked_bounds(ends, end_mask, steps, int32.max, int32.min)
+    dropped: "[d for d < x.rank if (shrink_axis_mask >> d) & 1 == 1]"
+tests:
+  - given: {x: "float32[2,4] = range(8)"}
+    attrs: {starts: [-1, 3], ends: [0, 0], steps: [1, -2], dropped: [0]}
+    expect: {y: "float32[2] = [7, 5]"}
+  - given: {x: "float32[2]"}
+    attrs: {starts: [2], ends: [3], dropped: [0]}
+    refused: a start inside it
+---
+op: tfl.Gather
+doc: Picks slices along an axis. The first `batch_dims` axes of `indices` run with those of the input.
+tags: [movement]
+inputs: {x: any, indices: int}
+attrs:
+  axis: {type: int, default: 0, normalize: "axis_of(axis, x.rank)"}
+  batch_dims: {type: int, default: 0, normalize: "from_front(batch_dims, indices.rank)"}
+where:
+  - require: batch_dims >= 0 and batch_dims <= axis and indices.shape[:batch_dims] == x.shape[:batch_dims]
+    because: The input and the indices must agree in their first {batch_dims} sizes, all before the axis.
+outputs:
+  y:
+    dtype: x.dtype
+    shape: "[x.shape[:axis]..., indices.shape[batch_dims:]..., x.shape[axis + 1:]...]"
+    quant: single_quant(x)
+compute: |
+  for outer... < x.shape[:axis], k... < indices.shape[batch_dims:] {
+    let at = indices[outer[:batch_dims]..., k...]
+    y[outer..., k..., inner...] = x[outer..., at, inner...]
+  }
+tflite:
+  op: GATHER
+  options: {stated_axis: int32, stated_batch_dims: int32}
+  where:
+    - require: y.quant == x.quant
+      because: The quantisation must stay as it is.
+  attrs: {axis: stated_axis, batch_dims: stated_batch_dims}
+tests:
+  - given: {x: "float32[2,3] = range(6)", indices: "int32[2,2] = [2, 0, 1, 1]"}
+    attrs: {axis: 1, batch_dims: 1}
+    expect: {y: "float32[2,2] = [2, 0, 4, 4]"}
+  - given: {x: "float32[3]", indices: "int32[1] = [-1]"}
+    refused: outside `x`
+---
+op: tfl.EmbeddingLookup
+doc: Picks rows of a table. A quantised table may give float rows.
+tags: [movement]
+inputs: {rows: int, table: float}
+attrs:
+  to: {type: dtype, default: table.dtype}
+where:
+  - require: rows.rank == 1 and table.rank >= 2
+    because: The rows must be a list, and the table must have at least 2 dimensions.
+  - require: to == table.dtype or to == float32
+    because: The result must be float32, or of the table's type.
+  - require: not table.is_quantized or table.quant.axis == none
+    because: The table must have one scale, not one for each row.
+outputs:
+  y:
+    dtype: to
+    shape: "[rows.size, table.shape[1:]...]"
+    quant: "to == table.dtype ? table.quant : none"
+compute: y[k, i...] = table[rows[k], i...]
+tflite:
+  op: EMBEDDING_LOOKUP
+  where:
+    - require: y.dtype == float32 or y.quant == table.quant
+      because: The quantisation must stay as it is.
+  attrs: {to: y.dtype}
+tests:
+  - given: {rows: "int32[2] = [2, 0]", table: "int8[3,2] q(0.5, 0) = range(6)"}
+    attrs: {to: float32}
+    expect: {y: "float32[2,2] = [2, 2.5, 0, 0.5]"}
+---
+op: tfl.DynamicUpdateSlice
+doc: Overwrites a block of the input. Its corner, `starts`, is moved as far as it takes for the block to fit.
+tags: [movement]
+inputs: {x: any, block: like x, starts: int}
+where:
+  - require: block.rank == x.rank and all(block.shape <= x.shape)
+    because: A block of shape {block.shape} does not fit the shape {x.shape}.
+  - require: starts.shape == [x.rank]
+    because: There must be a start for each of the {x.rank} axes.
+outputs:
+  y: {dtype: x.dtype, shape: x.shape, quant: single_quant(x)}
+compute: |
+  let corner = [clamp(starts[d], 0, x.shape[d] - block.shape[d]) for d < x.rank]
+  y[i...] = x[i...]
+  for i... < block.shape { y[(corner + i)...] = block[i...] }
+tflite:
+  op: DYNAMIC_UPDATE_SLICE
+  where:
+    - require: y.quant == x.quant and block.quant == x.quant
+      because: The quantisation must stay as it is.
+tests:
+  - given: {x: "float32[2,3] = range(6)", block: "float32[1,2] = [8, 9]", starts: "int32[2] = [-1, 2]"}
+    expect: {y: [0, 8, 9, 3, 4, 5]}
+---
+functions: |
+  # Where an axis's bit of `mask` is set, its bound gives way to the one for the direction of its step.
+  fn masked_bounds(bounds: ints, mask: int, steps: ints, forwards: int, backwards: int) {
+    require len(bounds) == len(steps), "The starts, ends and steps must be equally many."
+    [(mask >> d) & 1 == 0 ? bounds[d] : steps[d] > 0 ? forwards : backwards for d < len(steps)]
+  }
