@@ -39,7 +39,6 @@ tests:
 ---
 op: TopK
 doc: Gives the `k` largest or smallest elements along an axis, in order, and where they were.
-tags: [movement]
 inputs: {x: number}
 attrs:
   k: int

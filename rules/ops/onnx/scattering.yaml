@@ -2,7 +2,6 @@
 format: 1
 op: ScatterElements
 doc: Copies a tensor, and puts each update where its index says along an axis.
-tags: [movement]
 inputs: {x: any, indices: int, updates: like x}
 attrs:
   axis: {type: int, default: 0, normalize: "axis_of(axis, x.rank)"}
@@ -28,7 +27,6 @@ tests:
 ---
 op: ScatterND
 doc: Copies a tensor, and puts slices of updates at the coordinates in the last axis of `indices`.
-tags: [movement]
 inputs: {x: any, indices: int, updates: like x}
 attrs:
   reduction: {type: string, default: "none", values: [none, add, mul, max, min]}
@@ -80,15 +78,16 @@ compute: |
   }
 onnx: {since: 24}
 tests:
-  - given: {cache: "float32[1,3] = [1, 2, 3]", update: "float32[1,2] = [8, 9]", write_indices: "int64[1] = [2]"}
+  - given:
+      cache: "float32[1,3] = [1, 2, 3]"
+      update: "float32[1,2] = [8, 9]"
+      write_indices: "int64[1] = [2]"
     attrs: {axis: 1, mode: circular}
     expect: {y: [9, 2, 8]}
 ---
 functions: |
   # What the element of `y` at an index becomes when an update arrives.
   fn updated_element(y: tensor, at: ints, update: any, reduction: string) {
-    require reduction in ["none", "max", "min"] or not y.is_quantized,
-      "Updates cannot be added to a quantised tensor, or multiplied into one."
     reduction == "none" ? update
       : reduction == "add" ? wrap<y.dtype>(y[at...] + update)
       : reduction == "mul" ? wrap<y.dtype>(y[at...] * update)

@@ -58,7 +58,6 @@ tests:
 ---
 op: Unique
 doc: Keeps one of each different slice along an axis. With no axis, the input is flattened.
-tags: [movement]
 inputs: {x: any}
 attrs:
   axis: {type: int, default: none, normalize: "axis_of(axis, x.rank)"}
@@ -102,7 +101,11 @@ onnx: {since: 11}
 tests:
   - given: {x: "float32[6] = [2, 1, 1, 3, 4, 3]"}
     attrs: {sorted: false}
-    expect: {y: [2, 1, 3, 4], indices: [0, 1, 3, 4], inverse_indices: [0, 1, 1, 2, 3, 2], counts: [1, 2, 2, 1]}
+    expect:
+      y: [2, 1, 3, 4]
+      indices: [0, 1, 3, 4]
+      inverse_indices: [0, 1, 1, 2, 3, 2]
+      counts: [1, 2, 2, 1]
   - given: {x: "int32[2,3] = [1, 1, 1, 5, 0, 5]"}
     attrs: {axis: 1}
     expect: {y: "int32[2,2] = [1, 1, 0, 5]", indices: [1, 0], inverse_indices: [1, 0, 1], counts: [1, 2]}
