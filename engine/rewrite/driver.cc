@@ -56,11 +56,14 @@ class Driver {
 
  private:
   void EmitFired(const std::string& rule, const std::vector<ir::Node*>& matched,
-                 const std::vector<ir::Node*>& created = {}) {
+                 const std::vector<ir::Node*>& created = {},
+                 const std::vector<ir::Value*>& replacements = {}) {
     has_changed_ = true;
     session_.Emit([&] {
-      return Event{
+      Event event{
           Event::Kind::kFired, pass_.phase, &graph_, matched.back(), rule, "", matched, created};
+      event.replacements = replacements;
+      return event;
     });
   }
 
@@ -189,7 +192,7 @@ class Driver {
       return false;
     }
     builder.Keep();
-    EmitFired(rule, match.nodes, builder.created());
+    EmitFired(rule, match.nodes, builder.created(), values);
     Replace(root, values);
     for (size_t k = builder.created().size(); k > 0; --k) {
       ir::Node* node = builder.created()[k - 1];

@@ -48,6 +48,8 @@ struct Event {
   std::string reason;
   // For kRefused: how many operands, attributes and guards had passed. More is a nearer miss.
   int progress = 0;
+  // For kFired by a rewrite or an expansion: what replaces each output of `node`, or null.
+  std::vector<ir::Value*> replacements;
 };
 
 using Listener = std::function<void(const Event&)>;

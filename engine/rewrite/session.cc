@@ -36,7 +36,7 @@ const std::vector<const rules::Rule*>& Session::RulesFor(const rules::Target& ta
   const auto [entry, is_new] = index_.try_emplace({&target, phase, &op});
   std::vector<const rules::Rule*>& found = entry->second;
   if (!is_new) return found;
-  for (const rules::Rule& rule : library_.rules()) {
+  const auto consider = [&](const rules::Rule& rule) {
     const bool is_due = rule.phase == phase ||
                         (phase == rules::Phase::kLegalize && rule.phase == rules::Phase::kSimplify);
     if (is_due && target.Runs(rule.phase) && rule.Serves(target) &&
@@ -44,6 +44,11 @@ const std::vector<const rules::Rule*>& Session::RulesFor(const rules::Target& ta
         (!options_.is_enabled || options_.is_enabled(rule))) {
       found.push_back(&rule);
     }
+  };
+  if (options_.only_rule != nullptr) {
+    consider(*options_.only_rule);
+  } else {
+    std::ranges::for_each(library_.rules(), consider);
   }
   std::ranges::sort(found, GoesFirst);
   return found;

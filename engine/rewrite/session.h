@@ -15,6 +15,8 @@ struct Options {
   Listener listener;
   // If set, only the rules for which it is true are tried.
   std::function<bool(const rules::Rule&)> is_enabled;
+  // If set, it is tried in place of the library's rules.
+  const rules::Rule* only_rule = nullptr;
 };
 
 // What the phases of one lowering share: the rules, indexed by root operator, and the listener.

@@ -44,6 +44,7 @@ class CommandLine {
     AddDryRun();
     AddLint();
     AddTest();
+    AddVerify();
   }
 
   int Main(int argc, const char* const* argv) {
@@ -158,6 +159,32 @@ class CommandLine {
         .add_option("--filter", test_.filter,
                     "Only the operators and rules with this in their name")
         ->type_name("REGEX");
+    command.add_option("--variants", test_.variants, "How many to derive from each rewrite's test")
+        ->check(CLI::NonNegativeNumber)
+        ->capture_default_str();
+    command
+        .add_option("--kernel-variants", test_.kernel_variants, "How many to run of each kernel")
+        ->check(CLI::NonNegativeNumber)
+        ->capture_default_str();
+    command.add_option("--seed", test_.seed, "Gives other variants");
+    command.add_flag("--mutate", test_.mutates, "Also names each guard that no test misses");
+    command.add_flag("--list", test_.only_lists, "Lists what has tests, and runs nothing");
+    command.add_option("--junit", test_.junit_path, "Writes the results as JUnit XML")
+        ->type_name("FILE");
+  }
+
+  void AddVerify() {
+    CLI::App& command =
+        AddCommand("verify", "Compares a target with the reference, and blames a rule",
+                   [this] { return Verify(request_, verify_); });
+    AddModelOptions(command)->required();
+    AddRepeatable(command, "--input", verify_.input_paths, "FILE",
+                  "A .npy file for each input; by default they are generated");
+    command.add_option("--seed", verify_.seed, "Gives other generated inputs");
+    command
+        .add_option("--tolerance", verify_.tolerance,
+                    "A share of the largest magnitude for floats, and steps for integers")
+        ->check(CLI::NonNegativeNumber);
   }
 
   CLI::App app_;
@@ -169,6 +196,7 @@ class CommandLine {
   DryRunOptions dry_run_;
   LintOptions lint_;
   TestOptions test_;
+  VerifyOptions verify_;
 };
 
 }  // namespace

@@ -45,8 +45,23 @@ struct TestOptions {
   std::vector<std::string> targets;
   // A regular expression for a part of the names of operators and rules.
   std::string filter;
+  // For each test of a rewrite, and for each kernel rule as a whole.
+  int variants = 32;
+  int kernel_variants = 2;
+  uint32_t seed = 0;
+  bool mutates = false;
+  bool only_lists = false;
+  std::string junit_path;
 };
 bool Test(const TestOptions& options);
+
+struct VerifyOptions {
+  // Without any, inputs are generated from `seed`.
+  std::vector<std::string> input_paths;
+  uint32_t seed = 0;
+  std::optional<double> tolerance;
+};
+bool Verify(compiler::Request request, const VerifyOptions& options);
 
 }  // namespace regraft::cli
 

@@ -1,8 +1,5 @@
 #include <algorithm>
-#include <atomic>
-#include <functional>
 #include <iostream>
-#include <thread>
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
@@ -15,14 +12,7 @@
 namespace regraft::cli {
 namespace {
 
-struct Task {
-  std::string owner;
-  Location where;
-  std::function<void()> run;
-  // Why it could not run, or how it failed.
-  std::string skipped;
-  std::string failure;
-};
+using testing::Check;
 
 // The interpreter always runs, so a target that rewrites nothing would add nothing.
 std::vector<const rules::Target*> ChooseTargets(const rules::Library& library,
@@ -39,31 +29,102 @@ std::vector<const rules::Target*> ChooseTargets(const rules::Library& library,
   return targets;
 }
 
-void RunAll(std::vector<Task>& tasks) {
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t k = next++; k < tasks.size(); k = next++) {
-      try {
-        if (tasks[k].skipped.empty()) tasks[k].run();
-      } catch (const std::exception& error) {
-        tasks[k].failure = error.what();
-      }
-    }
-  };
-  std::vector<std::jthread> workers(std::max(1U, std::thread::hardware_concurrency()));
-  for (std::jthread& worker : workers) worker = std::jthread(work);
+std::string MissingTool(const rules::Rule& rule, const rules::TestCase& test) {
+  if (!rule.kernel || test.refused) return "";
+  return backends::BackendOf(*test.target).MissingTool(*test.target).value_or("");
 }
 
-bool Report(const std::vector<Task>& tasks) {
+// Turns the tests of operators and rules into checks, which point into it.
+class Plan {
+ public:
+  Plan(const rules::Library& library, const TestOptions& options)
+      : library_(library), options_(options), targets_(ChooseTargets(library, options.targets)) {}
+
+  std::vector<Check>& checks() { return checks_; }
+
+  void Add(const rules::Operator& op) {
+    int number = 0;
+    for (const rules::TestCase& test : Read(op)) {
+      const auto start = [this, &op, test] {
+        return testing::StartOperatorTest(library_, op, test, targets_);
+      };
+      checks_.push_back({op.name, absl::StrCat("test ", ++number), test.where, start});
+    }
+  }
+
+  void Add(const rules::Rule& rule) {
+    const std::vector<rules::TestCase> tests = Read(rule);
+    for (size_t k = 0; k < tests.size(); ++k) {
+      const testing::Variants variants{VariantCount(rule, tests, k),
+                                       uint64_t{options_.seed} << 32 | k};
+      const auto start = [this, &rule, test = tests[k], variants] {
+        return testing::StartRuleTest(library_, rule, test, variants);
+      };
+      checks_.push_back({rule.name, absl::StrCat("test ", k + 1), tests[k].where, start,
+                         MissingTool(rule, tests[k])});
+    }
+    for (size_t k = 0; options_.mutates && k < rule.guards.size(); ++k) {
+      const auto start = [this, &rule, tests, k] {
+        testing::RequireGuardIsTested(library_, rule, k, tests);
+        return testing::TargetRuns();
+      };
+      checks_.push_back({rule.name, absl::StrCat("without guard ", k + 1),
+                         rule.guards[k].condition->span.Where(), start});
+    }
+  }
+
+ private:
+  // A test that cannot be read counts as one that fails.
+  template <typename Definition>
+  std::vector<rules::TestCase> Read(const Definition& definition) {
+    std::vector<Diagnostic> mistakes;
+    rules::Reader reader(library_, mistakes);
+    std::vector<rules::TestCase> tests = rules::ReadTests(reader, definition);
+    for (const Diagnostic& mistake : mistakes) {
+      checks_.push_back({.owner = definition.name,
+                         .name = absl::StrCat("line ", mistake.where.Line()),
+                         .where = mistake.where,
+                         .failure = absl::StrCat(mistake.message, " ", mistake.fix)});
+    }
+    return tests;
+  }
+
+  // A kernel's variants are dealt out to the tests in which it fires.
+  int VariantCount(const rules::Rule& rule, const std::vector<rules::TestCase>& tests,
+                   size_t which) const {
+    if (!rule.kernel) return options_.variants;
+    if (tests[which].refused) return 0;
+    const auto fires = [](const rules::TestCase& test) { return !test.refused; };
+    const int64_t hands = std::ranges::count_if(tests, fires);
+    const int64_t place =
+        (std::count_if(tests.begin(), tests.begin() + which, fires) + options_.seed) % hands;
+    return static_cast<int>((options_.kernel_variants + hands - 1 - place) / hands);
+  }
+
+  const rules::Library& library_;
+  const TestOptions& options_;
+  std::vector<const rules::Target*> targets_;
+  std::vector<Check> checks_;
+};
+
+void List(const std::vector<Check>& checks) {
+  std::string last;
+  for (const Check& check : checks) {
+    const std::string line = absl::StrCat(check.owner, "\t", check.where.file->path, "\n");
+    if (std::exchange(last, line) != line) std::cout << line;
+  }
+}
+
+bool Report(const std::vector<Check>& checks) {
   int failed = 0;
   int skipped = 0;
-  for (const Task& task : tasks) {
-    if (task.failure.empty() && task.skipped.empty()) continue;
-    ++(task.failure.empty() ? skipped : failed);
-    std::cerr << task.where.ToString() << ": " << task.owner << ": "
-              << (task.failure.empty() ? "skipped: " + task.skipped : task.failure) << "\n";
+  for (const Check& check : checks) {
+    if (check.failure.empty() && check.skipped.empty()) continue;
+    ++(check.failure.empty() ? skipped : failed);
+    std::cerr << check.where.ToString() << ": " << check.owner << ": "
+              << (check.failure.empty() ? "skipped: " + check.skipped : check.failure) << "\n";
   }
-  std::cout << std::ssize(tasks) - failed - skipped << " passed, " << failed << " failed"
+  std::cout << std::ssize(checks) - failed - skipped << " passed, " << failed << " failed"
             << (skipped == 0 ? "" : absl::StrCat(", ", skipped, " skipped")) << "\n";
   return failed == 0;
 }
@@ -77,38 +138,29 @@ bool Test(const TestOptions& options) {
   const RE2 filter(options.filter, RE2::Quiet);
   if (!filter.ok())
     throw Error(absl::StrCat("--filter ", Quoted(options.filter), ": ", filter.error(), "."));
-  const std::vector<const rules::Target*> targets = ChooseTargets(library, options.targets);
 
-  std::vector<Diagnostic> mistakes;
-  rules::Reader reader(library, mistakes);
-  std::vector<Task> tasks;
-  for (const rules::Operator& op : library.operators()) {
-    if (!selection.Has(op) || !RE2::PartialMatch(op.name, filter)) continue;
-    for (const rules::TestCase& test : rules::ReadTests(reader, op)) {
-      tasks.push_back({op.name, test.where,
-                       [&, test] { testing::RunOperatorTest(library, op, test, targets); }});
+  Plan plan(library, options);
+  const auto add_chosen = [&](const auto& definitions) {
+    for (const auto& definition : definitions) {
+      if (RE2::PartialMatch(definition.name, filter) && selection.Has(definition))
+        plan.Add(definition);
     }
+  };
+  add_chosen(library.operators());
+  add_chosen(library.rules());
+  if (options.only_lists) {
+    List(plan.checks());
+    return true;
   }
-  for (const rules::Rule& rule : library.rules()) {
-    if (!selection.Has(rule) || !RE2::PartialMatch(rule.name, filter)) continue;
-    for (const rules::TestCase& test : rules::ReadTests(reader, rule)) {
-      tasks.push_back(
-          {rule.name, test.where, [&, test] { testing::RunRuleTest(library, rule, test); }});
-      if (!rule.kernel || test.refused) continue;
-      tasks.back().skipped =
-          backends::BackendOf(*test.target).MissingTool(*test.target).value_or("");
-    }
-  }
-  RunAll(tasks);
-  for (const Diagnostic& mistake : mistakes) {
-    tasks.push_back({.owner = "test",
-                     .where = mistake.where,
-                     .failure = absl::StrCat(mistake.message, " ", mistake.fix)});
-  }
-  if (tasks.empty())
+  if (plan.checks().empty()) {
     throw Error(
         "there is no test to run. Add `tests` to an operator or a rule, or widen --filter.");
-  return Report(tasks);
+  }
+  testing::RunChecks(plan.checks());
+  const bool has_passed = Report(plan.checks());
+  if (!options.junit_path.empty())
+    WriteFile(options.junit_path, testing::JUnitReport(plan.checks()));
+  return has_passed;
 }
 
 }  // namespace regraft::cli

@@ -4,7 +4,6 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "backends/backend.h"
 #include "engine/base/text.h"
 #include "engine/lang/arithmetic.h"
 #include "engine/lang/tensors.h"
@@ -17,12 +16,12 @@
 namespace regraft::testing {
 namespace {
 
-void CheckOutputs(const rules::TestCase& test, const ir::Graph& graph,
+void CheckOutputs(const rules::TestCase& test, const std::vector<std::string>& names,
                   const std::vector<ir::Tensor>& outputs) {
   for (size_t k = 0; k < outputs.size(); ++k) {
     const rules::Expectation& expected = test.expected[k];
     const ir::TensorType type = expected.type.value_or(outputs[k].type());
-    const std::string name = absl::StrCat("`", graph.outputs()[k].name, "`");
+    const std::string name = absl::StrCat("`", names[k], "`");
     if (std::ssize(expected.elements) != type.ElementCount()) {
       throw Error(absl::StrCat(name, " is ", outputs[k].ToString(), ", but the test lists ",
                                Counted(std::ssize(expected.elements), "value"), "."));
@@ -82,33 +81,30 @@ void ExpectRefusal(const rules::Operator& op, const rules::TestCase& test,
 
 }  // namespace
 
-void RunOperatorTest(const rules::Library& library, const rules::Operator& op,
-                     const rules::TestCase& test,
-                     const std::vector<const rules::Target*>& targets) {
+TargetRuns StartOperatorTest(const rules::Library& library, const rules::Operator& op,
+                             const rules::TestCase& test,
+                             const std::vector<const rules::Target*>& targets) {
   if (test.refused) {
     ExpectRefusal(op, test, *test.refused);
-    return;
+    return {};
   }
   const TestGraph built = BuildTestGraph(op, test);
   const ir::Graph graph = built.Closed();
+  const auto judge = [test, names = NamesOf(graph.outputs())](const std::vector<ir::Tensor>& got) {
+    CheckOutputs(test, names, got);
+  };
   const std::vector<ir::Tensor> outputs = semantics::Execute(graph, built.inputs);
-  CheckOutputs(test, graph, outputs);
+  judge(outputs);
   if (op.window) CheckWindow(graph, built.inputs, outputs[0]);
 
+  TargetRuns runs;
   for (const rules::Target* target : targets) {
+    ir::Graph lowered = graph.Clone();
     WithContext([&] { return "on " + target->name; },
-                [&] {
-                  ir::Graph lowered = graph.Clone();
-                  rewrite::Lower(lowered, library, *target);
-                  const auto is_blocked = [](const ir::Node* node) {
-                    return node->placement->target.empty();
-                  };
-                  if (std::ranges::any_of(lowered.Nodes(), is_blocked)) return;
-                  CheckOutputs(
-                      test, graph,
-                      backends::BackendOf(*target).Run({lowered, *target}, built.inputs).outputs);
-                });
+                [&] { rewrite::Lower(lowered, library, *target); });
+    if (IsAllPlaced(lowered)) runs.push_back({target, std::move(lowered), built.inputs, judge});
   }
+  return runs;
 }
 
 }  // namespace regraft::testing

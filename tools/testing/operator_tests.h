@@ -4,13 +4,15 @@
 #include <vector>
 
 #include "engine/rules/test_case.h"
+#include "tools/testing/checks.h"
 
 namespace regraft::testing {
 
-// Runs the test in the interpreter, and on each of `targets` that takes the operator. Throws an
-// Error that says how it fails.
-void RunOperatorTest(const rules::Library& library, const rules::Operator& op,
-                     const rules::TestCase& test, const std::vector<const rules::Target*>& targets);
+// Runs the test in the interpreter, and throws an Error that says how it fails. Gives a run for
+// each of `targets` that takes the operator.
+TargetRuns StartOperatorTest(const rules::Library& library, const rules::Operator& op,
+                             const rules::TestCase& test,
+                             const std::vector<const rules::Target*>& targets);
 
 }  // namespace regraft::testing
 

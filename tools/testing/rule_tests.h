@@ -1,14 +1,27 @@
 #ifndef REGRAFT_TOOLS_TESTING_RULE_TESTS_H_
 #define REGRAFT_TOOLS_TESTING_RULE_TESTS_H_
 
+#include <cstdint>
+#include <vector>
+
 #include "engine/rules/test_case.h"
+#include "tools/testing/checks.h"
 
 namespace regraft::testing {
 
-// Applies this rule alone to the test's graph, and compares the results before and after. Throws an
-// Error that says how it fails.
-void RunRuleTest(const rules::Library& library, const rules::Rule& rule,
-                 const rules::TestCase& test);
+struct Variants {
+  int count = 0;
+  uint64_t seed = 0;
+};
+
+// Applies this rule alone to the test's graph and to variants of it, and compares the results
+// before and after. Throws an Error that says how it fails. A kernel is left to be run.
+TargetRuns StartRuleTest(const rules::Library& library, const rules::Rule& rule,
+                         const rules::TestCase& test, const Variants& variants);
+
+// Throws an Error if all the tests still pass when the rule loses this one of its guards.
+void RequireGuardIsTested(const rules::Library& library, const rules::Rule& rule, size_t guard,
+                          std::vector<rules::TestCase> tests);
 
 }  // namespace regraft::testing
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -10,6 +11,7 @@ namespace regraft::testing {
 namespace {
 
 constexpr int64_t kOpenSize = 3;
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Wide integers keep to a range in which sums do not overflow.
 std::pair<double, double> DefaultBounds(ir::DType dtype) {
@@ -25,6 +27,16 @@ std::string IndexText(const ir::TensorType& type, int64_t offset) {
     offset /= size;
   }
   return absl::StrCat("[", absl::StrJoin(index, ", "), "]");
+}
+
+double Distance(const ir::Tensor& got, const ir::Tensor& want, int64_t k) {
+  const double a = got.NumberAt(k);
+  const double b = want.NumberAt(k);
+  // Two 64-bit integers can differ and still be the same double.
+  if (!want.dtype().is_float())
+    return got.At(k).integer == want.At(k).integer ? 0 : std::max(1.0, std::abs(a - b));
+  if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
+  return std::isnan(a - b) ? kInfinity : std::abs(a - b);
 }
 
 }  // namespace
@@ -46,25 +58,33 @@ ir::Tensor Sample(const rules::TensorSpec& spec, Random& random) {
   return ir::Tensor::FromReals(type, elements);
 }
 
+double Peak(const ir::Tensor& tensor) {
+  double peak = 1;
+  for (int64_t k = 0; tensor.dtype().is_float() && k < tensor.size(); ++k) {
+    if (std::isfinite(tensor.NumberAt(k))) peak = std::max(peak, std::abs(tensor.NumberAt(k)));
+  }
+  return peak;
+}
+
+double LargestError(const ir::Tensor& got, const ir::Tensor& want) {
+  if (!got.type().HasShapeAndDTypeOf(want.type())) return kInfinity;
+  double largest = 0;
+  for (int64_t k = 0; k < want.size(); ++k) largest = std::max(largest, Distance(got, want, k));
+  return largest;
+}
+
 std::optional<std::string> Mismatch(const ir::Tensor& got, const ir::Tensor& want,
                                     double tolerance) {
+  return Excess(got, want, tolerance * Peak(want));
+}
+
+std::optional<std::string> Excess(const ir::Tensor& got, const ir::Tensor& want, double allowed) {
   if (!got.type().HasShapeAndDTypeOf(want.type())) {
     return absl::StrCat("it is ", got.type().ToString(), ", not ", want.type().ToString());
   }
-  const bool is_float = want.dtype().is_float();
-  double peak = 1;
-  for (int64_t k = 0; is_float && k < want.size(); ++k) {
-    if (std::isfinite(want.NumberAt(k))) peak = std::max(peak, std::abs(want.NumberAt(k)));
-  }
-  const auto agrees = [&](int64_t k) {
-    const double a = got.NumberAt(k);
-    const double b = want.NumberAt(k);
-    if (!is_float && tolerance < 1) return got.At(k).integer == want.At(k).integer;
-    return a == b || (std::isnan(a) && std::isnan(b)) || std::abs(a - b) <= tolerance * peak;
-  };
   std::vector<int64_t> wrong;
   for (int64_t k = 0; k < want.size(); ++k) {
-    if (!agrees(k)) wrong.push_back(k);
+    if (Distance(got, want, k) > allowed) wrong.push_back(k);
   }
   if (wrong.empty()) return std::nullopt;
   return absl::StrCat("element ", IndexText(want.type(), wrong[0]), " is ",

@@ -87,8 +87,13 @@ TestGraph BuildTestGraph(const rules::TestCase& test) {
     }
     builder.Keep();
   }
+  NumberNodes(built.graph);
+  return built;
+}
+
+void NumberNodes(ir::Graph& graph) {
   int64_t position = 0;
-  for (ir::Node* node : built.graph.Nodes()) {
+  for (ir::Node* node : graph.Nodes()) {
     node->position = position++;
     node->name = absl::StrCat("n", position);
     node->origin = ir::Origin::Source(node->name);
@@ -96,7 +101,11 @@ TestGraph BuildTestGraph(const rules::TestCase& test) {
       node->outputs[k]->name = absl::StrCat("t", position, k == 0 ? "" : absl::StrCat(".", k));
     }
   }
-  return built;
+}
+
+bool IsAllPlaced(const ir::Graph& graph) {
+  return std::ranges::none_of(graph.Nodes(),
+                              [](const ir::Node* node) { return node->placement->target.empty(); });
 }
 
 }  // namespace regraft::testing

@@ -23,6 +23,11 @@ TestGraph BuildTestGraph(const rules::Operator& op, const rules::TestCase& test)
 // The outputs are the value of the test's `graph`.
 TestGraph BuildTestGraph(const rules::TestCase& test);
 
+// Names the nodes n1, n2 and so on, and their results t1, t2.
+void NumberNodes(ir::Graph& graph);
+// Whether every node of a lowered graph has found a target.
+bool IsAllPlaced(const ir::Graph& graph);
+
 }  // namespace regraft::testing
 
 #endif  // REGRAFT_TOOLS_TESTING_TEST_GRAPH_H_

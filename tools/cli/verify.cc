@@ -1,0 +1,157 @@
+#include <iostream>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "engine/formats/npy.h"
+#include "engine/rewrite/placement.h"
+#include "engine/semantics/execution.h"
+#include "tools/cli/commands.h"
+#include "tools/testing/samples.h"
+#include "tools/verify/layers.h"
+#include "tools/verify/rewrites.h"
+
+namespace regraft::cli {
+namespace {
+
+// Being less than one step, it holds integers to be exact.
+constexpr double kDefaultTolerance = 1e-4;
+
+std::vector<ir::Tensor> InputsFor(const ir::Graph& graph, const compiler::Request& request,
+                                  uint32_t seed) {
+  std::vector<ir::Tensor> inputs;
+  if (request.import.inputs) {
+    for (const formats::InputFile& file : *request.import.inputs) inputs.push_back(file.tensor);
+    return inputs;
+  }
+  testing::Random random(seed);
+  for (const ir::Port& input : graph.inputs()) {
+    rules::TensorSpec spec{.type = input.value->type};
+    // Wide integers are mostly indices, of which small ones are the likeliest to be valid.
+    if (spec.type.dtype.is_int() && spec.type.dtype.bits > 16) spec.bounds = {0, 1};
+    inputs.push_back(testing::Sample(spec, random));
+  }
+  return inputs;
+}
+
+class Verifier {
+ public:
+  Verifier(const compiler::Request& request, const VerifyOptions& options)
+      : request_(request),
+        options_(options),
+        tolerance_(options.tolerance.value_or(kDefaultTolerance)),
+        compiler_(request),
+        model_(compiler_.graph().Clone()),
+        job_{compiler_.graph(), compiler_.target(), request.settings} {
+    compiler_.Lower();
+  }
+
+  // Throws an Error that names the culprit if the target is wrong.
+  void Run() {
+    formats::RequireFixedInputs(model_);
+    rewrite::RequireAllPlaced(job_.graph);
+    const backends::Backend& backend = backends::BackendOf(job_.target);
+    if (const std::optional<std::string> missing = backend.MissingTool(job_.target))
+      throw Error(*missing);
+    inputs_ = InputsFor(model_, request_, options_.seed);
+    const verify::Trace reference = TraceReference();
+
+    std::optional<std::string> mismatch;
+    try {
+      outputs_ = backend.Run(job_, inputs_).outputs;
+      mismatch = verify::OutputMismatch(model_, *outputs_, verify::OutputsIn(reference, model_),
+                                        tolerance_);
+    } catch (const Error& error) {
+      mismatch = error.what();
+    }
+    if (outputs_) ShowLayers(reference);
+    if (mismatch) {
+      Explain(*mismatch);
+    } else {
+      std::cout << job_.target.name << " agrees with the reference.\n";
+    }
+  }
+
+ private:
+  verify::Trace TraceReference() const {
+    return WithContext(
+        [&] {
+          return request_.import.inputs
+                     ? "in the reference"
+                     : "in the reference, on generated inputs (--input gives real ones)";
+        },
+        [&] { return verify::TraceInterpreter(model_, inputs_); });
+  }
+
+  void ShowLayers(const verify::Trace& reference) {
+    try {
+      layers_ = verify::TraceTarget(job_, inputs_);
+    } catch (const Error&) {
+      std::cout << job_.target.name << " cannot give every layer as an output, so these are from "
+                << "the rewritten graph in the interpreter.\n";
+    }
+    std::cout << verify::LayerTable(
+        job_.graph, layers_ ? *layers_ : verify::TraceInterpreter(job_.graph, inputs_), reference);
+  }
+
+  void Explain(const std::string& mismatch) const {
+    const std::string heading = absl::StrCat(
+        job_.target.name, outputs_ ? " differs from the reference: " : " fails: ", mismatch, "\n");
+    verify::Findings findings = verify::CheckRewrites(request_, inputs_);
+    if (!findings.fault) CheckCode(findings);
+    if (findings.fault) throw Error(absl::StrCat(heading, "The first fault: ", *findings.fault));
+    if (!outputs_ || findings.rounding_rules.empty())
+      throw Error(heading + "No single rule or node is at fault.");
+    const std::string cause = absl::StrCat(
+        heading, "No rule is at fault. These round differently, each within its tolerance: ",
+        absl::StrJoin(findings.rounding_rules, ", "), ".");
+    if (options_.tolerance) throw Error(cause);
+    std::cout << cause << "\n";
+  }
+
+  // Checks the target against the rewritten graph.
+  void CheckCode(verify::Findings& findings) const {
+    const std::optional<std::string> mismatch =
+        outputs_ ? verify::OutputMismatch(model_, *outputs_,
+                                          semantics::Execute(job_.graph, inputs_), tolerance_)
+                 : "";
+    if (!mismatch) return;
+    if (layers_) {
+      verify::Findings nodes = verify::CheckNodes(compiler_.library(), job_.graph, *layers_);
+      findings.fault = nodes.fault;
+      const bool is_explained =
+          !nodes.rounding_rules.empty() &&
+          !verify::OutputMismatch(model_, *outputs_, verify::OutputsIn(*layers_, job_.graph), 0);
+      findings.rounding_rules.merge(nodes.rounding_rules);
+      if (findings.fault || is_explained) return;
+    }
+    findings.fault = verify::BisectKernels(compiler_.library(), job_, inputs_, tolerance_);
+    if (findings.fault || !outputs_) return;
+    findings.fault = "the generated code as a whole differs from the rewritten graph: " + *mismatch;
+  }
+
+  const compiler::Request& request_;
+  const VerifyOptions& options_;
+  double tolerance_;
+  compiler::Compiler compiler_;
+  // As it was imported. The job has it lowered.
+  ir::Graph model_;
+  backends::Job job_;
+  std::vector<ir::Tensor> inputs_;
+  // From the target, if it ran.
+  std::optional<std::vector<ir::Tensor>> outputs_;
+  std::optional<verify::Trace> layers_;
+};
+
+}  // namespace
+
+bool Verify(compiler::Request request, const VerifyOptions& options) {
+  for (const std::string& path : options.input_paths) {
+    if (!request.import.inputs) request.import.inputs.emplace();
+    request.import.inputs->push_back({path, formats::ReadNpy(path)});
+  }
+  Verifier verifier(request, options);
+  WithContext([&] { return request.model; }, [&] { verifier.Run(); });
+  return true;
+}
+
+}  // namespace regraft::cli

@@ -1,0 +1,22 @@
+#ifndef REGRAFT_TOOLS_VERIFY_FINDINGS_H_
+#define REGRAFT_TOOLS_VERIFY_FINDINGS_H_
+
+#include <optional>
+#include <set>
+#include <string>
+
+namespace regraft::verify {
+
+// Floats that are off by this share of the largest magnitude have only been rounded differently.
+inline constexpr double kRoundingNoise = 1e-5;
+
+struct Findings {
+  // The first step that is further off than its rule allows: the rule, the node and the element.
+  std::optional<std::string> fault;
+  // The rules that moved a result, but within the tolerance that they state.
+  std::set<std::string> rounding_rules;
+};
+
+}  // namespace regraft::verify
+
+#endif  // REGRAFT_TOOLS_VERIFY_FINDINGS_H_

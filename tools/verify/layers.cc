@@ -1,0 +1,184 @@
+#include "tools/verify/layers.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "engine/base/text.h"
+#include "engine/semantics/execution.h"
+#include "tools/testing/samples.h"
+#include "tools/verify/rewrites.h"
+
+namespace regraft::verify {
+namespace {
+
+using Row = std::array<std::string, 5>;
+
+Trace TraceInputs(const ir::Graph& graph, const std::vector<ir::Tensor>& inputs) {
+  Trace trace;
+  for (size_t k = 0; k < inputs.size(); ++k) {
+    const ir::Value* input = graph.inputs()[k].value;
+    trace.emplace(input, inputs[k].WithType(input->type));
+  }
+  return trace;
+}
+
+std::string Aligned(const std::vector<Row>& rows) {
+  std::array<size_t, std::tuple_size_v<Row>> widths{};
+  for (const Row& row : rows) {
+    for (size_t k = 0; k < row.size(); ++k) widths[k] = std::max(widths[k], row[k].size());
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    for (size_t k = 0; k + 1 < row.size(); ++k)
+      absl::StrAppend(&text, row[k], std::string(widths[k] + 2 - row[k].size(), ' '));
+    absl::StrAppend(&text, row.back(), "\n");
+  }
+  return text;
+}
+
+// The end of a long name is what tells it from its neighbours.
+std::string Shortened(const std::string& name) {
+  constexpr size_t kWidth = 40;
+  const std::string text = absl::CHexEscape(name);
+  return text.size() <= kWidth ? text : "..." + text.substr(text.size() - kWidth + 3);
+}
+
+std::string Culprit(const rules::Library& library, const ir::Node& node) {
+  return absl::StrCat(node.kernel ? "the kernel of " + DescribeRule(library, node.kernel->rule)
+                                  : "the code for " + node.placement->target,
+                      " is wrong at ", node.Describe());
+}
+
+}  // namespace
+
+Trace TraceInterpreter(const ir::Graph& graph, const std::vector<ir::Tensor>& inputs) {
+  Trace trace = TraceInputs(graph, inputs);
+  semantics::Execute(graph, inputs, [&](const ir::Value& value, const ir::Tensor& tensor) {
+    trace.emplace(&value, tensor);
+  });
+  return trace;
+}
+
+Trace TraceTarget(const backends::Job& job, const std::vector<ir::Tensor>& inputs) {
+  ir::Graph exposed;
+  ir::GraphCopier copier(exposed);
+  for (const ir::Port& input : job.graph.inputs())
+    copier.Map(input.value, exposed.AddInput(input.name, input.value->type));
+  std::vector<const ir::Value*> values;
+  for (const ir::Node* node : job.graph.Nodes()) {
+    copier.Copy(*node);
+    for (const ir::Value* output : node->outputs) {
+      if (output->use_count() == 0) continue;
+      exposed.AddOutput(absl::StrCat("layer", values.size()), copier.Copy(output));
+      values.push_back(output);
+    }
+  }
+  Trace trace = TraceInputs(job.graph, inputs);
+  if (values.empty()) return trace;
+  const backends::Outcome outcome =
+      backends::BackendOf(job.target).Run({exposed, job.target}, inputs);
+  for (size_t k = 0; k < values.size(); ++k) trace.emplace(values[k], outcome.outputs[k]);
+  return trace;
+}
+
+std::vector<ir::Tensor> OutputsIn(const Trace& trace, const ir::Graph& graph) {
+  std::vector<ir::Tensor> outputs;
+  for (const ir::Port& output : graph.outputs())
+    outputs.push_back(output.value->constant ? *output.value->constant : trace.at(output.value));
+  return outputs;
+}
+
+std::string LayerTable(const ir::Graph& lowered, const Trace& got, const Trace& reference) {
+  // A replacement keeps the name of what it replaces.
+  std::multimap<std::string, const ir::Tensor*> by_name;
+  for (const auto& [value, tensor] : reference) by_name.emplace(value->name, &tensor);
+  std::vector<Row> rows = {{"value", "operator", "kernel", "largest error", "largest value"}};
+  for (const ir::Node* node : lowered.Nodes()) {
+    for (const ir::Value* value : node->outputs) {
+      if (!got.contains(value) || by_name.count(value->name) != 1) continue;
+      const ir::Tensor& want = *by_name.find(value->name)->second;
+      if (want.dtype() != value->type.dtype) continue;
+      double peak = 0;
+      for (int64_t k = 0; k < want.size(); ++k) peak = std::max(peak, std::abs(want.NumberAt(k)));
+      rows.push_back(
+          {Shortened(value->name), node->op_name(), node->kernel ? node->kernel->rule : "-",
+           absl::StrCat(testing::LargestError(got.at(value), want)), absl::StrCat(peak)});
+    }
+  }
+  return Aligned(rows);
+}
+
+Findings CheckNodes(const rules::Library& library, const ir::Graph& lowered, const Trace& got) {
+  const auto source = [&](const ir::Value& value) -> const ir::Tensor& {
+    return value.constant ? *value.constant : got.at(&value);
+  };
+  Findings findings;
+  for (const ir::Node* node : lowered.Nodes()) {
+    if (node->is_unused()) continue;
+    const double tolerance = node->kernel ? ToleranceOf(library, node->kernel->rule) : 0;
+    const std::vector<std::optional<ir::Tensor>> outputs =
+        semantics::ExecuteNode(*node, source, loops::kNoIterationLimit);
+    for (size_t k = 0; k < outputs.size(); ++k) {
+      const ir::Value* value = node->outputs[k];
+      if (value->use_count() == 0) continue;
+      const ir::Tensor& want = outputs[k].value();
+      if (const auto mismatch =
+              testing::Mismatch(got.at(value), want, std::max(tolerance, kRoundingNoise))) {
+        findings.fault = absl::StrCat(Culprit(library, *node), ": in ", Quoted(value->name), ", ",
+                                      *mismatch, ".");
+        return findings;
+      }
+      if (tolerance > 0 && testing::LargestError(got.at(value), want) > 0)
+        findings.rounding_rules.insert(node->kernel->rule);
+    }
+  }
+  return findings;
+}
+
+std::optional<std::string> BisectKernels(const rules::Library& library, const backends::Job& job,
+                                         const std::vector<ir::Tensor>& inputs, double tolerance) {
+  const std::vector<ir::Tensor> want = semantics::Execute(job.graph, inputs);
+  const auto failure_with = [&](size_t kernels) -> std::optional<std::string> {
+    ir::Graph graph = job.graph.Clone();
+    size_t seen = 0;
+    for (ir::Node* node : graph.Nodes()) {
+      if (node->kernel && seen++ >= kernels) node->kernel = nullptr;
+    }
+    try {
+      const backends::Job fewer{graph, job.target, {.goal = job.settings.goal}};
+      const backends::Outcome outcome = backends::BackendOf(job.target).Run(fewer, inputs);
+      return OutputMismatch(graph, outcome.outputs, want, tolerance);
+    } catch (const Error& error) {
+      return error.what();
+    }
+  };
+  std::vector<const ir::Node*> tuned = job.graph.Nodes();
+  std::erase_if(tuned, [](const ir::Node* node) { return !node->kernel; });
+  size_t good = 0;
+  size_t bad = tuned.size();
+  if (tuned.empty() || failure_with(good)) return std::nullopt;
+  std::optional<std::string> failure = failure_with(bad);
+  if (!failure) return std::nullopt;
+  while (bad - good > 1) {
+    const size_t middle = (good + bad) / 2;
+    const std::optional<std::string> found = failure_with(middle);
+    (found ? bad : good) = middle;
+    if (found) failure = found;
+  }
+  return absl::StrCat(Culprit(library, *tuned[bad - 1]), ": with it, ", *failure);
+}
+
+std::optional<std::string> OutputMismatch(const ir::Graph& graph,
+                                          const std::vector<ir::Tensor>& got,
+                                          const std::vector<ir::Tensor>& want, double tolerance) {
+  for (size_t k = 0; k < want.size(); ++k) {
+    if (const std::optional<std::string> mismatch = testing::Mismatch(got[k], want[k], tolerance))
+      return absl::StrCat("in the output ", Quoted(graph.outputs()[k].name), ", ", *mismatch, ".");
+  }
+  return std::nullopt;
+}
+
+}  // namespace regraft::verify

@@ -1,0 +1,176 @@
+#include "tools/verify/rewrites.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "absl/strings/str_cat.h"
+#include "engine/base/text.h"
+#include "engine/semantics/execution.h"
+#include "tools/testing/samples.h"
+
+namespace regraft::verify {
+namespace {
+
+using rewrite::Event;
+
+// The contents of the values of a graph that is being rewritten. Each is computed when first
+// needed.
+class Contents {
+ public:
+  void Set(const ir::Value& value, const ir::Tensor& tensor) {
+    known_.insert_or_assign(&value, tensor);
+  }
+
+  const ir::Tensor& Of(const ir::Value& wanted) {
+    std::vector<const ir::Value*> pending = {&wanted};
+    while (!pending.empty()) {
+      if (Has(pending.back())) {
+        pending.pop_back();
+        continue;
+      }
+      const ir::Value& value = *pending.back();
+      const std::vector<ir::Value*>& inputs = value.producer->inputs;
+      const auto missing = std::ranges::find_if(inputs, [&](auto* input) { return !Has(input); });
+      if (missing == inputs.end()) {
+        Compute(value);
+      } else {
+        pending.push_back(*missing);
+      }
+    }
+    return wanted.constant ? *wanted.constant : known_.at(&wanted);
+  }
+
+ private:
+  bool Has(const ir::Value* value) const {
+    return value == nullptr || value->constant || known_.contains(value);
+  }
+
+  // In a graph of its own, since a replacement has no user yet and would not be computed.
+  void Compute(const ir::Value& value) {
+    const ir::Node& node = *value.producer;
+    std::vector<ir::Value*> originals;
+    ir::Graph graph = ir::IsolateNode(node, &originals);
+    const size_t index = std::ranges::find(node.outputs, &value) - node.outputs.begin();
+    graph.AddOutput(value.name, graph.Nodes()[0]->outputs[index]);
+    const auto source = [&](const ir::Value& input) -> const ir::Tensor& {
+      if (input.constant) return *input.constant;
+      const auto port = std::ranges::find(graph.inputs(), &input, &ir::Port::value);
+      return known_.at(originals[port - graph.inputs().begin()]);
+    };
+    const std::vector<std::optional<ir::Tensor>> outputs =
+        semantics::ExecuteNode(*graph.Nodes()[0], source, loops::kNoIterationLimit);
+    for (size_t k = 0; k < outputs.size(); ++k) {
+      if (outputs[k]) known_.try_emplace(node.outputs[k], *outputs[k]);
+    }
+  }
+
+  std::unordered_map<const ir::Value*, ir::Tensor> known_;
+};
+
+class Auditor {
+ public:
+  Auditor(const compiler::Compiler& compiler, const std::vector<ir::Tensor>& inputs)
+      : library_(compiler.library()), model_(compiler.graph()) {
+    for (size_t k = 0; k < inputs.size(); ++k) {
+      const ir::Value& input = *model_.inputs()[k].value;
+      contents_.Set(input, inputs[k].WithType(input.type));
+    }
+  }
+
+  const Findings& findings() const { return findings_; }
+
+  void Hear(const Event& event) {
+    if (findings_.fault) return;
+    if (event.kind == Event::Kind::kTrying) {
+      tried_ = event.node;
+      scratch_ = {};
+      tentative_ = {};
+    } else if (event.kind == Event::Kind::kPlaced || event.kind == Event::Kind::kRejected) {
+      if (event.kind == Event::Kind::kPlaced) {
+        findings_.fault = tentative_.fault;
+        findings_.rounding_rules.merge(tentative_.rounding_rules);
+      }
+      tentative_ = {};
+    } else if (event.graph == &model_ && !event.replacements.empty()) {
+      Check(event, contents_, findings_);
+    } else if (!event.replacements.empty() && !tentative_.fault) {
+      FeedScratch(*event.graph);
+      Check(event, scratch_, tentative_);
+    }
+  }
+
+ private:
+  void FeedScratch(const ir::Graph& scratch) {
+    std::vector<ir::Value*> originals;
+    ir::IsolateNode(*tried_, &originals);
+    for (size_t k = 0; k < originals.size(); ++k)
+      scratch_.Set(*scratch.inputs()[k].value, contents_.Of(*originals[k]));
+  }
+
+  void Check(const Event& event, Contents& contents, Findings& findings) const {
+    for (size_t k = 0; k < event.replacements.size() && !findings.fault; ++k) {
+      if (event.replacements[k] == nullptr) continue;
+      const ir::Value& old = *event.node->outputs[k];
+      const ir::Tensor& want = contents.Of(old);
+      const double tolerance = ToleranceOf(library_, event.rule);
+      const double allowed = std::max(tolerance, kRoundingNoise) *
+                             (want.dtype().is_float() ? PeakOf(event.matched, contents) : 1);
+      std::optional<std::string> excess;
+      try {
+        const ir::Tensor& got = contents.Of(*event.replacements[k]);
+        excess = testing::Excess(got, want, allowed);
+        if (!excess && tolerance > 0 && testing::LargestError(got, want) > 0)
+          findings.rounding_rules.insert(event.rule);
+      } catch (const Error& error) {
+        excess = absl::StrCat("what replaces it cannot be run: ", error.what());
+      }
+      if (!excess) continue;
+      findings.fault =
+          absl::StrCat(DescribeRule(library_, event.rule), " is wrong at ", event.node->Describe(),
+                       ": in ", Quoted(old.name), ", ", *excess, ".");
+    }
+  }
+
+  // An inner value's rounding error stays, even if the value cancels.
+  static double PeakOf(const std::vector<ir::Node*>& nodes, Contents& contents) {
+    double peak = 1;
+    for (const ir::Node* node : nodes) {
+      for (const ir::Value* output : node->outputs) {
+        if (output->use_count() > 0) peak = std::max(peak, testing::Peak(contents.Of(*output)));
+      }
+    }
+    return peak;
+  }
+
+  const rules::Library& library_;
+  const ir::Graph& model_;
+  Contents contents_;
+  Findings findings_;
+  // The node that is being legalized on a scratch copy. What happens there counts once it is
+  // placed.
+  const ir::Node* tried_ = nullptr;
+  Contents scratch_;
+  Findings tentative_;
+};
+
+}  // namespace
+
+Findings CheckRewrites(const compiler::Request& request, const std::vector<ir::Tensor>& inputs) {
+  compiler::Compiler compiler(request);
+  Auditor auditor(compiler, inputs);
+  compiler.Lower([&](const Event& event) { auditor.Hear(event); });
+  return auditor.findings();
+}
+
+std::string DescribeRule(const rules::Library& library, const std::string& name) {
+  const int index = IndexOfName(library.rules(), name);
+  if (index < 0) return "the step " + name;
+  return absl::StrCat("rule ", name, " (", library.rules()[index].where().ToString(), ")");
+}
+
+double ToleranceOf(const rules::Library& library, const std::string& name) {
+  const int index = IndexOfName(library.rules(), name);
+  return index < 0 ? 0 : library.rules()[index].tolerance;
+}
+
+}  // namespace regraft::verify
