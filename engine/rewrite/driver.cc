@@ -57,12 +57,12 @@ class Driver {
  private:
   void EmitFired(const std::string& rule, const std::vector<ir::Node*>& matched,
                  const std::vector<ir::Node*>& created = {},
-                 const std::vector<ir::Value*>& replacements = {}) {
+                 const std::vector<ir::Value*>& results = {}) {
     has_changed_ = true;
     session_.Emit([&] {
       Event event{
           Event::Kind::kFired, pass_.phase, &graph_, matched.back(), rule, "", matched, created};
-      event.replacements = replacements;
+      event.results = results;
       return event;
     });
   }
@@ -117,7 +117,7 @@ class Driver {
       const ir::Value& output = *node.outputs[k];
       if (output.use_count() > 0) values[k] = graph_.AddConstant(output.name, results[k].value());
     }
-    EmitFired(Event::kFold, {&node});
+    EmitFired(Event::kFold, {&node}, {}, values);
     Replace(node, values);
     return true;
   }
@@ -125,7 +125,7 @@ class Driver {
   bool Merge(ir::Node& node) {
     ir::Node* twin = duplicates_.FindOrAdd(node);
     if (twin == nullptr) return false;
-    EmitFired(Event::kMerge, {twin, &node});
+    EmitFired(Event::kMerge, {twin, &node}, {}, twin->outputs);
     twin->origin = ir::Origin::Rewritten(Event::kMerge, {twin->origin, node.origin});
     worklist_.Add(twin);
     Replace(node, twin->outputs);

@@ -48,8 +48,8 @@ struct Event {
   std::string reason;
   // For kRefused: how many operands, attributes and guards had passed. More is a nearer miss.
   int progress = 0;
-  // For kFired by a rewrite or an expansion: what replaces each output of `node`, or null.
-  std::vector<ir::Value*> replacements;
+  // For kFired: what replaces each output of `node`, or null. Empty for a removal or a kernel.
+  std::vector<ir::Value*> results;
 };
 
 using Listener = std::function<void(const Event&)>;

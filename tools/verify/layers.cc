@@ -22,6 +22,7 @@ Trace TraceInputs(const ir::Graph& graph, const std::vector<ir::Tensor>& inputs)
     const ir::Value* input = graph.inputs()[k].value;
     trace.emplace(input, inputs[k].WithType(input->type));
   }
+  for (const ir::State& state : graph.states()) trace.emplace(state.current, state.initial);
   return trace;
 }
 
@@ -67,9 +68,9 @@ Trace TraceTarget(const backends::Job& job, const std::vector<ir::Tensor>& input
   ir::GraphCopier copier(exposed);
   for (const ir::Port& input : job.graph.inputs())
     copier.Map(input.value, exposed.AddInput(input.name, input.value->type));
+  copier.CopyBody(job.graph);
   std::vector<const ir::Value*> values;
   for (const ir::Node* node : job.graph.Nodes()) {
-    copier.Copy(*node);
     for (const ir::Value* output : node->outputs) {
       if (output->use_count() == 0) continue;
       exposed.AddOutput(absl::StrCat("layer", values.size()), copier.Copy(output));
@@ -80,7 +81,8 @@ Trace TraceTarget(const backends::Job& job, const std::vector<ir::Tensor>& input
   if (values.empty()) return trace;
   const backends::Outcome outcome =
       backends::BackendOf(job.target).Run({exposed, job.target}, inputs);
-  for (size_t k = 0; k < values.size(); ++k) trace.emplace(values[k], outcome.outputs[k]);
+  for (size_t k = 0; k < values.size(); ++k)
+    trace.emplace(values[k], outcome.outputs[job.graph.outputs().size() + k]);
   return trace;
 }
 

@@ -75,6 +75,7 @@ class Auditor {
       const ir::Value& input = *model_.inputs()[k].value;
       contents_.Set(input, inputs[k].WithType(input.type));
     }
+    for (const ir::State& state : model_.states()) contents_.Set(*state.current, state.initial);
   }
 
   const Findings& findings() const { return findings_; }
@@ -91,9 +92,9 @@ class Auditor {
         findings_.rounding_rules.merge(tentative_.rounding_rules);
       }
       tentative_ = {};
-    } else if (event.graph == &model_ && !event.replacements.empty()) {
+    } else if (event.graph == &model_ && !event.results.empty()) {
       Check(event, contents_, findings_);
-    } else if (!event.replacements.empty() && !tentative_.fault) {
+    } else if (!event.results.empty() && !tentative_.fault) {
       FeedScratch(*event.graph);
       Check(event, scratch_, tentative_);
     }
@@ -108,8 +109,8 @@ class Auditor {
   }
 
   void Check(const Event& event, Contents& contents, Findings& findings) const {
-    for (size_t k = 0; k < event.replacements.size() && !findings.fault; ++k) {
-      if (event.replacements[k] == nullptr) continue;
+    for (size_t k = 0; k < event.results.size() && !findings.fault; ++k) {
+      if (event.results[k] == nullptr) continue;
       const ir::Value& old = *event.node->outputs[k];
       const ir::Tensor& want = contents.Of(old);
       const double tolerance = ToleranceOf(library_, event.rule);
@@ -117,7 +118,7 @@ class Auditor {
                              (want.dtype().is_float() ? PeakOf(event.matched, contents) : 1);
       std::optional<std::string> excess;
       try {
-        const ir::Tensor& got = contents.Of(*event.replacements[k]);
+        const ir::Tensor& got = contents.Of(*event.results[k]);
         excess = testing::Excess(got, want, allowed);
         if (!excess && tolerance > 0 && testing::LargestError(got, want) > 0)
           findings.rounding_rules.insert(event.rule);
