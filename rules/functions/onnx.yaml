@@ -26,6 +26,7 @@ functions: |
       "The auto_pad {auto_pad} is not one that ONNX has."
     output_shape == none and auto_pad == "NOTSET" ? pads : {
       let wanted = output_shape else (auto_pad == "VALID" ? full : same)
+      require len(wanted) >= len(full), "The output_shape must cover {len(full)} axes."
       let total = full - wanted[-len(full):]
       let starts = max(auto_pad == "SAME_UPPER" ? total / 2 : total - total / 2, 0)
       [starts..., (total - starts)...]
@@ -38,4 +39,9 @@ functions: |
   fn norm_root(p: int, total: number) {
     require p > 0, "The norm's p must be positive."
     p == 1 ? total : p == 2 ? sqrt(total) : pow(total, 1.0 / p)
+  }
+
+  # As `replace`, at several positions.
+  fn replace_each(items: ints, positions: ints, others: ints) {
+    [d in positions ? others[index_of(positions, d)] : items[d] for d < len(items)]
   }

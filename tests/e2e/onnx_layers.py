@@ -3,6 +3,9 @@
 import numpy as np
 from onnx import helper, numpy_helper
 
+# Each but 1 changes a size of 4 or more. ONNX Runtime ignores the scale of an axis that keeps its size.
+SCALES = (0.3, 0.5, 0.6, 0.7, 0.9, 1, 1.3, 1.5, 1.6, 2, 2.5, 3)
+
 
 class Draw:
     def __init__(self, seed):
@@ -72,8 +75,14 @@ def qlinear_conv(draw):
     w = draw.integers(np.int8, 4, 2, *draw.sizes(axes))
     inputs = [x, np.float32(0.02), draw.integers(dtype)]
     inputs += [w, draw.floats(*draw.pick([], [4]), low=0.01, high=0.02), np.int8(0)]
-    inputs += [np.float32(0.1), draw.integers(dtype), draw.maybe(np.int32(draw.sizes(4, -999, 999)))]
-    return model("QLinearConv", 10, inputs, constants=range(1, 9), group=group, **window(draw, axes))
+    inputs += [
+        np.float32(0.1),
+        draw.integers(dtype),
+        draw.maybe(np.int32(draw.sizes(4, -999, 999))),
+    ]
+    return model(
+        "QLinearConv", 10, inputs, constants=range(1, 9), group=group, **window(draw, axes)
+    )
 
 
 def conv_transpose(draw):
@@ -109,11 +118,16 @@ def resize(draw):
         *("half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "asymmetric"),
         *("align_corners", "tf_crop_and_resize"),
     )
+    # The symmetric shift of a scale makes exact ties, which rounding errors then decide.
+    has_ties = (transformation, mode) == ("half_pixel_symmetric", "nearest")
+    needs_sizes = has_ties or transformation == "align_corners"
     roi, scales, sizes = None, None, np.int64([1, 2, *draw.sizes(2, 1, 20)])
     if transformation == "tf_crop_and_resize":
+        # ONNX Runtime ignores the roi of an axis that keeps its size.
+        sizes[2:] += sizes[2:] == x.shape[2:]
         roi = np.float32([0, 0, *draw.floats(2) / 3, 1, 1, *(1 + draw.floats(2) / 3)])
-    elif transformation != "align_corners" and draw.pick(True, False):
-        scales, sizes = np.float32([1, 1, *draw.sizes(2, 3, 25)]) / np.float32([1, 1, 10, 10]), None
+    elif not needs_sizes and draw.pick(True, False):
+        scales, sizes = np.float32([1, 1, draw.pick(*SCALES), draw.pick(*SCALES)]), None
     return model(
         "Resize",
         19,
@@ -199,7 +213,9 @@ def attention(draw):
     inputs.append(draw.pick(None, mask, mask > 0))
     if past:
         inputs += [draw.floats(2, heads, past, 5), draw.floats(2, heads, past, 6)]
-    attributes = {"is_causal": draw.pick(0, 1), "scale": draw.maybe(0.7), "softcap": draw.maybe(2.0)}
+    attributes = {"is_causal": draw.pick(0, 1), "scale": draw.maybe(0.7)}
+    if inputs[3] is None and not attributes["is_causal"]:
+        attributes["softcap"] = 2.0
     outputs = 3 if past else 1
     return model("Attention", 23, inputs, outputs, q_num_heads=4, kv_num_heads=heads, **attributes)
 

@@ -41,6 +41,9 @@ where:
     because: The mask must broadcast to {pairs}. Its last axis may be shorter, but is not stretched.
   - require: key_counts == none or key_counts.shape == [keys[0]]
     because: There must be one count of keys for each sequence.
+  # The specification caps after masking, which lets hidden keys through; ONNX Runtime caps before.
+  - require: softcap <= 0 or (mask == none and key_counts == none and not is_causal)
+    because: Runtimes disagree on whether a softcap comes before a mask. Export the attention as separate operators.
   - require: qk_matmul_output_mode in range(4)
     because: The qk_matmul_output_mode must be 0 to 3.
 outputs:
@@ -93,6 +96,9 @@ tests:
       past_value: "float32[1,1,1,1] = [4]"
     attrs: {q_num_heads: 2, kv_num_heads: 1}
     expect: {y: "float32[1,1,2] = [6, 8]", present_key: [3, 5], present_value: [4, 8]}
+  - given: {query: "float32[1,1,2,1]", key: "float32[1,1,2,1]", value: "float32[1,1,2,1]"}
+    attrs: {is_causal: true, softcap: 2}
+    refused: Runtimes disagree
 ---
 op: RotaryEmbedding
 doc: Rotates pairs of each head's elements by angles that depend on the position.

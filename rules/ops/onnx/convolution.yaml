@@ -77,6 +77,9 @@ compute: |
   }
 onnx:
   options: {auto_pad: string = "NOTSET", kernel_shape: ints, output_shape: ints}
+  where:
+    - require: all([len(each) == x.rank - 2 for each in [strides, output_padding]])
+      because: The strides and the output_padding must each cover {x.rank - 2} axes.
   attrs:
     pads: |
       onnx_transposed_pads(auto_pad, pads, output_shape, x.shape[2:] * strides,

@@ -113,17 +113,14 @@ tests:
     refused: runtimes disagree
 ---
 functions: |
-  fn replace_each(items: ints, positions: ints, others: ints) {
-    [d in positions ? others[index_of(positions, d)] : items[d] for d < len(items)]
-  }
-
   # In float32, as in ONNX Runtime, so that a position halfway between two rounds the same way.
   fn resize_sources(transformation: string, size: int, new_size: int, scale: float, roi: floats) {
     let last = float32(size - 1)
+    let shift = float32(size) / 2 * (1 - new_size / (scale * size))
     tensor<float32>(p < new_size) {
       let centered = (float32(p) + 0.5) / scale - 0.5
       transformation == "half_pixel" ? centered
-        : transformation == "half_pixel_symmetric" ? centered + size * 0.5 * (1 - new_size / (scale * size))
+        : transformation == "half_pixel_symmetric" ? float32(shift + (float64(p) + 0.5) / scale - 0.5)
         : transformation == "pytorch_half_pixel" ? (new_size > 1 ? centered : 0)
         : transformation == "align_corners" ? p * last / max(new_size - 1, 1)
         : transformation == "asymmetric" ? p / scale
