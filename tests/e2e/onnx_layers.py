@@ -3,7 +3,7 @@
 import numpy as np
 from onnx import helper, numpy_helper
 
-# Each but 1 changes a size of 4 or more. ONNX Runtime ignores the scale of an axis that keeps its size.
+# All but 1 change a size of 4 or more: ONNX Runtime ignores a scale that does not.
 SCALES = (0.3, 0.5, 0.6, 0.7, 0.9, 1, 1.3, 1.5, 1.6, 2, 2.5, 3)
 
 
