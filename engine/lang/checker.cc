@@ -6,9 +6,11 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 #include "engine/lang/members.h"
+#include "engine/lang/mistakes.h"
 
 namespace regraft::lang {
 namespace {
@@ -28,6 +30,27 @@ void RequireComparable(const Expr& comparison, Type a, Type b) {
   if (Type::Common(a, b)) return;
   throw Error(comparison.span.Where(), "type-mismatch",
               absl::StrCat("This compares ", a.ToString(), " with ", b.ToString(), "."));
+}
+
+// For words that are constants in YAML or Python.
+std::string SuggestConstant(const std::string& name) {
+  const std::string word = absl::AsciiStrToLower(name);
+  if (word == "yes" || word == "on" || word == "true") return "Write `true`.";
+  if (word == "no" || word == "off" || word == "false") return "Write `false`.";
+  return word == "null" || word == "none" ? "Write `none`." : "";
+}
+
+// Goes on after a mistake, with any type for the names that the faulty statement declares.
+template <typename CheckOne>
+void CheckEach(Checker& checker, std::vector<Statement>& statements, const CheckOne& check) {
+  std::vector<Diagnostic> mistakes;
+  for (Statement& statement : statements) {
+    if (Mistakes::Collect(mistakes, [&] { check(statement); })) continue;
+    for (const std::string& name : statement.names) {
+      checker.Declare(name, kAnyType, Checker::Access::kVariable);
+    }
+  }
+  if (!mistakes.empty()) throw Mistakes(std::move(mistakes));
 }
 
 }  // namespace
@@ -52,9 +75,10 @@ const Checker::Symbol* Checker::Find(const std::string& name) const {
 
 const Checker::Symbol& Checker::Resolve(const Expr& name) const {
   if (const Symbol* symbol = Find(name.name)) return *symbol;
+  const std::string constant = SuggestConstant(name.name);
   throw Error(name.span.Where(), "unknown-variable",
               absl::StrCat("`", name.name, "` is not defined here."),
-              DidYouMean(name.name, NamesOf(symbols_)));
+              constant.empty() ? DidYouMean(name.name, NamesOf(symbols_)) : constant);
 }
 
 Type Checker::Check(Expr& expr, Type wanted) {
@@ -234,8 +258,14 @@ Type Checker::Looping(Expr& expr) {
 Type Checker::Block(Expr& expr) {
   const size_t outer = std::exchange(first_assignable_, symbols_.size());
   const absl::Cleanup leave = [&] { symbols_.resize(std::exchange(first_assignable_, outer)); };
-  for (Statement& statement : expr.statements) Check(statement);
-  return expr.operands.empty() ? Type{Kind::kNone} : Check(*expr.operands[0]);
+  Type type{Kind::kNone};
+  std::vector<Diagnostic> mistakes;
+  Mistakes::Collect(mistakes, [&] {
+    CheckEach(*this, expr.statements, [&](Statement& statement) { Check(statement); });
+  });
+  if (!expr.operands.empty()) Mistakes::Collect(mistakes, [&] { type = Check(*expr.operands[0]); });
+  if (!mistakes.empty()) throw Mistakes(std::move(mistakes));
+  return type;
 }
 
 void Checker::CheckStatements(Expr& code) {
@@ -262,11 +292,14 @@ void Checker::Bind(std::vector<Binder>& binders) {
 
 void Checker::Scoped(std::vector<Statement>& statements) {
   const absl::Cleanup leave = [this, size = symbols_.size()] { symbols_.resize(size); };
-  for (Statement& statement : statements) Check(statement);
+  CheckEach(*this, statements, [&](Statement& statement) { Check(statement); });
 }
 
 void Checker::Check(Statement& statement) {
-  const size_t outer = symbols_.size();
+  // The indices of a loop or a store end with it.
+  const absl::Cleanup leave = [&, outer = symbols_.size()] {
+    if (statement.names.empty()) symbols_.resize(outer);
+  };
   switch (statement.form) {
     case Statement::Form::kLet: {
       const bool takes_apart = statement.names.size() > 1;
@@ -287,13 +320,11 @@ void Checker::Check(Statement& statement) {
     }
     case Statement::Form::kAssign:
       Assignment(statement);
-      symbols_.resize(outer);
       break;
     case Statement::Form::kFor:
       Bind(statement.binders);
       if (statement.value) Check(*statement.value, kBoolType);
       Scoped(statement.body);
-      symbols_.resize(outer);
       break;
     case Statement::Form::kIf:
       Check(*statement.value, kBoolType);

@@ -4,12 +4,14 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "engine/lang/parser.h"
 #include "engine/rules/library.h"
 #include "engine/rules/reader.h"
+#include "engine/rules/yaml_traps.h"
 
 namespace regraft::rules {
 namespace {
@@ -76,30 +78,58 @@ class LibraryLoader {
     for (lang::Function& function : library_.functions_) {
       reader_.Try([&] { lang::Checker(library_).CheckFunction(function); });
     }
-    for (Operator* op : sound_operators_) reader_.Try([&] { ReadOperatorCode(reader_, *op); });
-    for (Target& target : library_.targets_) reader_.Try([&] { Resolve(target); });
+    for (Operator* op : sound_operators_) Try(op->where(), [&] { ReadOperatorCode(reader_, *op); });
+    for (Target& target : library_.targets_) Try(target.where(), [&] { Resolve(target); });
     for (Target& target : library_.targets_) reader_.Try([&] { CheckFallbacks(target); });
-    for (Rule& rule : library_.rules_) reader_.Try([&] { ReadRule(reader_, rule); });
-
-    std::ranges::stable_sort(library_.mistakes_, {}, [](const Diagnostic& mistake) {
-      return std::tie(mistake.where.file->path, mistake.where.offset);
-    });
+    for (Rule& rule : library_.rules_) Try(rule.where(), [&] { ReadRule(reader_, rule); });
+    TidyMistakes();
   }
 
  private:
+  // A mistake that does not know its place gets that of its document.
+  bool Try(const Location& document, const std::function<void()>& step) {
+    std::vector<Diagnostic>& mistakes = library_.mistakes_;
+    const size_t first = mistakes.size();
+    const bool has_finished = reader_.Try(step);
+    for (size_t k = first; k < mistakes.size(); ++k) {
+      if (mistakes[k].where.file) continue;
+      mistakes[k].where = document;
+      mistakes[k].code = "wrong-value";
+    }
+    return has_finished;
+  }
+
+  // Leaves out those that may only follow from another one.
+  void TidyMistakes() {
+    std::vector<Diagnostic>& mistakes = library_.mistakes_;
+    std::erase_if(mistakes, [&](const Diagnostic& mistake) {
+      return doubtful_codes_.contains(mistake.code);
+    });
+    const auto place = [](const Diagnostic& mistake) {
+      return std::tie(mistake.where.file->path, mistake.where.offset);
+    };
+    std::ranges::stable_sort(mistakes, {}, place);
+    mistakes.erase(std::ranges::unique(mistakes, {}, place).begin(), mistakes.end());
+  }
+
   void AddFile(const SourceFile& source, bool is_built_in) {
-    const std::string text(absl::StripPrefix(source.text, "\xEF\xBB\xBF"));
+    const std::string text = absl::StrReplaceAll(absl::StripPrefix(source.text, "\xEF\xBB\xBF"),
+                                                 {{"\r\n", "\n"}, {"\r", "\n"}});
     const auto file = std::make_shared<const SourceFile>(SourceFile{source.path, text});
     if (is_built_in) library_.built_in_files_.insert(file.get());
     std::vector<Yaml> documents;
-    const bool is_readable = reader_.Try([&] {
-      documents = ParseYaml(file);
-      if (documents.empty()) throw Error({file, 0}, "format", "This file defines nothing.");
-    });
-    for (size_t k = 0; is_readable && k < documents.size(); ++k) {
+    if (!reader_.Try([&] { documents = ParseYaml(file); })) {
+      doubtful_codes_.insert({"unknown-function", "unknown-member", "unknown-operator",
+                              "unknown-tag", "unknown-target"});
+    } else if (documents.empty()) {
+      reader_.Try([&] { throw Error({file, 0}, "format", "This file defines nothing."); });
+    }
+    for (size_t k = 0; k < documents.size(); ++k) {
       const Yaml& document = library_.documents_.emplace_back(std::move(documents[k]));
+      FindTraps(document, library_.mistakes_);
       reader_.Try([&] { CheckFormat(document, k == 0); });
-      if (document.kind == Yaml::Kind::kMap) reader_.Try([&] { Declare(document, is_built_in); });
+      if (document.kind != Yaml::Kind::kMap) continue;
+      Try(document.where, [&] { Declare(document, is_built_in); });
     }
   }
 
@@ -131,8 +161,11 @@ class LibraryLoader {
       Claim("operator", name->Text(), name->where, is_built_in);
       Operator& op = Add(library_.operators_, document, *name, is_built_in);
       library_.operator_names_[layer][op.name] = &op;
-      ReadSignature(reader_, op);
-      sound_operators_.push_back(&op);
+      if (Try(document.where, [&] { ReadSignature(reader_, op); })) {
+        sound_operators_.push_back(&op);
+      } else {
+        doubtful_codes_.insert({"argument-count", "type-mismatch", "unknown-attribute"});
+      }
     } else if (const Yaml* rule = document.Find("rule")) {
       if (!Claim("rule", rule->Text(), rule->where, is_built_in)) return;
       Add(library_.rules_, document, *rule, is_built_in);
@@ -141,11 +174,7 @@ class LibraryLoader {
       Add(library_.targets_, document, *target, is_built_in);
     } else if (const Yaml* code = document.Find("functions")) {
       reader_.CheckKeys(document, {"format", "functions"});
-      for (lang::Function& function : lang::ParseFunctions(SpanOf(*code))) {
-        Claim("function", function.name, function.span.Where(), is_built_in);
-        lang::Function& added = library_.functions_.emplace_back(std::move(function));
-        library_.function_names_[layer][added.name] = &added;
-      }
+      DeclareFunctions(*code, is_built_in);
     } else if (const Yaml* domain = document.Find("domain")) {
       reader_.CheckKeys(document, {"format", "domain", "doc", "aliases", "latest"});
       Claim("domain", domain->Text(), domain->where, is_built_in);
@@ -155,6 +184,20 @@ class LibraryLoader {
     } else if (document.entries.size() != 1 || document.Find("format") == nullptr) {
       throw Error(document.where, "missing-key", "This document does not say what it defines.",
                   "Start it with `op`, `rule`, `target`, `functions` or `domain`.");
+    }
+  }
+
+  void DeclareFunctions(const Yaml& code, bool is_built_in) {
+    std::vector<lang::Function> functions;
+    if (!reader_.Try([&] { functions = lang::ParseFunctions(SpanOf(code)); })) {
+      doubtful_codes_.insert({"unknown-function", "unknown-operator"});
+    }
+    for (lang::Function& function : functions) {
+      reader_.Try([&] {
+        Claim("function", function.name, function.span.Where(), is_built_in);
+        lang::Function& added = library_.functions_.emplace_back(std::move(function));
+        library_.function_names_[is_built_in ? 1 : 0][added.name] = &added;
+      });
     }
   }
 
@@ -187,6 +230,8 @@ class LibraryLoader {
   std::map<std::tuple<std::string, std::string, bool>, Location> claims_;
   std::vector<Operator*> sound_operators_;
   std::set<const Target*> started_targets_;
+  // The kinds of mistake that a definition which could not be read causes in those that use it.
+  std::set<std::string> doubtful_codes_;
 };
 
 Library::Library(const std::vector<std::string>& user_paths) : Library(ReadUserFiles(user_paths)) {}

@@ -57,6 +57,10 @@ void ReadOnnxName(Reader& reader, const Yaml& yaml, const Operator& op, Mapping&
   }
   if (const Yaml* until = yaml.Find("until")) {
     mapping.until = reader.Constant(*until, lang::kIntType).AsInt();
+    if (mapping.until < mapping.since) {
+      throw Error(until->where, "wrong-value", "No opset is in this range.",
+                  "Give the first opset as `since`, and the last as `until`.");
+    }
   }
 }
 

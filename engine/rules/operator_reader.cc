@@ -6,6 +6,7 @@
 #include "engine/base/text.h"
 #include "engine/lang/parser.h"
 #include "engine/rules/reader.h"
+#include "engine/rules/yaml_traps.h"
 
 namespace regraft::rules {
 namespace {
@@ -35,9 +36,10 @@ void AddDTypes(const std::string& word, const Location& where, InputType& type) 
   if (word == "any") type.dtypes.push_back(ir::kBool);
 }
 
-void ReadInput(const YamlEntry& entry, Operator& op) {
+void ReadInput(Reader& reader, const YamlEntry& entry, Operator& op) {
   if (op.has_variadic_input()) {
-    throw Error(entry.key.where, "wrong-form", "No input can follow a variadic one.");
+    throw Error(entry.key.where, "wrong-form", "No input can follow a variadic one.",
+                "Make the variadic input the last.");
   }
   ir::Signature::Operand input{NameOf(entry.key)};
   InputType type;
@@ -51,14 +53,17 @@ void ReadInput(const YamlEntry& entry, Operator& op) {
     } else if (words[k] == "shape_only") {
       type.is_shape_only = true;
     } else if (words[k] == "like" && k + 1 < words.size()) {
-      type.like = InputNamed(op, words[++k], entry.value.where);
-      type.text = "like " + words[k];
+      type.text = "like " + words[++k];
+      reader.Try([&] { type.like = InputNamed(op, words[k], entry.value.where); });
     } else {
-      AddDTypes(words[k], entry.value.where, type);
+      reader.Try([&] { AddDTypes(words[k], entry.value.where, type); });
       absl::StrAppend(&type.text, type.text.empty() ? "" : " or ", words[k]);
     }
   }
-  if (type.text.empty()) throw Error(entry.value.where, "wrong-value", "This input needs a type.");
+  if (type.text.empty()) {
+    throw Error(entry.value.where, "wrong-value", "This input needs a type.",
+                "Add `any`, `float`, `int`, `number` or a dtype.");
+  }
   op.inputs.push_back(input);
   op.input_types.push_back(type);
 }
@@ -77,8 +82,11 @@ void ReadAttributeSlot(Reader& reader, const YamlEntry& entry, Operator& op) {
   const Yaml& type = is_map ? entry.value.Get("type") : entry.value;
   AttributeRules rules;
   if (is_map) {
-    rules.values = WordsOf(entry.value.ItemsOf("values"));
-    rules.is_internal = IsTrue(entry.value.Find("internal"));
+    reader.Try([&] {
+      rules.values = WordsOf(entry.value.ItemsOf("values"));
+      std::ranges::for_each(entry.value.ItemsOf("values"), RefuseSeveralNames);
+    });
+    reader.Try([&] { rules.is_internal = IsTrue(entry.value.Find("internal")); });
   }
   op.attributes.push_back({NameOf(entry.key), AttributeTypeNamed(type.Text(), type.where),
                            is_map && entry.value.Find("default") != nullptr});
@@ -87,12 +95,13 @@ void ReadAttributeSlot(Reader& reader, const YamlEntry& entry, Operator& op) {
 
 void ReadOutputSlot(Reader& reader, const YamlEntry& entry, Operator& op) {
   if (op.has_variadic_output()) {
-    throw Error(entry.key.where, "wrong-form", "No output can follow one with a `count`.");
+    throw Error(entry.key.where, "wrong-form", "No output can follow one with a `count`.",
+                "Make that output the last.");
   }
   ir::Signature::Operand output{NameOf(entry.key)};
   if (entry.value.kind == Yaml::Kind::kMap) {
     reader.CheckKeys(entry.value, {"dtype", "shape", "quant", "count", "optional"});
-    output.is_optional = IsTrue(entry.value.Find("optional"));
+    reader.Try([&] { output.is_optional = IsTrue(entry.value.Find("optional")); });
     output.is_variadic = entry.value.Find("count") != nullptr;
   }
   op.outputs.push_back(output);
@@ -213,16 +222,19 @@ void ReadSignature(Reader& reader, Operator& op) {
   reader.CheckKeys(document, {"format", "op", "doc", "tags", "inputs", "attrs", "let", "where",
                               "outputs", "compute", "quantized_compute", "expand", "view",
                               "in_place", "window", "onnx", "tflite", "tests"});
-  reader.Try([&] { op.tags = WordsOf(document.ItemsOf("tags")); });
+  reader.Try([&] {
+    op.tags = WordsOf(document.ItemsOf("tags"));
+    std::ranges::for_each(document.ItemsOf("tags"), RefuseSeveralNames);
+  });
   RefuseRepeatedNames(document);
-  for (const YamlEntry& entry : document.EntriesOf("inputs")) ReadInput(entry, op);
+  for (const YamlEntry& entry : document.EntriesOf("inputs")) ReadInput(reader, entry, op);
   for (const YamlEntry& entry : document.EntriesOf("attrs")) ReadAttributeSlot(reader, entry, op);
   for (const YamlEntry& entry : document.Get("outputs").Entries())
     ReadOutputSlot(reader, entry, op);
   if (op.outputs.empty()) throw Error(op.where(), "missing-key", "An operator needs an output.");
   if (op.HasTag(kCommutativeTag) && (op.inputs.size() != 2 || op.has_variadic_input())) {
-    throw Error(document.Get("tags").where, "wrong-value",
-                "A commutative operator has two inputs.");
+    throw Error(document.Get("tags").where, "wrong-value", "A commutative operator has two inputs.",
+                "Remove the tag.");
   }
 }
 

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 #include "engine/lang/evaluator.h"
+#include "engine/lang/mistakes.h"
 #include "engine/lang/parser.h"
 
 namespace regraft::rules {
@@ -86,18 +87,16 @@ Phase PhaseOf(const Yaml& scalar) {
 }
 
 bool Reader::Try(const std::function<void()>& step) {
-  try {
-    step();
-    return true;
-  } catch (const Error& error) {
-    mistakes_.push_back(error.diagnostic());
-    return false;
-  }
+  return lang::Mistakes::Collect(mistakes_, step);
 }
 
 void Reader::CheckKeys(const Yaml& map, const std::vector<std::string>& known) {
   for (const YamlEntry& entry : map.Entries()) {
-    Try([&] { ChoiceOf(entry.key, known, "unknown-key", "a key here"); });
+    const bool is_in_braces = map.where.file->text[map.where.offset] == '{';
+    if (Try([&] { ChoiceOf(entry.key, known, "unknown-key", "a key here"); })) continue;
+    if (is_in_braces && entry.value.kind == Yaml::Kind::kNull) {
+      mistakes_.back().fix = "Between braces a comma ends a value, so put that value in quotes.";
+    }
   }
 }
 

@@ -70,7 +70,8 @@ void ReadResult(Reader& reader, lang::Checker& checker, Rule& rule) {
   const Yaml& document = *rule.document;
   if (rule.phase != Phase::kSpecialize) {
     if (const Yaml* kernel = document.Find("kernel")) {
-      throw Error(kernel->where, "unknown-key", "Only a specialize rule has a `kernel`.");
+      throw Error(kernel->where, "unknown-key", "Only a specialize rule has a `kernel`.",
+                  "Write `phase: specialize`, or give a `rewrite`.");
     }
     rule.rewrite = reader.Code(&document.Get("rewrite"), checker, lang::kAnyType);
     return;
@@ -91,11 +92,16 @@ void ReadRule(Reader& reader, Rule& rule) {
   reader.CheckKeys(
       document, {"format", "rule", "doc", "phase", "targets", "priority", "match", "let", "where",
                  "params", "cost", "rewrite", "kernel", "tolerance", "tests"});
-  rule.phase = PhaseOf(document.Get("phase"));
-  for (const Yaml& target : document.ItemsOf("targets")) {
-    ChoiceOf(target, NamesOf(library.targets()), "unknown-target", "a target");
-    rule.targets.push_back(target.text);
-  }
+  // Until its pattern is read, it matches nothing.
+  rule.pattern.nodes.resize(1);
+  if (document.Find("kernel") != nullptr) rule.phase = Phase::kSpecialize;
+  reader.Try([&] { rule.phase = PhaseOf(document.Get("phase")); });
+  const bool has_targets = reader.Try([&] {
+    for (const Yaml& target : document.ItemsOf("targets")) {
+      ChoiceOf(target, NamesOf(library.targets()), "unknown-target", "a target");
+      rule.targets.push_back(target.text);
+    }
+  });
   if (const Yaml* priority = document.Find("priority")) {
     reader.Try([&] { rule.priority = reader.Constant(*priority, lang::kIntType).AsInt(); });
   }
@@ -107,6 +113,8 @@ void ReadRule(Reader& reader, Rule& rule) {
   DeclareSets(library, rule, checker);
   checker.Declare("node", lang::kNodeType);
   rule.pattern = ParsePattern(SpanOf(document.Get("match")), library, checker);
+  // The rest may read their sets.
+  if (!has_targets) return;
   for (const YamlEntry& entry : document.EntriesOf("params")) {
     rule.parameters.push_back(
         {NameOf(entry.key), reader.Code(&entry.value, checker, lang::kListType)});

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/lang/parser.h"
 #include "engine/rules/reader.h"
+#include "engine/rules/yaml_traps.h"
 
 namespace regraft::rules {
 namespace {
@@ -14,17 +15,22 @@ OperatorSet ReadOperatorSet(Reader& reader, const Yaml& list) {
   known.insert(known.end(),
                {OperatorSet::kWithLoops, OperatorSet::kWithExpansion, OperatorSet::kOpaque});
   for (const Yaml& name : list.Items()) {
-    reader.Try([&] { ChoiceOf(name, known, "unknown-operator", "an operator or a tag"); });
+    reader.Try([&] {
+      RefuseSeveralNames(name);
+      ChoiceOf(name, known, "unknown-operator", "an operator or a tag");
+    });
   }
   return {WordsOf(list.items)};
 }
 
-// A word that is neither a number nor a dtype stands for itself.
+// A word that is not a number, a bool or a dtype stands for itself.
 lang::Value ReadSet(Reader& reader, const Yaml& list) {
   lang::List members;
   for (const Yaml& item : list.Items()) {
     const bool is_word = item.kind == Yaml::Kind::kScalar && absl::ascii_isalpha(item.text[0]) &&
-                         !ir::DType::Parse(item.text);
+                         !ir::DType::Parse(item.text) && item.text != "true" &&
+                         item.text != "false" && item.text != "inf";
+    if (is_word) RefuseSeveralNames(item);
     members.push_back(is_word ? lang::Value::Of(item.text) : reader.Constant(item, lang::kAnyType));
   }
   return lang::Value::Of(std::move(members));
@@ -62,17 +68,24 @@ void ReadTarget(Reader& reader, Target& target) {
   reader.CheckKeys(document, {"format", "target", "doc", "extends", "backend", "phases", "accepts",
                               "sets", "constraints", "fallback", "settings"});
   if (target.parent != nullptr) Inherit(*target.parent, target);
-  if (const Yaml* backend = document.Find("backend")) target.backend = backend->Text();
+  if (const Yaml* backend = document.Find("backend")) {
+    reader.Try([&] { target.backend = backend->Text(); });
+  }
   if (const Yaml* fallback = document.Find("fallback")) {
     const auto& targets = reader.library().targets();
-    target.fallback = &targets[ChoiceOf(*fallback, NamesOf(targets), "unknown-target", "a target")];
+    reader.Try([&] {
+      target.fallback =
+          &targets[ChoiceOf(*fallback, NamesOf(targets), "unknown-target", "a target")];
+    });
   }
   if (const Yaml* phases = document.Find("phases")) {
     target.phases.clear();
-    for (const Yaml& phase : phases->Items()) target.phases.push_back(PhaseOf(phase));
+    reader.Try([&] {
+      for (const Yaml& phase : phases->Items()) target.phases.push_back(PhaseOf(phase));
+    });
   }
   if (const Yaml* accepts = document.Find("accepts")) {
-    target.accepts = ReadOperatorSet(reader, *accepts);
+    reader.Try([&] { target.accepts = ReadOperatorSet(reader, *accepts); });
   }
   for (const YamlEntry& entry : document.EntriesOf("sets")) {
     std::erase_if(target.sets, [&](const auto& set) { return set.first == entry.key.text; });

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <map>
 #include <sstream>
+#include <string_view>
 #include <unordered_set>
 #include <utility>
 
@@ -20,8 +21,32 @@ namespace {
 using Kind = Yaml::Kind;
 
 constexpr const char* kQuotingAdvice =
-    "Indent with spaces, and put code that has `: ` in it, or starts with a bracket or quote, in "
-    "quotes or in a `|` block.";
+    "Check the indentation. Put code that has `: ` in it, or starts with a bracket, a quote or "
+    "`@`, "
+    "in quotes or in a `|` block.";
+
+// YAML forbids these, but yaml-cpp takes some for a level of nesting.
+void RefuseTabBefore(const Location& where) {
+  const std::string& text = where.file->text;
+  if (where.offset == 0) return;
+  const size_t last = text.find_last_not_of(" \t", where.offset - 1);
+  if (last != std::string::npos && text[last] != '\n') return;
+  const size_t end = std::min(text.find_first_not_of(" \t", last + 1), text.size());
+  const size_t tab = std::string_view(text).substr(0, end).find('\t', last + 1);
+  if (tab == std::string::npos) return;
+  throw Error({where.file, tab}, "yaml", "This line is indented with a tab.",
+              "Indent with spaces.");
+}
+
+void RefuseLeadingTabs(const std::shared_ptr<const SourceFile>& file) {
+  const std::string& text = file->text;
+  for (size_t k = text.find("\n\t"); k != std::string::npos; k = text.find("\n\t", k + 1)) {
+    const size_t first = text.find_first_not_of(" \t", k + 1);
+    if (first != std::string::npos && text[first] != '\n' && text[first] != '#') {
+      RefuseTabBefore({file, first});
+    }
+  }
+}
 
 Location Locate(const std::shared_ptr<const SourceFile>& file, const YAML::Mark& mark) {
   return {file, std::min<size_t>(std::max(mark.pos, 0), file->text.size())};
@@ -36,6 +61,7 @@ class TreeBuilder : public YAML::EventHandler {
   void OnDocumentStart(const YAML::Mark& mark) override {
     // The parser would offer this same empty document for ever.
     if (std::exchange(last_start_, mark.pos) == mark.pos) Fail(mark, "This is not valid YAML.");
+    anchors_.clear();
   }
   void OnDocumentEnd() override {}
 
@@ -44,9 +70,11 @@ class TreeBuilder : public YAML::EventHandler {
     Close();
   }
 
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     Open(Kind::kScalar, mark, anchor);
+    // `?` and `!` are what the parser gives plain and quoted text.
+    if (tag != "?" && tag != "!") RefuseTag(open_.back().node.where);
     open_.back().node.text = value;
     size_ += std::ssize(value) / kBytesPerValue;
     Close();
@@ -92,15 +120,32 @@ class TreeBuilder : public YAML::EventHandler {
     throw Error(Locate(file_, mark), "yaml", message);
   }
 
+  [[noreturn]] static void RefuseTag(const Location& where) {
+    throw Error(where, "yaml", "YAML reads `!` as a tag, and rule files have none.",
+                "Write `not` to negate.");
+  }
+
+  // As far as the open document has been read.
+  std::string DocumentName() const {
+    for (size_t k = 0; !open_.empty() && k + 1 < open_[0].node.items.size(); k += 2) {
+      const std::string& key = open_[0].node.items[k].text;
+      if (key == "rule" || key == "op" || key == "target") {
+        return absl::StrCat("the ", key, " `", open_[0].node.items[k + 1].text, "`");
+      }
+    }
+    return "this document";
+  }
+
   void Open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
     const Location where = Locate(file_, mark);
-    if (file_->text[where.offset] == '!') {
-      throw Error(where, "yaml", "YAML reads `!` as a tag, and rule files have none.",
-                  "Write `not` to negate.");
-    }
+    if (file_->text[where.offset] == '!') RefuseTag(where);
+    if (kind != Kind::kNull) RefuseTabBefore(where);
     if (++size_ > limits::kYamlNodes) {
-      Fail(mark, absl::StrCat("With its aliases written out, this file has more than the limit of ",
-                              limits::kYamlNodes, " values."));
+      throw Error(
+          where, "yaml",
+          absl::StrCat("With its aliases written out, ", DocumentName(),
+                       " takes the file past the limit of ", limits::kYamlNodes, " values."),
+          "Use fewer aliases inside aliases.");
     }
     open_.push_back({{kind, where}, anchor, size_});
   }
@@ -129,13 +174,12 @@ class TreeBuilder : public YAML::EventHandler {
     for (size_t k = 0; k + 1 < items.size(); k += 2) {
       Yaml& key = items[k];
       Yaml& value = items[k + 1];
-      if (!keys.insert(key.Text()).second) {
-        throw Error(key.where, "duplicate-key", absl::StrCat("`", key.text, "` is given twice."),
-                    "Remove one, or start a new document with `---`.");
-      }
+      // FindTraps() reports a key that comes twice, so that the rest of the file is still read.
+      keys.insert(key.Text());
       if (value.kind == Kind::kNull) value.where = key.where;
       if (key.text == "<<") {
-        merged = value.kind == Kind::kList ? value.items : std::vector{value};
+        if (value.kind != Kind::kList) merged.push_back(value);
+        merged.insert(merged.end(), value.items.begin(), value.items.end());
       } else {
         map.entries.push_back({std::move(key), std::move(value)});
       }
@@ -159,7 +203,11 @@ class TreeBuilder : public YAML::EventHandler {
 
 const std::string& Yaml::Text() const {
   if (kind == Kind::kScalar) return text;
-  if (kind == Kind::kNull) throw Error(where, "wrong-form", "A value is missing here.");
+  if (kind == Kind::kNull) {
+    throw Error(where, "wrong-form", "A value is missing here.",
+                "Give one. YAML takes `null`, `~` and all after ` #` for nothing; write `none`, or "
+                "use quotes.");
+  }
   throw Error(where, "wrong-form",
               absl::StrCat("Text is needed here, but YAML reads this as a ",
                            kind == Kind::kList ? "list." : "mapping."),
@@ -189,7 +237,8 @@ const Yaml* Yaml::Find(const std::string& key) const {
 
 const Yaml& Yaml::Get(const std::string& key) const {
   if (const Yaml* value = Find(key)) return *value;
-  throw Error(where, "missing-key", absl::StrCat("`", key, "` is missing here."));
+  throw Error(where, "missing-key", absl::StrCat("`", key, "` is missing here."),
+              absl::StrCat("Add `", key, ": ...`."));
 }
 
 const std::vector<Yaml>& Yaml::ItemsOf(const std::string& key) const {
@@ -205,14 +254,22 @@ const std::vector<YamlEntry>& Yaml::EntriesOf(const std::string& key) const {
 }
 
 std::vector<Yaml> ParseYaml(const std::shared_ptr<const SourceFile>& file) {
+  if (file->text.find('\0') != std::string::npos) {
+    throw Error({file, 0}, "yaml", "This file is not UTF-8 text.", "Save it as UTF-8.");
+  }
+  RefuseLeadingTabs(file);
   std::istringstream stream(file->text);
   TreeBuilder builder(file);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) continue;
   } catch (const YAML::Exception& error) {
-    throw Error(Locate(file, error.mark), "yaml",
-                absl::StrCat("This is not valid YAML: ", error.msg, "."), kQuotingAdvice);
+    const Location where = Locate(file, error.mark);
+    RefuseTabBefore(where);
+    throw Error(where, "yaml", absl::StrCat("This is not valid YAML: ", error.msg, "."),
+                error.msg.starts_with(YAML::ErrorMsg::UNKNOWN_ANCHOR)
+                    ? "Define it with `&` earlier in the same document, or put the text in quotes."
+                    : kQuotingAdvice);
   }
   return builder.TakeDocuments();
 }

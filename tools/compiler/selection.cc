@@ -15,8 +15,8 @@ Selection::Selection(const std::vector<std::string>& paths) {
   }
 }
 
-bool Selection::Has(const rules::Definition& definition) const {
-  return files_.contains(std::filesystem::weakly_canonical(definition.where().file->path));
+bool Selection::Has(const Location& where) const {
+  return files_.contains(std::filesystem::weakly_canonical(where.file->path));
 }
 
 }  // namespace regraft::compiler

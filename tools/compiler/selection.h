@@ -14,7 +14,8 @@ class Selection {
  public:
   explicit Selection(const std::vector<std::string>& paths);
 
-  bool Has(const rules::Definition& definition) const;
+  bool Has(const rules::Definition& definition) const { return Has(definition.where()); }
+  bool Has(const Location& where) const;
   size_t file_count() const { return files_.size(); }
 
  private:

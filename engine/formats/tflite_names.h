@@ -1,0 +1,14 @@
+#ifndef REGRAFT_ENGINE_FORMATS_TFLITE_NAMES_H_
+#define REGRAFT_ENGINE_FORMATS_TFLITE_NAMES_H_
+
+#include <string>
+#include <vector>
+
+namespace regraft::formats {
+
+// The schema's names for its built-in operators. Each one's position is its code.
+const std::vector<std::string>& TfliteOperatorNames();
+
+}  // namespace regraft::formats
+
+#endif  // REGRAFT_ENGINE_FORMATS_TFLITE_NAMES_H_

@@ -1,0 +1,19 @@
+#ifndef REGRAFT_ENGINE_RULES_YAML_TRAPS_H_
+#define REGRAFT_ENGINE_RULES_YAML_TRAPS_H_
+
+#include <vector>
+
+#include "engine/rules/yaml.h"
+
+namespace regraft::rules {
+
+// Notes what YAML reads without complaint, but not as the author meant it: a key that comes twice,
+// and a comment that swallows the next line of code.
+void FindTraps(const Yaml& yaml, std::vector<Diagnostic>& mistakes);
+
+// Throws if an item of a list of names is several names, as in `[Relu Clip]`.
+void RefuseSeveralNames(const Yaml& item);
+
+}  // namespace regraft::rules
+
+#endif  // REGRAFT_ENGINE_RULES_YAML_TRAPS_H_

@@ -1,0 +1,105 @@
+#include "tools/lint/code.h"
+
+namespace regraft::lint {
+namespace {
+
+using Visit = std::function<void(const lang::Expr&)>;
+
+void Add(Code& code, const std::vector<lang::ExprPtr>& parts) {
+  for (const lang::ExprPtr& part : parts) {
+    if (part) code.push_back(part.get());
+  }
+}
+
+void AddNamed(Code& code, const std::vector<rules::NamedCode>& parts) {
+  for (const rules::NamedCode& part : parts) Add(code, {part.code});
+}
+
+void AddGuards(Code& code, const std::vector<rules::Guard>& guards) {
+  for (const rules::Guard& guard : guards) Add(code, {guard.condition, guard.because});
+}
+
+void VisitAll(const std::vector<lang::ExprPtr>& parts, const Visit& visit) {
+  for (const lang::ExprPtr& part : parts) {
+    if (part) ForEachPart(*part, visit);
+  }
+}
+
+void VisitBinders(const std::vector<lang::Binder>& binders, const Visit& visit) {
+  for (const lang::Binder& binder : binders) VisitAll({binder.from, binder.limit}, visit);
+}
+
+void VisitStatements(const std::vector<lang::Statement>& statements, const Visit& visit) {
+  for (const lang::Statement& statement : statements) {
+    VisitBinders(statement.binders, visit);
+    VisitAll({statement.target, statement.value}, visit);
+    VisitStatements(statement.body, visit);
+    VisitStatements(statement.otherwise, visit);
+  }
+}
+
+}  // namespace
+
+Code CodeOf(const rules::Operator& op) {
+  Code code;
+  for (const rules::AttributeRules& attribute : op.attribute_rules) {
+    Add(code, {attribute.default_value, attribute.normalize});
+  }
+  AddGuards(code, op.guards);
+  for (const rules::OutputType& type : op.output_types) {
+    Add(code, {type.dtype, type.shape, type.quant, type.count});
+  }
+  Add(code, {op.compute, op.quantized_compute, op.expand});
+  if (op.window) Add(code, {op.window->axis, op.window->rows});
+  for (const auto* mappings : {&op.onnx, &op.tflite}) {
+    for (const rules::Mapping& mapping : *mappings) {
+      AddNamed(code, mapping.defaults);
+      AddNamed(code, mapping.attributes);
+      AddGuards(code, mapping.guards);
+    }
+  }
+  return code;
+}
+
+Code CodeOf(const rules::Rule& rule) {
+  Code code;
+  for (const rules::Pattern::Node& node : rule.pattern.nodes) {
+    for (const rules::Pattern::Attribute& attribute : node.attributes) Add(code, {attribute.test});
+  }
+  AddNamed(code, rule.parameters);
+  AddGuards(code, rule.guards);
+  Add(code, {rule.cost, rule.rewrite});
+  if (rule.kernel) {
+    AddNamed(code, rule.kernel->defines);
+    Add(code, rule.kernel->arguments);
+    Add(code, rule.kernel->in_place);
+    Add(code, {rule.kernel->scratch, rule.kernel->overread});
+  }
+  return code;
+}
+
+Code CodeOf(const rules::Target& target) {
+  Code code;
+  AddGuards(code, OwnConstraints(target));
+  return code;
+}
+
+std::vector<rules::Guard> OwnConstraints(const rules::Target& target) {
+  std::vector<rules::Guard> guards;
+  const size_t inherited = target.parent == nullptr ? 0 : target.parent->constraints.size();
+  for (size_t k = inherited; k < target.constraints.size(); ++k) {
+    guards.push_back(target.constraints[k].guard);
+  }
+  return guards;
+}
+
+void ForEachPart(const lang::Expr& expr, const Visit& visit) {
+  visit(expr);
+  VisitAll({expr.dtype}, visit);
+  VisitBinders(expr.binders, visit);
+  VisitStatements(expr.statements, visit);
+  VisitAll(expr.operands, visit);
+  for (const lang::NamedArgument& argument : expr.named) ForEachPart(*argument.value, visit);
+}
+
+}  // namespace regraft::lint

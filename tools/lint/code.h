@@ -1,0 +1,27 @@
+// Ways to get at the code of a definition. It must be sound.
+
+#ifndef REGRAFT_TOOLS_LINT_CODE_H_
+#define REGRAFT_TOOLS_LINT_CODE_H_
+
+#include <functional>
+#include <vector>
+
+#include "engine/rules/rule.h"
+
+namespace regraft::lint {
+
+using Code = std::vector<const lang::Expr*>;
+
+// All of it but the lets and the tests.
+Code CodeOf(const rules::Operator& op);
+Code CodeOf(const rules::Rule& rule);
+// Its own constraints, without those that it inherits.
+Code CodeOf(const rules::Target& target);
+std::vector<rules::Guard> OwnConstraints(const rules::Target& target);
+
+// Calls `visit` on the expression and on each one inside it.
+void ForEachPart(const lang::Expr& expr, const std::function<void(const lang::Expr&)>& visit);
+
+}  // namespace regraft::lint
+
+#endif  // REGRAFT_TOOLS_LINT_CODE_H_
