@@ -7,7 +7,8 @@ match: |
   sums = (Conv | Gemm)(operands..., clamp=[-inf, inf], **attrs)
   y = (Relu | Clip)(sums, optional const low, optional const high)
 where:
-  - require: y.op in fused_activations
+  # This refuses only on a target of yours that shortens the set.
+  - require: y.op in fused_activations  # lint: allow untested-guard
     because: The activation must be one of {fused_activations}.
   - require: y.dtype in [float16, float32]
     because: The tensors must be float16 or float32, since a clamp's bounds are float32.

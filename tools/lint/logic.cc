@@ -25,12 +25,20 @@ Formula Truth(const std::string& subject) { return OneOf(subject, {lang::Value::
 
 bool IsNumber(const lang::Value& value) { return value.is_int() || value.real() != nullptr; }
 
+// Values of different types, which the language refuses to compare, are not equal.
+bool AreEqual(const lang::Value& a, const lang::Value& b) {
+  lang::Stage stage;
+  try {
+    return a.is_string() == b.is_string() && lang::Equal(stage, a, b).AsBool();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 bool Satisfies(const lang::Value& value, const Formula& fact) {
   if (fact.form == Form::kOneOf) {
-    lang::Stage stage;
-    return fact.is_negated != std::ranges::any_of(fact.values, [&](const lang::Value& other) {
-             return lang::Equal(stage, value, other).AsBool();
-           });
+    const auto is_same = [&](const lang::Value& other) { return AreEqual(value, other); };
+    return fact.is_negated != std::ranges::any_of(fact.values, is_same);
   }
   if (!IsNumber(value)) return true;
   const double bound = fact.values[0].AsReal();
