@@ -185,6 +185,9 @@ Formula Vocabulary::Translate(const std::vector<rules::Guard>& guards) const {
 Formula Vocabulary::Translate(const Expr& condition, int& budget) const {
   if (--budget < 0) return Truth(Spell(condition));
   const auto part = [&](size_t k) { return Translate(*condition.operands[k], budget); };
+  const bool is_in_parentheses = condition.form == Expr::Form::kBlock &&
+                                 condition.statements.empty() && !condition.operands.empty();
+  if (is_in_parentheses) return part(0);
   const bool is_binary = condition.form == Expr::Form::kBinary;
   if (is_binary && (condition.op == Operator::kAnd || condition.op == Operator::kOr)) {
     return {condition.op == Operator::kAnd ? Form::kAll : Form::kAny, {part(0), part(1)}};
