@@ -131,6 +131,9 @@ tests:
   - given: {x: "int8[2] q(0.5, 0)", c: "const int8[] q(0.5, 0) = 1"}
     graph: Mul(x, c, quant=x.quant)
     refused: not quantised
+  - given: {x: "float32[1]", c: "const float32[2] = [1, 1]"}
+    graph: Mul(x, c)
+    refused: must not widen
 ---
 rule: drop-decided-where
 doc: A condition that is the same everywhere picks one operand.
@@ -151,6 +154,9 @@ tests:
   - given: {condition: "const bool[2] = [true, false]", a: "float32[2]", b: "float32[2]"}
     graph: Where(condition, a, b)
     refused: the same everywhere
+  - given: {condition: "const bool[] = true", a: "float32[1]", b: "float32[2]"}
+    graph: Where(condition, a, b)
+    refused: the result's shape
 ---
 functions: |
   fn is_filled_with(c: tensor, value: int) {

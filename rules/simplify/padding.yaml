@@ -34,3 +34,6 @@ tests:
   - given: {x: "float32[1,1,3]", w: "const float32[1,2,2]"}
     graph: Conv(Pad(x, pads=[0, 1, 0, 0, 0, 0]), w)
     refused: the channels alone
+  - given: {x: "int8[1,1,3] q(0.5, 0)", w: "const int8[1,1,2] q(0.5, 0)"}
+    graph: Conv(Pad(x, pads=[0, 0, 1, 0, 0, 0], quant=q(2, 0)), w, quant=q(1, 0))
+    refused: must not change the quantisation

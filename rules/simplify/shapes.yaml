@@ -34,6 +34,9 @@ tests:
   - given: {x: "float32[N,3]", indices: "const int64[] = 0"}
     graph: Gather(Shape(x), indices)
     refused: must be fixed
+  - given: {x: "float32[N,3]", indices: "const int64[] = 2"}
+    graph: Gather(Shape(x), indices)
+    refused: must be inside the shape
 ---
 rule: merge-slices
 doc: Slices of different axes are one slice.
@@ -56,3 +59,6 @@ tests:
   - given: {x: "float32[4]"}
     graph: Slice(Slice(x, starts=[1], ends=[4]), starts=[1], ends=[2])
     refused: sliced twice
+  - given: {x: "int8[4,5] q(0.5, 0)"}
+    graph: Slice(Slice(x, starts=[1], ends=[3], quant=q(2, 0)), starts=[1], ends=[2], axes=[1])
+    refused: must not change the quantisation
