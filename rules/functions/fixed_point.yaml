@@ -40,36 +40,95 @@ functions: |
 
   fn q31(real: float) { int(round(ldexp(real, 31))) }
 
-  # Multiplies by exp(-2^power) if that bit of the Q5.26 number `whole` is set.
-  fn exp_step(result: int, whole: int, power: int) {
-    whole & (1 << (26 + power)) != 0 ? high_multiply(result, q31(exp(-pow(2.0, power)))) : result
+  # value * real, for a `real` of either sign that is known at compile time.
+  fn scale_by(value: int, real: float) {
+    let multiplier, shift = quantize_multiplier(abs(real))
+    real == 1 ? value : rescale(value, real < 0 ? -multiplier : multiplier, shift, "twice")
   }
 
-  # exp(a) in Q0.31, for a Q5.26 number a <= 0: a Taylor series around -1/8 for the last quarter,
-  # times one factor for each bit of the rest.
-  fn fixed_exp(a: int) {
-    let quarter = 1 << 24
+  # Multiplies by exp(-2^power) if that bit is set in `whole`, which has `point` fraction bits.
+  fn exp_step(result: int, whole: int, point: int, power: int) {
+    whole & (1 << (point + power)) != 0 ? high_multiply(result, q31(exp(-pow(2.0, power)))) : result
+  }
+
+  # exp(a) in Q0.31, for a number a <= 0 with `point` fraction bits, 26 or more: a Taylor series
+  # around -1/8 for the last quarter, times one factor for each bit of the rest.
+  fn fixed_exp_at(a: int, point: int) {
+    let quarter = 1 << (point - 2)
     let part = (a & (quarter - 1)) - quarter
     let whole = part - a
-    let t = part * 32 + (1 << 28)
+    let t = (part << (31 - point)) + (1 << 28)
     let t2 = high_multiply(t, t)
     let t3 = high_multiply(t2, t)
     let t4 = high_multiply(t2, t2)
     let tail = shift_rounding(high_multiply(shift_rounding(t4, 2) + t3, q31(1.0 / 3)) + t2, 1)
     let centre = q31(exp(-0.125))
-    let series = wrap<int32>(centre + high_multiply(centre, t + tail))
-    let small = exp_step(exp_step(exp_step(series, whole, -2), whole, -1), whole, 0)
-    let result = exp_step(exp_step(exp_step(exp_step(small, whole, 1), whole, 2), whole, 3), whole, 4)
+    var result: int32 = centre + high_multiply(centre, t + tail)
+    for power in range(-2, 5) { result = exp_step(result, whole, point, power) }
     a == 0 ? int32.max : result
   }
 
-  # 1 / (1 + a) in Q0.31, for a Q0.31 number a in [0, 1): three Newton steps in Q2.29.
-  fn fixed_reciprocal(a: int) {
+  # The same for a Q5.26 number.
+  fn fixed_exp(a: int) { fixed_exp_at(a, 26) }
+
+  # 2 / (1 + a) in Q2.29, for a Q0.31 number a in [0, 1): three Newton steps.
+  fn twice_reciprocal(a: int) {
     let half = (a + int32.max + 1) >> 1
     var estimate: int32 = q31(12.0 / 17) + high_multiply(half, q31(-8.0 / 17))
     for _ < 3 {
       let error = wrap<int32>((1 << 29) - high_multiply(half, estimate))
       estimate += saturate<int32>(4 * high_multiply(estimate, error))
     }
-    saturate<int32>(2 * estimate)
+    estimate
+  }
+
+  # 1 / (1 + a) in Q0.31.
+  fn fixed_reciprocal(a: int) { saturate<int32>(2 * twice_reciprocal(a)) }
+
+  # The logistic function in Q0.31, for a Q4.27 number.
+  fn fixed_logistic(a: int) {
+    let upper = fixed_reciprocal(fixed_exp_at(-abs(a), 27))
+    a == 0 ? 1 << 30 : a > 0 ? upper : int32.max - upper
+  }
+
+  # tanh(a) in Q0.31, for a Q4.27 number. Read as Q5.26, the same bits are 2a.
+  fn fixed_tanh(a: int) {
+    let upper = saturate<int32>(4 * (twice_reciprocal(fixed_exp(-abs(a))) - (1 << 29)))
+    a == 0 ? 0 : a > 0 ? upper : -upper
+  }
+
+  # [multiplier, shift] for 1 / sqrt(n), where 0 counts as 1. An even shift brings n into
+  # [2^27, 2^29), and five Newton steps in Q3.28 follow.
+  fn inverse_sqrt(n: int) {
+    let pairs = (29 - clamp(bit_length(n), 2, 31)) >> 1
+    let near_one = wrap<int32>((n << (2 * max(pairs, 0))) >> (2 * max(-pairs, 0)))
+    let half = shift_rounding(near_one >> 1, 1)
+    var root: int32 = 1 << 28
+    for _ < 5 {
+      let cube = saturate<int32>(high_multiply(high_multiply(root, root), root) << 6)
+      root = saturate<int32>((high_multiply(3 << 27, root) - high_multiply(half, cube)) << 3)
+    }
+    let multiplier = wrap<int32>(high_multiply(root, q31(sqrt(0.5))) << max(pairs - 11, 0))
+    [n <= 1 ? int32.max : multiplier, n <= 1 ? 0 : min(pairs - 11, 0)]
+  }
+
+  # log(a) in Q5.26, for a Q12.19 number a >= 1. It writes a as r * 2^power, with r near 2^(-1/4),
+  # and takes a rational approximation of the logarithm there.
+  fn fixed_log(a: int) {
+    let root_half = q31(sqrt(0.5))
+    let room = 31 - clamp(bit_length(a), 1, 31)
+    let lower_room = 31 - clamp(bit_length(high_multiply(a, root_half)), 1, 31)
+    let r = min(
+      saturate<int32>(2 * high_multiply(saturate<int32>(a << room), root_half)),
+      saturate<int32>(a << lower_room))
+    let power = max(4 * (11 - room) + 1, 4 * (12 - lower_room) - 1) << 23
+    let root = sqrt(sqrt(2.0))
+    let mean = (r + q31(1 / root) + 1) >> 1
+    let gap = wrap<int32>(2 * (r - q31(1 / root)))
+    let square = high_multiply(gap, gap)
+    let above = high_multiply(gap, r) + high_multiply(high_multiply(gap, square), q31(root * 11 / 240))
+    let factor = wrap<int32>(q31(2 / root - root) + gap + high_multiply(square, q31(root / 20)))
+    let below = wrap<int32>(high_multiply(mean, factor) + high_multiply(gap, q31(root / 4)))
+    let rest = high_multiply(shift_rounding(above, 6), fixed_reciprocal(below))
+    saturate<int32>(2 * (high_multiply(power, q31(log(2.0))) + rest))
   }

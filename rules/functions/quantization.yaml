@@ -20,6 +20,35 @@ functions: |
     min(max(value + y.zero_point, low), high)
   }
 
+  # Applies a fused activation to a float, or to an integer once it has wrapped.
+  fn activate_plain(value: number, clamp: floats, y: tensor) {
+    y.dtype.is_float
+      ? activate(value, clamp)
+      : min(max(wrap<y.dtype>(value), saturate<y.dtype>(clamp[0])), saturate<y.dtype>(clamp[1]))
+  }
+
+  # What TFLite's integer kernels assume of their inputs and outputs.
+  fn require_steps(tensors: tensors, dtypes: list) {
+    for t in tensors {
+      require t.is_quantized, "Either all the tensors must have a quantisation, or none."
+      require t.dtype in dtypes, "A quantised tensor must be one of {dtypes}, not {t.dtype}."
+      require len(t.scales) == 1, "Each tensor must have one scale, not one for each channel."
+      require t.dtype != int16 or t.zero_point == 0, "An int16 tensor's zero point must be 0."
+    }
+  }
+
+  # For kernels whose output has the same meaning in every model.
+  fn require_output_steps(y: tensor, per_unit: int, zero_point: int) {
+    require y.zero_point == zero_point and abs(y.scale * per_unit - 1) < 0.001,
+      "The output must have a scale of 1/{per_unit} and a zero point of {zero_point}."
+  }
+
+  # The stored value of `y` that is this many steps from zero, or the nearest that it has.
+  fn from_steps(steps: int, y: tensor) { saturate<y.dtype>(steps + y.zero_point) }
+
+  # How many steps from zero the element is that broadcasting puts at the index `i`.
+  fn steps_at(x: tensor, i: ints) { broadcast_at(x, i) - x.zero_point }
+
   # What one step of a sum of products of `x` and `w` is worth in `y`, for each output channel.
   # `axis` is where `w` has its output channels.
   fn channel_scales(x: tensor, w: tensor, y: tensor, axis: int) {

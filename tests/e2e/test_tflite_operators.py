@@ -5,18 +5,13 @@ import pytest
 import yaml
 
 from oracles import assert_same_outputs, run_oracle
-from program import ROOT, regraft, run_model
+from program import ROOT, run_model
 from tflite_cases import write_case
+from tflite_elementwise import OPERATORS
 from tflite_layers import LAYERS
 from tflite_typed_layers import operator_names
 
-WITHOUT_16X8 = {"softmax"}
-CASES = [
-    (layer, precision)
-    for layer in LAYERS
-    for precision in ("float32", "int8", "16x8")
-    if not (precision == "16x8" and layer in WITHOUT_16X8)
-]
+CASES = [(layer, precision) for layer in LAYERS for precision in ("float32", "int8", "16x8")]
 
 
 def check(folder, layer, precision, seed, target):
@@ -42,22 +37,15 @@ def test_wider_types_on_cortex_m4(tmp_path, layer, precision):
     check(tmp_path, layer, precision, 0, "cortex-m4")
 
 
-@pytest.mark.parametrize("layer", sorted(WITHOUT_16X8))
-def test_missing_16x8_form_is_refused(tmp_path, layer):
-    model = tmp_path / "model.tflite"
-    write_case(model, layer, "16x8", 0)
-    done = regraft("compile", model, "--target", "c", "-o", tmp_path / "out", status=1)
-    assert "8 bits" in done.stderr
-
-
 def test_every_tflite_operator_has_a_layer():
     defined = {
-        document["tflite"]["op"]
+        mapping["op"]
         for path in (ROOT / "rules/ops/tflite").glob("*.yaml")
         for document in yaml.safe_load_all(path.read_text())
         if "tflite" in document
+        for mapping in np.atleast_1d(document["tflite"])
     }
     covered = {make(np.random.default_rng(0)).name for make in LAYERS.values()}
-    covered |= operator_names()
+    covered |= operator_names() | OPERATORS.keys()
     assert defined
     assert defined <= covered

@@ -80,6 +80,7 @@ compute: |
     wrap<y.dtype>(not fmod and rest != 0 and (rest < 0) != (divisor < 0) ? rest + divisor : rest)
   }
 onnx: {since: 10}
+tflite: {op: FLOOR_MOD, where: [{require: not a.is_quantized, because: It must not be quantised.}]}
 tests:
   - given: {a: "int32[4] = [-7, 7, -7, 7]", b: "int32[4] = [2, -2, -2, 2]"}
     expect: {y: [1, -1, -1, 1]}

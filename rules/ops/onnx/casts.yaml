@@ -9,6 +9,10 @@ outputs:
 compute: y[i...] = wrap<y.dtype>(x[i...])
 # The options concern only 8-bit floats.
 onnx: {since: 6, options: {saturate: bool, round_mode: string}}
+tflite:
+  op: CAST
+  attrs: {to: y.dtype}
+  where: [{require: not x.is_quantized and not y.is_quantized, because: It must not be quantised.}]
 tests:
   - given: {x: "float32[3] = [-1.9, 0.5, 2.9]"}
     attrs: {to: int32}

@@ -101,6 +101,11 @@ in_place: [a, b]
 compute: |
   y[i...] = broadcast_at(condition, i) ? broadcast_at(a, i) : broadcast_at(b, i)
 onnx: {since: 9}
+tflite:
+  op: SELECT_V2
+  where:
+    - require: a.quant == y.quant and b.quant == y.quant
+      because: Both choices must have the output's scale and zero point.
 tests:
   - given: {condition: "bool[2,1] = [true, false]", a: "float32[2] = [1, 2]", b: "float32[] = 9"}
     expect: {y: "float32[2,2] = [1, 2, 9, 9]"}

@@ -7,6 +7,7 @@ outputs: {y: like x}
 in_place: [x]
 compute: y[i...] = not x[i...]
 onnx: {}
+tflite: {op: LOGICAL_NOT}
 tests:
   - given: {x: "bool[2] = [false, true]"}
     expect: {y: [true, false]}
@@ -20,6 +21,7 @@ outputs:
 in_place: [a, b]
 compute: y[i...] = broadcast_at(a, i) and broadcast_at(b, i)
 onnx: {since: 7}
+tflite: {op: LOGICAL_AND}
 tests:
   - given: {a: "bool[2,1] = [false, true]", b: "bool[2] = [false, true]"}
     expect: {y: [false, false, false, true]}
@@ -33,6 +35,7 @@ outputs:
 in_place: [a, b]
 compute: y[i...] = broadcast_at(a, i) or broadcast_at(b, i)
 onnx: {since: 7}
+tflite: {op: LOGICAL_OR}
 tests:
   - given: {a: "bool[2,1] = [false, true]", b: "bool[2] = [false, true]"}
     expect: {y: [false, true, true, true]}

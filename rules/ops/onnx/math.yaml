@@ -21,6 +21,7 @@ outputs: {y: like x}
 in_place: [x]
 compute: y[i...] = wrap<y.dtype>(-x[i...])
 onnx: {since: 6}
+tflite: {op: NEG, where: [{require: not x.is_quantized, because: It must not be quantised.}]}
 tests:
   - given: {x: "float32[2] = [-1.5, 2]"}
     expect: {y: [1.5, -2]}
@@ -50,6 +51,7 @@ outputs: {y: like x}
 in_place: [x]
 compute: y[i...] = floor(x[i...])
 onnx: {since: 6}
+tflite: {op: FLOOR, where: [{require: not x.is_quantized, because: It must not be quantised.}]}
 tests:
   - given: {x: "float32[3] = [-1.5, 1.5, 2]"}
     expect: {y: [-2, 1, 2]}
@@ -62,6 +64,7 @@ outputs: {y: like x}
 in_place: [x]
 compute: y[i...] = ceil(x[i...])
 onnx: {since: 6}
+tflite: {op: CEIL, where: [{require: not x.is_quantized, because: It must not be quantised.}]}
 tests:
   - given: {x: "float32[3] = [-1.5, 1.5, 2]"}
     expect: {y: [-1, 2, 2]}
@@ -74,6 +77,7 @@ outputs: {y: like x}
 in_place: [x]
 compute: y[i...] = round_even(x[i...])
 onnx: {since: 11}
+tflite: {op: ROUND, where: [{require: not x.is_quantized, because: It must not be quantised.}]}
 tests:
   - given: {x: "float32[5] = [-2.5, 0.5, 0.9, 1.5, 2.5]"}
     expect: {y: [-2, 0, 1, 2, 2]}
@@ -98,6 +102,7 @@ outputs: {y: like x}
 in_place: [x]
 compute: y[i...] = sqrt(x[i...])
 onnx: {since: 6}
+tflite: {op: SQRT, where: [{require: not x.is_quantized, because: It must not be quantised.}]}
 tests:
   - given: {x: "float32[4] = [-1, 0, 2, 9]"}
     expect: {y: [nan, 0, 1.4142136, 3]}
@@ -110,6 +115,7 @@ outputs: {y: like x}
 in_place: [x]
 compute: y[i...] = exp(x[i...])
 onnx: {since: 6}
+tflite: {op: EXP, where: [{require: not x.is_quantized, because: It must not be quantised.}]}
 tests:
   - given: {x: "float32[3] = [-inf, 0, 1]"}
     expect: {y: [0, 1, 2.7182818]}
@@ -122,6 +128,7 @@ outputs: {y: like x}
 in_place: [x]
 compute: y[i...] = log(x[i...])
 onnx: {since: 6}
+tflite: {op: LOG, where: [{require: not x.is_quantized, because: It must not be quantised.}]}
 tests:
   - given: {x: "float32[4] = [-1, 0, 1, 10]"}
     expect: {y: [nan, -inf, 0, 2.3025851]}

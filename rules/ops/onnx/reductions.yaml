@@ -103,6 +103,12 @@ outputs:
   y: {dtype: x.dtype, shape: "reduced_shape(x, axes, keepdims)", quant: single_quant(x)}
 compute: y[i...] = min<x.dtype>(k... < x.shape[axes]) { reduced_at(x, axes, i, k) }
 onnx: [{until: 17}, {since: 18, inputs: [x, axes]}]
+tflite:
+  op: REDUCE_ALL
+  inputs: [x, axes]
+  options: {keep_dims: bool}
+  attrs: {keepdims: keep_dims, noop_with_empty_axes: true}
+  where: [{require: x.dtype == bool, because: The input must be bool.}]
 tests:
   - given: {x: "float32[2,2] = [3, -4, 0, 1]"}
     attrs: {axes: [1]}

@@ -7,6 +7,7 @@ outputs: {y: like x}
 in_place: [x]
 compute: y[i...] = sin(x[i...])
 onnx: {since: 7}
+tflite: {op: SIN, where: [{require: not x.is_quantized, because: It must not be quantised.}]}
 tests:
   - given: {x: "float32[3] = [-1, 0, 0.5]"}
     expect: {y: [-0.84147098, 0, 0.47942554]}
@@ -19,6 +20,7 @@ outputs: {y: like x}
 in_place: [x]
 compute: y[i...] = cos(x[i...])
 onnx: {since: 7}
+tflite: {op: COS, where: [{require: not x.is_quantized, because: It must not be quantised.}]}
 tests:
   - given: {x: "float32[3] = [-1, 0, 0.5]"}
     expect: {y: [0.54030231, 1, 0.87758256]}

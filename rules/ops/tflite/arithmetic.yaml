@@ -2,17 +2,22 @@ format: 1
 op: tfl.Add
 doc: Adds two tensors, with broadcasting and a fused activation.
 tags: [elementwise, commutative]
-inputs: {a: float, b: like a}
+inputs: {a: float | int32, b: like a}
 attrs:
   clamp: {type: floats, default: [-inf, inf]}
 outputs:
   y: {dtype: a.dtype, shape: "broadcast_shape(a.shape, b.shape)"}
 in_place: [a, b]
-compute: y[i...] = activate(broadcast_at(a, i) + broadcast_at(b, i), clamp)
-quantized_compute: y[i...] = add_stored(broadcast_at(a, i), broadcast_at(b, i), a, b, y, clamp)
+compute: y[i...] = activate_plain(broadcast_at(a, i) + broadcast_at(b, i), clamp, y)
+quantized_compute: |
+  require a.dtype.bits <= 16, "A quantised tensor must have 8 or 16 bits."
+  y[i...] = add_stored(broadcast_at(a, i), broadcast_at(b, i), a, b, y, clamp)
 tflite:
   op: ADD
   options: {activation: int8}
+  where:
+    - require: a.dtype != int32 or activation == 0
+      because: An int32 sum must not have a fused activation, which TensorFlow Lite Micro ignores.
   attrs: {clamp: tflite_clamp(activation)}
 tests:
   - given: {a: "float32[2,2] = [1, 2, 3, 4]", b: "float32[2] = [-2, 3]"}
@@ -20,3 +25,169 @@ tests:
     expect: {y: [0, 5, 1, 6]}
   - given: {a: "int8[3] q(0.5, 1) = [3, -9, 127]", b: "int8[3] q(0.25, -4) = [4, 0, 127]"}
     expect: {y: "int8[3] q(0.5, 10) = [16, 2, 127]"}
+---
+op: tfl.Sub
+doc: Subtracts the second tensor from the first, with broadcasting and a fused activation.
+tags: [elementwise]
+inputs: {a: float | int32, b: like a}
+attrs:
+  clamp: {type: floats, default: [-inf, inf]}
+outputs:
+  y: {dtype: a.dtype, shape: "broadcast_shape(a.shape, b.shape)"}
+in_place: [a, b]
+compute: y[i...] = activate_plain(broadcast_at(a, i) - broadcast_at(b, i), clamp, y)
+quantized_compute: |
+  require_steps([a, b, y], [int8, int16])
+  # As in Add, but the ratios are float32.
+  let common = 2 * max(a.scale, b.scale)
+  let headroom = add_headroom(a)
+  y[i...] = {
+    let left = scale_by(steps_at(a, i) << headroom, a.scale / common)
+    let right = scale_by(steps_at(b, i) << headroom, b.scale / common)
+    activate_stored(scale_by(left - right, common / ((1 << headroom) * y.scale)), clamp, y)
+  }
+tflite:
+  op: SUB
+  options: {activation: int8}
+  attrs: {clamp: tflite_clamp(activation)}
+tests:
+  - given: {a: "int32[3] = [1, 5, 20]", b: "int32[] = 2"}
+    attrs: {clamp: [0, 6]}
+    expect: {y: [0, 3, 6]}
+  - given: {a: "int8[2] q(0.5, 1) = [3, -9]", b: "int8[2] q(0.25, -4) = [4, 0]"}
+    expect: {y: "int8[2] q(0.5, 10) = [8, -2]"}
+---
+op: tfl.Mul
+doc: Multiplies two tensors, with broadcasting and a fused activation.
+tags: [elementwise, commutative]
+inputs: {a: float | int32, b: like a}
+attrs:
+  clamp: {type: floats, default: [-inf, inf]}
+outputs:
+  y: {dtype: a.dtype, shape: "broadcast_shape(a.shape, b.shape)"}
+in_place: [a, b]
+compute: y[i...] = activate_plain(broadcast_at(a, i) * broadcast_at(b, i), clamp, y)
+quantized_compute: |
+  require_steps([a, b, y], [int8, int16])
+  let gain = float64(a.scale) * b.scale / y.scale
+  y[i...] = activate_stored(scale_by(steps_at(a, i) * steps_at(b, i), gain), clamp, y)
+tflite:
+  op: MUL
+  options: {activation: int8}
+  attrs: {clamp: tflite_clamp(activation)}
+tests:
+  - given: {a: "int8[3] q(0.5, 1) = [3, -9, 127]", b: "int8[] q(0.25, -4) = 4"}
+    expect: {y: "int8[3] q(0.5, 10) = [14, -10, 127]"}
+---
+op: tfl.Div
+doc: Divides the first tensor by the second, with broadcasting and a fused activation.
+tags: [elementwise]
+inputs: {a: float | int32, b: like a}
+attrs:
+  clamp: {type: floats, default: [-inf, inf]}
+outputs:
+  y: {dtype: a.dtype, shape: "broadcast_shape(a.shape, b.shape)"}
+in_place: [a, b]
+compute: y[i...] = activate_plain(broadcast_at(a, i) / broadcast_at(b, i), clamp, y)
+quantized_compute: |
+  require_steps([a, b, y], [int8])
+  let multiplier, shift = quantize_multiplier(a.scale / (b.scale * y.scale))
+  # The reciprocal of each step count, once a shift has brought that into [1, 2).
+  let reciprocals = tensor<int32>(n < 256) {
+    fixed_reciprocal(wrap<int32>((n << (32 - bit_length(n))) - (1 << 31)))
+  }
+  y[i...] = {
+    let divisor = abs(steps_at(b, i))
+    require divisor != 0, "An element is divided by zero."
+    let dividend = steps_at(b, i) < 0 ? -steps_at(a, i) : steps_at(a, i)
+    let headroom = 31 - bit_length(dividend < 0 ? ~dividend : dividend)
+    let quotient = high_multiply(wrap<int32>(dividend << headroom), reciprocals[divisor])
+    let rest = clamp(shift - headroom - bit_length(divisor) + 1, -32, 30)
+    activate_stored(rescale(quotient, multiplier, rest, "twice"), clamp, y)
+  }
+tflite:
+  op: DIV
+  options: {activation: int8}
+  attrs: {clamp: tflite_clamp(activation)}
+tests:
+  - given: {a: "int32[2] = [-7, 7]", b: "int32[] = 2"}
+    expect: {y: [-3, 3]}
+  - given: {a: "int8[2] q(0.5, 0) = [60, -90]", b: "int8[2] q(1, 1) = [4, -4]"}
+    expect: {y: "int8[2] q(0.25, 0) = [40, 36]"}
+---
+op: tfl.FloorDiv
+doc: Divides the first tensor by the second and rounds down, with broadcasting.
+tags: [elementwise]
+inputs: {a: float, b: like a}
+where:
+  - require: not a.is_quantized
+    because: It must not be quantised.
+outputs:
+  y: {dtype: a.dtype, shape: "broadcast_shape(a.shape, b.shape)"}
+in_place: [a, b]
+compute: |
+  y[i...] = {
+    require broadcast_at(b, i) != 0, "An element is divided by zero."
+    floor(float64(broadcast_at(a, i)) / broadcast_at(b, i))
+  }
+tflite: {op: FLOOR_DIV}
+tests:
+  # As a float32, 0.1 is a little over a tenth.
+  - given: {a: "float32[3] = [7, -7, 1]", b: "float32[3] = [2, 2, 0.1]"}
+    expect: {y: [3, -4, 9]}
+---
+op: tfl.SquaredDifference
+doc: Squares the difference of two tensors, with broadcasting.
+tags: [elementwise, commutative]
+inputs: {a: float | int32, b: like a}
+outputs:
+  y: {dtype: a.dtype, shape: "broadcast_shape(a.shape, b.shape)"}
+in_place: [a, b]
+compute: |
+  y[i...] = {
+    let difference = wrap<y.dtype>(broadcast_at(a, i) - broadcast_at(b, i))
+    wrap<y.dtype>(difference * difference)
+  }
+quantized_compute: |
+  require_steps([a, b, y], [int8, int16])
+  let common = 2 * float64(max(a.scale, b.scale))
+  let headroom = a.dtype == int8 ? 7 : 0
+  let gain = common * common / ((1 << (2 * headroom)) * y.scale)
+  y[i...] = {
+    let left = scale_by(steps_at(a, i) << headroom, a.scale / common)
+    let right = scale_by(steps_at(b, i) << headroom, b.scale / common)
+    from_steps(scale_by((left - right) * (left - right), gain), y)
+  }
+tflite: {op: SQUARED_DIFFERENCE}
+tests:
+  - given: {a: "int8[2] q(0.5, 1) = [3, -9]", b: "int8[2] q(0.25, -4) = [4, 0]"}
+    expect: {y: "int8[2] q(0.5, 10) = [12, 82]"}
+---
+op: tfl.AddN
+doc: Adds any number of tensors of one shape.
+tags: [elementwise]
+inputs: {xs: variadic float}
+where:
+  - require: len(xs) > 0 and all([x.shape == xs[0].shape and x.quant == xs[0].quant for x in xs])
+    because: The inputs must have one shape and one quantisation.
+outputs:
+  y: {dtype: common_dtype(xs), shape: "xs[0].shape"}
+compute: y[i...] = sum([x[i...] for x in xs])
+quantized_compute: |
+  require_steps([xs..., y], [int8])
+  y[i...] = total_stored(sum([x[i...] for x in xs]), len(xs), xs[0], y)
+tflite: {op: ADD_N}
+tests:
+  - given: {xs: ["float32[2] = [1, 2]", "float32[2] = [10, 20]", "float32[2] = [100, 200]"]}
+    expect: {y: [111, 222]}
+  - given: {xs: ["int8[2] q(0.5, 0) = [1, 100]", "int8[2] q(0.5, 0) = [5, 100]"]}
+    expect: {y: "int8[2] q(1, 3) = [6, 103]"}
+---
+functions: |
+  # A total of up to `count` stored values of `x`, as AddN and CumSum store it in `y`.
+  fn total_stored(total: int, count: int, x: tensor, y: tensor) {
+    require x.zero_point == 0,
+      "The input's zero point must be 0: TensorFlow Lite Micro's sums are off by any other."
+    require count <= 32, "At most 32 int8 values can be added, or the total could overflow."
+    from_steps(scale_by(total << 19, ldexp(float64(x.scale) / y.scale, -19)), y)
+  }

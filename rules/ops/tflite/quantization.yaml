@@ -1,0 +1,54 @@
+format: 1
+op: tfl.Quantize
+doc: Stores floats or quantised values in the output's quantisation. Ties go away from zero.
+tags: [elementwise, unary]
+inputs: {x: float}
+attrs:
+  to: {type: dtype, default: int8}
+let:
+  choices: |
+    x.dtype == int8 ? [int8, uint8, int16, int32]
+      : x.dtype == int16 ? [int8, int16, int32]
+      : x.dtype == uint8 ? [int8]
+      : [int8, int16]
+where:
+  - require: x.dtype in [float32, int8, uint8, int16, int32]
+    because: The input must be float32, int8, uint8, int16 or int32.
+  - require: to in choices
+    because: From {x.dtype}, the output must be one of {choices}.
+outputs:
+  y: {dtype: to, shape: x.shape}
+in_place: [x]
+quantized_compute: |
+  y[i...] = x.is_quantized
+    ? from_steps(scale_by(x[i...] - x.zero_point, float64(x.scale) / y.scale), y)
+    : stored_value(x[i...], y)
+tflite:
+  op: QUANTIZE
+  attrs: {to: y.dtype}
+  where: [{require: y.is_quantized, because: The output must have a quantisation.}]
+tests:
+  - given: {x: "float32[4] = [0.25, -0.25, 1.1, 1000]"}
+    expect: {y: "int8[4] q(0.5, 10) = [11, 9, 12, 127]"}
+  - given: {x: "uint8[3] q(0.5, 128) = [0, 130, 255]"}
+    expect: {y: "int8[3] q(0.25, 1) = [-128, 5, 127]"}
+  - given: {x: "float32[2]"}
+    attrs: {to: int32}
+    refused: the output must be one of
+---
+op: tfl.Dequantize
+doc: The float32 values that a quantised or float16 tensor stands for.
+tags: [elementwise, unary]
+inputs: {x: float}
+where:
+  - require: x.dtype in [int8, uint8, int16, float16]
+    because: The input must be int8, uint8, int16 or float16.
+outputs:
+  y: {dtype: float32, shape: x.shape}
+compute: y[i...] = x[i...]
+tflite: {op: DEQUANTIZE}
+tests:
+  - given: {x: "uint8[3] q(0.5, 128) = [0, 129, 255]"}
+    expect: {y: [-64, 0.5, 63.5]}
+  - given: {x: "float16[2] = [0.5, -3]"}
+    expect: {y: "float32[2] = [0.5, -3]"}

@@ -1,0 +1,200 @@
+format: 1
+op: tfl.Mean
+doc: Averages the elements along some axes.
+tags: [reduction]
+inputs: {x: float}
+attrs:
+  axes: {type: ints, normalize: "distinct_axes(axes, x.rank)"}
+  keepdims: {type: bool, default: false}
+outputs:
+  y: {dtype: x.dtype, shape: "reduced_shape(x, axes, keepdims)"}
+compute: |
+  y[i...] = sum<x.dtype>(k... < x.shape[axes]) { reduced_at(x, axes, i, k) } / product(x.shape[axes])
+quantized_compute: |
+  require_steps([x, y], [int8, int16])
+  let count = product(x.shape[axes])
+  require count > 0, "There are no elements to average."
+  # The count divides the multiplier, which is first shifted up as far as is safe.
+  let multiplier, shift = quantize_multiplier(float64(x.scale) / y.scale)
+  let room = min(bit_length(count) - 1, 31 + shift)
+  let share = (multiplier << room) / count
+  y[i...] = from_steps(rescale(total_steps(x, axes, i), share, shift - room, "twice"), y)
+tflite:
+  op: MEAN
+  inputs: [x, axes]
+  options: {keep_dims: bool}
+  attrs: {keepdims: keep_dims}
+tests:
+  - given: {x: "float32[2,2] = [1, 2, 3, 5]"}
+    attrs: {axes: [1, -1], keepdims: true}
+    expect: {y: "float32[2,1] = [1.5, 4]"}
+  - given: {x: "int8[2,3] q(0.5, 1) = [2, 3, 4, -9, -9, 0]"}
+    attrs: {axes: [1]}
+    expect: {y: "int8[2] q(0.25, 10) = [14, -4]"}
+---
+op: tfl.Sum
+doc: Adds the elements along some axes.
+tags: [reduction]
+inputs: {x: float}
+attrs:
+  axes: {type: ints, normalize: "distinct_axes(axes, x.rank)"}
+  keepdims: {type: bool, default: false}
+outputs:
+  y: {dtype: x.dtype, shape: "reduced_shape(x, axes, keepdims)"}
+compute: y[i...] = sum<x.dtype>(k... < x.shape[axes]) { reduced_at(x, axes, i, k) }
+quantized_compute: |
+  require_steps([x, y], [int8, int16])
+  y[i...] = from_steps(scale_by(total_steps(x, axes, i), float64(x.scale) / y.scale), y)
+tflite:
+  op: SUM
+  inputs: [x, axes]
+  options: {keep_dims: bool}
+  attrs: {keepdims: keep_dims}
+tests:
+  - given: {x: "int8[2,3] q(0.5, 1) = [2, 3, 4, -9, -9, 0]"}
+    attrs: {axes: [1]}
+    expect: {y: "int8[2] q(0.25, 10) = [22, -32]"}
+---
+op: tfl.ReduceMax
+doc: Takes the largest element along some axes.
+tags: [reduction]
+inputs: {x: float}
+attrs:
+  axes: {type: ints, normalize: "distinct_axes(axes, x.rank)"}
+  keepdims: {type: bool, default: false}
+outputs:
+  y: {dtype: x.dtype, shape: "reduced_shape(x, axes, keepdims)"}
+compute: y[i...] = max<x.dtype>(k... < x.shape[axes]) { reduced_at(x, axes, i, k) }
+quantized_compute: |
+  require_same_steps(x, y)
+  y[i...] = max<x.dtype>(k... < x.shape[axes]) { reduced_at(x, axes, i, k) }
+tflite:
+  op: REDUCE_MAX
+  inputs: [x, axes]
+  options: {keep_dims: bool}
+  attrs: {keepdims: keep_dims}
+tests:
+  - given: {x: "int8[2,3] q(0.5, 1) = [2, 3, 4, -9, -9, 0]"}
+    attrs: {axes: [1]}
+    expect: {y: "int8[2] q(0.5, 1) = [4, 0]"}
+---
+op: tfl.ReduceMin
+doc: Takes the smallest element along some axes.
+tags: [reduction]
+inputs: {x: float}
+attrs:
+  axes: {type: ints, normalize: "distinct_axes(axes, x.rank)"}
+  keepdims: {type: bool, default: false}
+outputs:
+  y: {dtype: x.dtype, shape: "reduced_shape(x, axes, keepdims)"}
+compute: y[i...] = min<x.dtype>(k... < x.shape[axes]) { reduced_at(x, axes, i, k) }
+quantized_compute: |
+  require_same_steps(x, y)
+  y[i...] = min<x.dtype>(k... < x.shape[axes]) { reduced_at(x, axes, i, k) }
+tflite:
+  op: REDUCE_MIN
+  inputs: [x, axes]
+  options: {keep_dims: bool}
+  attrs: {keepdims: keep_dims}
+tests:
+  - given: {x: "int8[2,3] q(0.5, 1) = [2, 3, 4, -9, -9, 0]"}
+    attrs: {axes: [1]}
+    expect: {y: "int8[2] q(0.5, 1) = [2, -9]"}
+---
+op: tfl.ArgMax
+doc: Finds where the largest element along an axis is. Of equal ones, the first counts.
+inputs: {x: number}
+attrs:
+  axis: {type: int, normalize: "axis_of(axis, x.rank)"}
+  to: {type: dtype, default: int32}
+where:
+  - require: to in [int32, int64]
+    because: The output must be int32 or int64.
+outputs:
+  y: {dtype: to, shape: "reduced_shape(x, [axis], false)"}
+compute: y[i...] = extreme_position(x, axis, i, true, false)
+quantized_compute: |
+  require len(x.scales) == 1 and not y.is_quantized, "Only the input may have a scale, and only one."
+  y[i...] = extreme_position(x, axis, i, true, false)
+tflite: {op: ARG_MAX, inputs: [x, axis], attrs: {to: y.dtype}}
+tests:
+  - given: {x: "int8[2,3] q(0.5, 1) = [5, 1, 5, -4, -2, -4]"}
+    attrs: {axis: -1}
+    expect: {y: "int32[2] = [0, 1]"}
+---
+op: tfl.ArgMin
+doc: Finds where the smallest element along an axis is. Of equal ones, the first counts.
+inputs: {x: number}
+attrs:
+  axis: {type: int, normalize: "axis_of(axis, x.rank)"}
+  to: {type: dtype, default: int32}
+where:
+  - require: to in [int32, int64]
+    because: The output must be int32 or int64.
+outputs:
+  y: {dtype: to, shape: "reduced_shape(x, [axis], false)"}
+compute: y[i...] = extreme_position(x, axis, i, false, false)
+quantized_compute: |
+  require len(x.scales) == 1 and not y.is_quantized, "Only the input may have a scale, and only one."
+  y[i...] = extreme_position(x, axis, i, false, false)
+tflite: {op: ARG_MIN, inputs: [x, axis], attrs: {to: y.dtype}}
+tests:
+  - given: {x: "int8[2,3] q(0.5, 1) = [5, 1, 5, -4, -2, -4]"}
+    attrs: {axis: -1}
+    expect: {y: "int32[2] = [1, 0]"}
+---
+op: tfl.CumSum
+doc: Gives the running sums along an axis. With `exclusive`, each leaves out its own element.
+inputs: {x: float}
+attrs:
+  axis: {type: int, normalize: "axis_of(axis, x.rank)"}
+  exclusive: {type: bool, default: false}
+  reverse: {type: bool, default: false}
+let:
+  count: x.shape[axis]
+outputs:
+  y: {dtype: x.dtype, shape: x.shape}
+compute: |
+  for line... < replace(x.shape, axis, 1) {
+    var total: x.dtype = 0
+    for step < count {
+      let at = replace(line, axis, reverse ? count - 1 - step : step)
+      y[at...] = exclusive ? total : total + x[at...]
+      total += x[at...]
+    }
+  }
+quantized_compute: |
+  require_steps([x, y], [int8])
+  for line... < replace(x.shape, axis, 1) {
+    var total: int32 = 0
+    for step < count {
+      let at = replace(line, axis, reverse ? count - 1 - step : step)
+      y[at...] = total_stored(exclusive ? total : total + x[at...], count, x, y)
+      total += x[at...]
+    }
+  }
+tflite:
+  op: CUMSUM
+  inputs: [x, axis]
+  options: {is_exclusive: bool, is_reversed: bool}
+  attrs: {exclusive: is_exclusive, reverse: is_reversed}
+tests:
+  - given: {x: "float32[3] = [2, 3, 4]"}
+    attrs: {axis: 0, exclusive: true, reverse: true}
+    expect: {y: [7, 4, 0]}
+  - given: {x: "int8[3] q(0.5, 0) = [2, 4, -10]"}
+    attrs: {axis: 0}
+    expect: {y: "int8[3] q(1, 5) = [6, 8, 3]"}
+---
+functions: |
+  # TFLite lets a list name an axis twice.
+  fn distinct_axes(axes: ints, rank: int) {
+    let counted = [axis_of(axis, rank) for axis in axes]
+    [d for d < rank if d in counted]
+  }
+
+  # The sum, in steps from zero, of the elements that reduce to the result's index `i`.
+  fn total_steps(x: tensor, axes: ints, i: ints) {
+    let stored = sum<int32>(k... < x.shape[axes]) { reduced_at(x, axes, i, k) }
+    wrap<int32>(stored - x.zero_point * product(x.shape[axes]))
+  }
