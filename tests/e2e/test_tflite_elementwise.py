@@ -6,7 +6,7 @@ import pytest
 from oracles import assert_same_outputs, run_oracle
 from program import regraft, run_model
 from tflite_builder import Model, Operator, Options, Tensor, constant, serialize
-from tflite_elementwise import OPERATORS, stored, write_elementwise_case
+from tflite_elementwise import OPERATORS, every_value, stored, write_elementwise_case
 
 CASES = [(name, dtype) for name, (_, dtypes) in OPERATORS.items() for dtype in dtypes]
 
@@ -15,6 +15,12 @@ def check(folder, name, dtype, seed, target):
     model = folder / "model.tflite"
     inputs = write_elementwise_case(model, name, dtype, seed)
     assert_same_outputs(run_model(model, inputs, target), run_oracle(model, inputs))
+
+
+def check_operator(folder, operator, inputs):
+    model = folder / "model.tflite"
+    model.write_bytes(serialize(Model([operator], operator.inputs, operator.outputs)))
+    assert_same_outputs(run_model(model, inputs, "reference"), run_oracle(model, inputs))
 
 
 @pytest.mark.parametrize(("name", "dtype"), CASES)
@@ -29,6 +35,22 @@ def test_as_c(tmp_path, name):
     _, dtypes = OPERATORS[name]
     dtype = next(dtype for dtype in ("int16", "int8", *dtypes) if dtype in dtypes)
     check(tmp_path, name, dtype, 0, "c")
+
+
+# With these scales, a ratio worked out in float32 would change some outputs.
+@pytest.mark.parametrize("scales", [(0.077638686, 0.071673885), (0.0692775, 0.06583965)])
+def test_hard_swish_divides_scales_in_double(tmp_path, scales):
+    x, y = (stored([256], "int8", scale) for scale in scales)
+    check_operator(tmp_path, Operator("HARD_SWISH", [x], [y]), [every_value(x)])
+
+
+# Near ties are rare, so it takes many elements to show a multiplier's last bits.
+@pytest.mark.parametrize("name", ["ADD", "SUB", "MUL"])
+def test_long_int16_operands(tmp_path, name):
+    a, b, y = (stored([1 << 16], "int16", scale) for scale in (3.1e-5, 2.3e-5, 4.7e-5))
+    values = every_value(a)
+    operator = Operator(name, [a, b], [y], Options(f"{name.title()}Options"))
+    check_operator(tmp_path, operator, [values, np.random.default_rng(0).permutation(values)])
 
 
 def int8(scale=0.5, zero_point=0):
@@ -55,6 +77,7 @@ REFUSED = [
     (Operator("ADD_N", [int8(1), int8(2)], [int8()]), "one quantisation"),
     (Operator("CAST", [int8()], [Tensor([4])]), "must not be quantised"),
     (Operator("CUMSUM", [int8(1, 3), constant(np.int32([0]))], [int8()]), "zero point must be 0"),
+    (Operator("DIV", [int8(), int8()], [int8()]), "at least 64 times"),
     (Operator("EXP", [int8()], [int8()]), "must not be quantised"),
     (Operator("GREATER", [int16(), int16()], [flags()]), "not int16"),
     (Operator("HARD_SWISH", [int16()], [int16()]), "not int16"),

@@ -177,6 +177,11 @@ def division(rng, name, dtype):
     quantization = operator.inputs[1].quantization
     zero = quantization.zero_points[0] if quantization else 0
     divisors[divisors == zero] += 1
+    if quantization:
+        ratio = operator.inputs[0].quantization.scales[0] / quantization.scales[0]
+        y = spanning(rng, operator.outputs[0].shape, dtype, 1)
+        steps = replace(y.quantization, scales=[ratio / rng.uniform(65, 140)])
+        operator = replace(operator, outputs=[replace(y, quantization=steps)])
     return operator, [dividends, divisors]
 
 

@@ -26,7 +26,7 @@ compute: y[i...] = clamp(x[i...], 0, 6)
 quantized_compute: |
   require_steps([x, y], [int8, int16])
   require_same_steps(x, y)
-  y[i...] = activate_stored(x[i...] - x.zero_point, [0.0, 6.0], y)
+  y[i...] = activate_stored(x[i...] - x.zero_point, [0.0, 6.0], x)
 tflite: {op: RELU6}
 tests:
   - given: {x: "int8[3] q(0.5, 10) = [0, 14, 127]"}
@@ -112,7 +112,7 @@ in_place: [x]
 compute: y[i...] = x[i...] * clamp(x[i...] + 3, 0, 6) / 6
 quantized_compute: |
   require_steps([x, y], [int8])
-  let fine_scale = x.scale / 128
+  let fine_scale = float64(x.scale) / 128
   let multiplier, shift = quantize_multiplier(fine_scale / y.scale)
   require shift <= 0 and shift > -16, "The scales must be within a factor of about 128."
   let table = tensor<int8>(k < 256) {
@@ -192,7 +192,7 @@ functions: |
   # HardSwish's ramp in Q0.15. The last doubling comes after the product, so that saturating before
   # it does no harm.
   fn hard_ramp(value: int, scale: float) {
-    let multiplier, shift = quantize_multiplier(scale / float32(3.0 / 32768))
+    let multiplier, shift = quantize_multiplier(scale * 32768 / 3)
     require shift > -16, "The input's scale is too small."
     let scaled = short_multiply(saturate<int16>(value << max(shift - 1, 0)), multiplier)
     let third = shift > 0 ? saturate<int16>(2 * scaled) : shift_rounding(scaled, -shift)

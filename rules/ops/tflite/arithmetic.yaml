@@ -38,13 +38,11 @@ in_place: [a, b]
 compute: y[i...] = activate_plain(broadcast_at(a, i) - broadcast_at(b, i), clamp, y)
 quantized_compute: |
   require_steps([a, b, y], [int8, int16])
-  # As in Add, but the ratios are float32.
-  let common = 2 * max(a.scale, b.scale)
-  let headroom = add_headroom(a)
+  let a_gain, b_gain, y_gain = add_scales(a, b, y)
   y[i...] = {
-    let left = scale_by(steps_at(a, i) << headroom, a.scale / common)
-    let right = scale_by(steps_at(b, i) << headroom, b.scale / common)
-    activate_stored(scale_by(left - right, common / ((1 << headroom) * y.scale)), clamp, y)
+    let left = scale_by(steps_at(a, i) << add_headroom(a), a_gain)
+    let right = scale_by(steps_at(b, i) << add_headroom(a), b_gain)
+    activate_stored(scale_by(left - right, y_gain), clamp, y)
   }
 tflite:
   op: SUB
@@ -91,7 +89,10 @@ in_place: [a, b]
 compute: y[i...] = activate_plain(broadcast_at(a, i) / broadcast_at(b, i), clamp, y)
 quantized_compute: |
   require_steps([a, b, y], [int8])
-  let multiplier, shift = quantize_multiplier(a.scale / (b.scale * y.scale))
+  let multiplier, shift = quantize_multiplier(a.scale / (float64(b.scale) * y.scale))
+  # Otherwise TensorFlow Lite Micro shifts small quotients by over 31 bits, and gives nonsense.
+  require shift >= 7,
+    "The scale of `a` must be at least 64 times the product of the other two scales."
   # The reciprocal of each step count, once a shift has brought that into [1, 2).
   let reciprocals = tensor<int32>(n < 256) {
     fixed_reciprocal(wrap<int32>((n << (32 - bit_length(n))) - (1 << 31)))
@@ -102,7 +103,7 @@ quantized_compute: |
     let dividend = steps_at(b, i) < 0 ? -steps_at(a, i) : steps_at(a, i)
     let headroom = 31 - bit_length(dividend < 0 ? ~dividend : dividend)
     let quotient = high_multiply(wrap<int32>(dividend << headroom), reciprocals[divisor])
-    let rest = clamp(shift - headroom - bit_length(divisor) + 1, -32, 30)
+    let rest = shift - headroom - bit_length(divisor) + 1
     activate_stored(rescale(quotient, multiplier, rest, "twice"), clamp, y)
   }
 tflite:
@@ -112,8 +113,8 @@ tflite:
 tests:
   - given: {a: "int32[2] = [-7, 7]", b: "int32[] = 2"}
     expect: {y: [-3, 3]}
-  - given: {a: "int8[2] q(0.5, 0) = [60, -90]", b: "int8[2] q(1, 1) = [4, -4]"}
-    expect: {y: "int8[2] q(0.25, 0) = [40, 36]"}
+  - given: {a: "int8[2] q(0.5, 0) = [3, -9]", b: "int8[2] q(1, 1) = [4, -17]"}
+    expect: {y: "int8[2] q(1.0 / 128, 0) = [64, 32]"}
 ---
 op: tfl.FloorDiv
 doc: Divides the first tensor by the second and rounds down, with broadcasting.
