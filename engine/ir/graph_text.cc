@@ -8,6 +8,12 @@
 namespace regraft::ir {
 namespace {
 
+std::string Declaration(const Value* value) {
+  return absl::StrCat(Printable(value->name), ": ", value->type.ToString());
+}
+
+}  // namespace
+
 std::string Printable(const std::string& name) { return absl::Utf8SafeCHexEscape(name); }
 
 std::string OperandText(const Value* value) {
@@ -16,12 +22,6 @@ std::string OperandText(const Value* value) {
   if (value->type.shape.empty() && !value->type.quant) return value->constant->ElementText(0);
   return "const " + value->type.ToString();
 }
-
-std::string Declaration(const Value* value) {
-  return absl::StrCat(Printable(value->name), ": ", value->type.ToString());
-}
-
-}  // namespace
 
 std::vector<std::string> AttributeTexts(const Node& node) {
   std::vector<std::string> texts;
@@ -42,7 +42,10 @@ std::string NodeText(const Node& node) {
   }
   for (const std::string& attribute : AttributeTexts(node)) arguments.push_back(attribute);
   std::vector<Value*> outputs = node.outputs;
-  while (outputs.size() > 1 && outputs.back()->use_count() == 0) outputs.pop_back();
+  while (outputs.size() > 1 && outputs.back()->use_count() == 0 && node.op != nullptr &&
+         node.op->OutputAt(outputs.size() - 1).is_optional) {
+    outputs.pop_back();
+  }
   return absl::StrCat(Join(outputs, ", ", Declaration), " = ", Printable(node.op_name()), "(",
                       absl::StrJoin(arguments, ", "), ")");
 }

@@ -10,6 +10,12 @@
 
 namespace regraft::ir {
 
+// A name from a model, with control characters escaped.
+std::string Printable(const std::string& name);
+
+// A value's name, or for a constant its type or its one element. Null is "none".
+std::string OperandText(const Value* value);
+
 // As in "perm=[1, 0]". Attributes at their defaults are left out.
 std::vector<std::string> AttributeTexts(const Node& node);
 

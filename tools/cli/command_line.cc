@@ -42,6 +42,9 @@ class CommandLine {
     AddCompile();
     AddRun();
     AddDryRun();
+    AddExplain();
+    AddOps();
+    AddNew();
     AddLint();
     AddTest();
     AddVerify();
@@ -139,7 +142,41 @@ class CommandLine {
     CLI::App& command = AddCommand("dry-run", "Says what compile would do, and writes nothing",
                                    [this] { return DryRun(request_, dry_run_); });
     AddModelOptions(command)->required();
-    command.add_flag("--json", dry_run_.as_json, "Prints JSON");
+    CLI::Option* steps =
+        command.add_flag("--steps", dry_run_.shows_steps, "Shows each rewrite as a diff");
+    command.add_flag("--all", dry_run_.shows_all, "Lists everything, however large the model");
+    CLI::Option* json = command.add_flag("--json", dry_run_.as_json, "Prints JSON");
+    command.add_flag("--dot", dry_run_.as_dot, "Prints the final graph for Graphviz")
+        ->excludes(steps, json);
+  }
+
+  void AddExplain() {
+    CLI::App& command = AddCommand("explain", "Says why rules fired on a model, and why not",
+                                   [this] { return Explain(request_, explain_); });
+    AddModelOptions(command)->required();
+    CLI::App& subject = *command.add_option_group("Subject")->require_option(1);
+    subject.add_option("--node", explain_.node, "A node, as the model names it")->type_name("NAME");
+    subject.add_option("--rule", explain_.rule, "A rule")->type_name("NAME");
+    command.add_flag("--all", explain_.shows_all, "Lists every firing and miss of the rule");
+  }
+
+  void AddOps() {
+    CLI::App& command = AddCommand("ops", "Lists a target's operators and constraints",
+                                   [this] { return Ops(ops_); });
+    CLI::App& subject = *command.add_option_group("Subject")->require_option(1, 2);
+    subject.add_option("--target", ops_.target, "Such as c or cortex-m4")->type_name("NAME");
+    subject.add_flag("--markdown", ops_.as_markdown, "Prints a page, by default on all targets");
+    AddRepeatable(command, "--rules", ops_.rule_paths, "PATH", "A rule file or folder of your own");
+  }
+
+  void AddNew() {
+    CLI::App& command = AddCommand("new", "Writes an operator or a rule to start from",
+                                   [this] { return New(new_); });
+    command.add_option("kind", new_.kind, "What to define")
+        ->required()
+        ->check(CLI::IsMember({"op", "rule"}));
+    command.add_option("name", new_.name, "Such as Softsign or fuse-softsign")->required();
+    command.add_option("-o,--output", new_.path, "By default NAME.yaml")->type_name("FILE");
   }
 
   void AddLint() {
@@ -194,6 +231,9 @@ class CommandLine {
   Words inputs_;
   std::string output_;
   DryRunOptions dry_run_;
+  ExplainOptions explain_;
+  OpsOptions ops_;
+  NewOptions new_;
   LintOptions lint_;
   TestOptions test_;
   VerifyOptions verify_;

@@ -4,6 +4,7 @@
 #ifndef REGRAFT_TOOLS_CLI_COMMANDS_H_
 #define REGRAFT_TOOLS_CLI_COMMANDS_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,36 @@ bool Run(compiler::Request request, const std::vector<std::string>& input_paths,
 
 struct DryRunOptions {
   bool as_json = false;
+  bool as_dot = false;
+  bool shows_steps = false;
+  bool shows_all = false;
 };
 bool DryRun(const compiler::Request& request, const DryRunOptions& options);
+
+struct ExplainOptions {
+  // One of these two.
+  std::optional<std::string> node;
+  std::optional<std::string> rule;
+  bool shows_all = false;
+};
+bool Explain(const compiler::Request& request, const ExplainOptions& options);
+
+struct OpsOptions {
+  // Only the Markdown page can do without one, and then covers them all.
+  std::optional<std::string> target;
+  std::vector<std::string> rule_paths;
+  bool as_markdown = false;
+};
+bool Ops(const OpsOptions& options);
+
+struct NewOptions {
+  // "op" or "rule".
+  std::string kind;
+  std::string name;
+  // By default, NAME.yaml.
+  std::string path;
+};
+bool New(const NewOptions& options);
 
 struct RuleFiles {
   // Those to look at; the built-in ones if there are none.

@@ -1,0 +1,109 @@
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "engine/base/text.h"
+#include "tools/catalog/catalog.h"
+
+namespace regraft::catalog {
+namespace {
+
+std::string Field(const std::string& label, const Texts& items) {
+  return items.empty() ? "" : absl::StrCat("  ", label, ": ", absl::StrJoin(items, ", "), "\n");
+}
+
+std::string Bullets(const std::string& indent, const Texts& sentences) {
+  return Join(sentences, "", [&](const std::string& each) { return indent + "- " + each + "\n"; });
+}
+
+std::string Extent(const Catalog& catalog) {
+  return absl::StrCat("It supports ", Counted(std::ssize(catalog.operators), "operator"), ".",
+                      catalog.fallback.empty()
+                          ? ""
+                          : absl::StrCat(" What it refuses goes to ", catalog.fallback, "."),
+                      catalog.constraints.empty() ? "" : " For every node:");
+}
+
+std::string SupportText(const Support& support) {
+  const OperatorFacts& op = support.op;
+  return absl::StrCat("\n", op.name, op.doc.empty() ? "" : ": ", op.doc, "\n",
+                      Field("ONNX", op.onnx), Field("TFLite", op.tflite),
+                      Field("inputs", op.inputs), Field("rewritten by", support.rewrites),
+                      Field("kernels", support.kernels), Bullets("  ", op.limits),
+                      Bullets("  ", support.constraints));
+}
+
+// Outside a code span, these would be markup. In a table, `|` is markup even inside one.
+std::string Markdown(const std::string& text) {
+  std::string escaped;
+  bool is_code = false;
+  for (const char c : text) {
+    is_code = is_code != (c == '`');
+    if (c == '|' || (!is_code && (c == '<' || c == '*'))) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::string Row(const Texts& cells) {
+  return absl::StrCat("| ", Join(cells, " | ", Markdown), " |\n");
+}
+
+std::string Codes(const Texts& names) {
+  return Join(names, ", ", [](const std::string& name) { return "`" + name + "`"; });
+}
+
+std::string OperatorTable(const std::vector<Catalog>& catalogs) {
+  std::map<std::string, const OperatorFacts*> operators;
+  for (const Catalog& catalog : catalogs) {
+    for (const Support& support : catalog.operators) operators[support.op.name] = &support.op;
+  }
+  std::string table =
+      "| operator | ONNX, with opsets | TFLite | inputs | meaning and limits "
+      "|\n|---|---|---|---|---|\n";
+  for (const auto& [name, op] : operators) {
+    table +=
+        Row({Codes({name}), absl::StrJoin(op->onnx, ", "), absl::StrJoin(op->tflite, ", "),
+             Codes(op->inputs),
+             absl::StrCat(op->doc, op->limits.empty() ? "" : " ", absl::StrJoin(op->limits, " "))});
+  }
+  return table;
+}
+
+// Operators of which the target says the same share a row.
+std::string TargetSection(const Catalog& catalog) {
+  std::map<Texts, Texts> groups;
+  for (const Support& support : catalog.operators) {
+    const std::string expansion = "expand-" + support.op.name;
+    const std::string rewrites =
+        absl::StrReplaceAll(Codes(support.rewrites), {{Codes({expansion}), "its `expand`"}});
+    const std::string how = !support.is_accepted ? "rewritten by " + rewrites
+                            : support.kernels.empty()
+                                ? "as it is"
+                                : "with the kernels " + Codes(support.kernels);
+    groups[{how, absl::StrJoin(support.constraints, " ")}].push_back(support.op.name);
+  }
+  std::string text = absl::StrCat("\n## ", catalog.target, "\n\n", Markdown(catalog.doc), "\n",
+                                  Extent(catalog), "\n\n");
+  if (!catalog.constraints.empty()) text += Markdown(Bullets("", catalog.constraints)) + "\n";
+  text += "| operators | how | constraints |\n|---|---|---|\n";
+  for (const auto& [said, names] : groups) text += Row({Codes(names), said[0], said[1]});
+  return text;
+}
+
+}  // namespace
+
+std::string CatalogText(const Catalog& catalog) {
+  return absl::StrCat(catalog.target, catalog.doc.empty() ? "" : ": ", catalog.doc, "\n",
+                      Extent(catalog), "\n", Bullets("  ", catalog.constraints),
+                      Join(catalog.operators, "", SupportText));
+}
+
+std::string CatalogMarkdown(const std::vector<Catalog>& catalogs) {
+  return absl::StrCat(
+      "# Operators\n\n`regraft ops --markdown` writes this page from the rule files.\n\n",
+      OperatorTable(catalogs), Join(catalogs, "", TargetSection));
+}
+
+}  // namespace regraft::catalog

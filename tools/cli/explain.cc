@@ -1,0 +1,17 @@
+#include <iostream>
+
+#include "tools/cli/commands.h"
+#include "tools/explain/history.h"
+
+namespace regraft::cli {
+
+bool Explain(const compiler::Request& request, const ExplainOptions& options) {
+  compiler::Compiler compiler(request);
+  const explain::History history(compiler);
+  std::cout << (options.node ? explain::NodeStory(history, *options.node)
+                             : explain::RuleStory(history, *options.rule, options.shows_all));
+  if (history.error) throw Error(*history.error);
+  return true;
+}
+
+}  // namespace regraft::cli
