@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("oracles", "program")
+pytest.register_assert_rewrite("oracles", "program", "toy_chip")
 
 
 def pytest_addoption(parser):
