@@ -6,8 +6,7 @@
 namespace regraft::cli {
 
 bool Explain(const compiler::Request& request, const ExplainOptions& options) {
-  compiler::Compiler compiler(request);
-  const explain::History history(compiler);
+  const explain::History history(request);
   std::cout << (options.node ? explain::NodeStory(history, *options.node)
                              : explain::RuleStory(history, *options.rule, options.shows_all));
   if (history.error) throw Error(*history.error);

@@ -1,23 +1,28 @@
 #include "tools/explain/history.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "re2/re2.h"
 
 namespace regraft::explain {
 
-History::History(compiler::Compiler& lowering)
-    : compiler(lowering),
-      model(lowering.graph().Clone()),
-      trace(lowering.library(), {.diffs = true, .refusals = true}) {
+History::History(const compiler::Request& request)
+    : disabled(request.disabled),
+      compiler(request),
+      model(compiler.graph().Clone()),
+      trace(compiler.library(), {.diffs = true, .refusals = true}) {
   try {
-    lowering.Lower([this](const rewrite::Event& event) { trace.Note(event); });
+    compiler.Lower([this](const rewrite::Event& event) { trace.Note(event); });
   } catch (const Error& failure) {
     error = failure;
   }
 }
 
 std::optional<std::string> History::WhyIdle(const rules::Rule& rule) const {
-  if (!compiler.IsEnabled(rule)) return "--disable turns it off.";
+  const auto names_it = [&](const std::string& regex) { return RE2::FullMatch(rule.name, regex); };
+  if (std::ranges::any_of(disabled, names_it)) return "--disable turns it off.";
   const rules::Target* served = &compiler.target();
   while (served != nullptr && !rule.Serves(*served)) served = served->fallback;
   if (served == nullptr) {

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "tools/compiler/compiler.h"
 #include "tools/explain/trace.h"
@@ -12,13 +13,14 @@
 namespace regraft::explain {
 
 struct History {
-  // Lowers the compiler's graph.
-  explicit History(compiler::Compiler& lowering);
+  // Loads and lowers the model.
+  explicit History(const compiler::Request& request);
 
   // Why the rule is not tried on any node, or nothing if it can be.
   std::optional<std::string> WhyIdle(const rules::Rule& rule) const;
 
-  const compiler::Compiler& compiler;
+  std::vector<std::string> disabled;
+  compiler::Compiler compiler;
   ir::Graph model;
   Trace trace;
   // If a rule failed, the trace ends there, and the compiler's graph is half lowered.

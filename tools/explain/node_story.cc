@@ -54,19 +54,13 @@ Lines PhaseLines(const Attempts& attempts, rules::Phase phase) {
 }
 
 // For a rule that the target runs, and whose root is the node's operator.
-std::string WhyPassedOver(const rules::Rule& rule, const ir::Node& node, const Attempts& attempts) {
+std::string WhyPassedOver(const rules::Rule& rule, const Attempts& attempts) {
   std::string placed_on;
   for (const Attempt* attempt : attempts) {
     if (attempt->outcome == Attempt::Outcome::kPlaced) placed_on = attempt->target;
-    const bool is_earlier =
-        attempt->outcome == Attempt::Outcome::kFired && attempt->phase <= rule.phase;
-    if (is_earlier && attempt->node.op == node.op_name()) return attempt->rule + " fired first.";
-  }
-  const auto replaces = [&](const Attempt* attempt) {
-    return attempt->outcome == Attempt::Outcome::kFired && attempt->phase < rule.phase;
-  };
-  if (const auto firing = std::ranges::find_if(attempts, replaces); firing != attempts.end()) {
-    return (*firing)->rule + " fired first.";
+    if (attempt->outcome == Attempt::Outcome::kFired && attempt->phase <= rule.phase) {
+      return attempt->rule + " fired first.";
+    }
   }
   if (placed_on.empty()) return "No target takes the node.";
   return absl::StrCat("The node is on ", placed_on, ".");
@@ -85,7 +79,7 @@ Lines UntriedRules(const History& history, const ir::Node& node, const Attempts&
     if (const std::optional<std::string> idle = history.WhyIdle(rule)) {
       lines.push_back(absl::StrCat(rule.name, ": ", *idle));
     } else if (has_op(rule.pattern.root())) {
-      lines.push_back(absl::StrCat(rule.name, ": ", WhyPassedOver(rule, node, attempts)));
+      lines.push_back(absl::StrCat(rule.name, ": ", WhyPassedOver(rule, attempts)));
     } else {
       lines.push_back(absl::StrCat(rule.name, ": It was not tried at any ",
                                    rule.pattern.root().span.Text(), " that this node leads to."));
