@@ -4,7 +4,15 @@ import re
 import pytest
 
 from program import DIGITS, compile_model, regraft
-from toy_chip import blocked_model, check_golden, long_model, mixed_model, on_toy, toy_node, write_endless_rule
+from toy_chip import (
+    blocked_model,
+    check_golden,
+    long_model,
+    mixed_model,
+    on_toy,
+    toy_node,
+    write_endless_rule,
+)
 
 MODEL = DIGITS / "digits.tflite"
 

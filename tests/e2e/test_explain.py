@@ -1,6 +1,14 @@
 import pytest
 
-from toy_chip import blocked_model, check_golden, long_model, mixed_model, on_toy, toy_node, write_endless_rule
+from toy_chip import (
+    blocked_model,
+    check_golden,
+    long_model,
+    mixed_model,
+    on_toy,
+    toy_node,
+    write_endless_rule,
+)
 
 
 def stories(folder, option, names):
@@ -24,7 +32,10 @@ def test_a_blocked_node_is_explained_and_is_no_failure(tmp_path):
 
 
 def test_an_inner_node_is_told_why_its_fusion_failed(tmp_path):
-    nodes = [toy_node("Scale", "inner", "x", factor=2), toy_node("Scale", "root", "INNER", factor=2)]
+    nodes = [
+        toy_node("Scale", "inner", "x", factor=2),
+        toy_node("Scale", "root", "INNER", factor=2),
+    ]
     model = nodes, {"x": [4]}, {"INNER": [4], "ROOT": [4]}
     printed = on_toy(tmp_path, "explain", model, "--node", "inner").stdout
     assert "merge-scales refused at 'root' (Scale): The result of node 'inner'" in printed

@@ -54,11 +54,9 @@ std::string Codes(const Texts& names) {
   return Join(names, ", ", [](const std::string& name) { return "`" + name + "`"; });
 }
 
-std::string OperatorTable(const std::vector<Catalog>& catalogs) {
-  std::map<std::string, const OperatorFacts*> operators;
-  for (const Catalog& catalog : catalogs) {
-    for (const Support& support : catalog.operators) operators[support.op.name] = &support.op;
-  }
+using Operators = std::map<std::string, const OperatorFacts*>;
+
+std::string OperatorTable(const Operators& operators) {
   std::string table =
       "| operator | ONNX, with opsets | TFLite | inputs | meaning and limits "
       "|\n|---|---|---|---|---|\n";
@@ -72,7 +70,8 @@ std::string OperatorTable(const std::vector<Catalog>& catalogs) {
 }
 
 // Operators of which the target says the same share a row.
-std::string TargetSection(const Catalog& catalog) {
+std::string TargetSection(const Catalog& catalog, const Operators& all) {
+  const Texts plain = {"as it is", ""};
   std::map<Texts, Texts> groups;
   for (const Support& support : catalog.operators) {
     const std::string expansion = "expand-" + support.op.name;
@@ -80,7 +79,7 @@ std::string TargetSection(const Catalog& catalog) {
         absl::StrReplaceAll(Codes(support.rewrites), {{Codes({expansion}), "its `expand`"}});
     const std::string how = !support.is_accepted ? "rewritten by " + rewrites
                             : support.kernels.empty()
-                                ? "as it is"
+                                ? plain[0]
                                 : "with the kernels " + Codes(support.kernels);
     groups[{how, absl::StrJoin(support.constraints, " ")}].push_back(support.op.name);
   }
@@ -88,8 +87,9 @@ std::string TargetSection(const Catalog& catalog) {
                                   Extent(catalog), "\n\n");
   if (!catalog.constraints.empty()) text += Markdown(Bullets("", catalog.constraints)) + "\n";
   text += "| operators | how | constraints |\n|---|---|---|\n";
+  const bool has_rest = catalog.operators.size() == all.size() && groups.erase(plain) > 0;
   for (const auto& [said, names] : groups) text += Row({Codes(names), said[0], said[1]});
-  return text;
+  return has_rest ? text + Row({groups.empty() ? "all" : "all others", plain[0], plain[1]}) : text;
 }
 
 }  // namespace
@@ -101,9 +101,14 @@ std::string CatalogText(const Catalog& catalog) {
 }
 
 std::string CatalogMarkdown(const std::vector<Catalog>& catalogs) {
+  Operators all;
+  for (const Catalog& catalog : catalogs) {
+    for (const Support& support : catalog.operators) all[support.op.name] = &support.op;
+  }
+  const auto section = [&](const Catalog& catalog) { return TargetSection(catalog, all); };
   return absl::StrCat(
       "# Operators\n\n`regraft ops --markdown` writes this page from the rule files.\n\n",
-      OperatorTable(catalogs), Join(catalogs, "", TargetSection));
+      OperatorTable(all), Join(catalogs, "", section));
 }
 
 }  // namespace regraft::catalog

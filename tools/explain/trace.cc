@@ -90,8 +90,13 @@ void Trace::Note(const Event& event) {
 
 std::vector<const Attempt*> Trace::Attempts() const {
   std::vector<const Attempt*> attempts;
+  // A replacement may take over a node's name, and be refused in the same words.
+  std::set<std::tuple<std::string, std::string, std::string>> refusals;
   for (const std::optional<Attempt>& attempt : attempts_) {
-    if (attempt) attempts.push_back(&*attempt);
+    if (attempt && (attempt->outcome != Outcome::kRefused ||
+                    refusals.emplace(attempt->rule, attempt->node.name, attempt->reason).second)) {
+      attempts.push_back(&*attempt);
+    }
   }
   return attempts;
 }
