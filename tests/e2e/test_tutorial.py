@@ -1,7 +1,7 @@
 """Follows docs/tutorial.md as a reader does.
 
-A code block that starts with a file's name in a comment is that file. A `console` block has commands
-after `$ `, each followed by lines that it must print, in which `...` stands for any text.
+A code block that starts with a file's name in a comment is that file. A `console` block has
+commands after `$ `, each followed by lines that it must print, in which `...` stands for any text.
 """
 
 import re
