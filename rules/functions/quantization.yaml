@@ -59,13 +59,6 @@ functions: |
     float64(x.scale) * scales / y.scale
   }
 
-  # The same for a fully connected layer, where TFLite multiplies per-tensor scales in float32.
-  fn dense_scales(x: tensor, w: tensor, y: tensor) {
-    w.is_quantized and len(w.scales) == 1 and x.dtype.bits == 8
-      ? repeat(float64(x.scale * w.scale) / y.scale, w.shape[0])
-      : channel_scales(x, w, y, 0)
-  }
-
   # The zero point of weights, which all their channels must share.
   fn weight_zero_point(w: tensor) {
     require min(w.zero_points) == max(w.zero_points), "The weights must have one zero point."

@@ -34,6 +34,3 @@ functions: |
     let symmetric = [t for t in [x, y] if t.dtype == int16]
     all([not t.is_quantized or t.dtype == uint8 or all(abs(t.zero_points) < 1) for t in [w, symmetric...]])
   }
-
-  # Where TFLite has one multiplier for a whole layer, it multiplies the two scales in float32.
-  fn product_scale(x: tensor, w: tensor, result_scale: float) { float64(x.scale * w.scale) / result_scale }

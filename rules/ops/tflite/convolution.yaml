@@ -37,7 +37,7 @@ compute: |
     activate(total + (b[m] else 0), clamp)
   }
 quantized_compute: |
-  let scales = convolution_scales(x, w, y, 0)
+  let scales = channel_scales(x, w, y, 0)
   let multipliers = multipliers_of(scales)
   let shifts = shifts_of(scales)
   let type = total_type(x, b)
@@ -83,6 +83,9 @@ tests:
   - given: {x: "int8[1,1,1,1] q(1, 0) = [5]", w: "int8[1,1,1,1] q(1, 0) = [1]"}
     attrs: {rounding: once}
     expect: {y: "int8[1,1,1,1] q(4, 0) = [1]"}
+  # The weights of a uint8 model have a zero point.
+  - given: {x: "uint8[1,1,1,2] q(1, 128) = [130, 125]", w: "uint8[1,1,1,2] q(1, 100) = [110, 99]"}
+    expect: {y: "uint8[1,1,1,1] q(1, 200) = [223]"}
   - given: {x: "float32[1,2,2,3]", w: "float32[4,1,1,2]"}
     refused: do not fit an input with 3 channels
 ---
@@ -123,7 +126,7 @@ compute: |
     activate(total + (b[m] else 0), clamp)
   }
 quantized_compute: |
-  let scales = convolution_scales(x, w, y, 3)
+  let scales = channel_scales(x, w, y, 3)
   let multipliers = multipliers_of(scales)
   let shifts = shifts_of(scales)
   let type = total_type(x, b)
@@ -189,7 +192,7 @@ outputs:
 compute: |
   y[n, p..., m] = activate(spread_total(x, w, n, p + crops, m, strides, x.dtype) + (b[m] else 0), clamp)
 quantized_compute: |
-  let scales = convolution_scales(x, w, y, 0)
+  let scales = channel_scales(x, w, y, 0)
   let multipliers = multipliers_of(scales)
   let shifts = shifts_of(scales)
   let type = x.dtype.bits > 8 ? int64 : int32
@@ -220,13 +223,6 @@ tests:
     expect: {y: "int8[1,1,4,1] q(1, -2) = [0, 11, 18, 28]"}
 ---
 functions: |
-  # TFLite's uint8 convolutions are older than its scales for each channel, and round as it did then.
-  fn convolution_scales(x: tensor, w: tensor, y: tensor, axis: int) {
-    x.dtype == uint8 and w.is_quantized and len(w.scales) == 1
-      ? repeat(product_scale(x, w, y.scale), w.shape[axis])
-      : channel_scales(x, w, y, axis)
-  }
-
   # What a transposed convolution spreads onto the position `at`. Only every `strides`-th tap reaches it.
   fn spread_total(x: tensor, w: tensor, n: int, at: ints, m: int, strides: ints, type: dtype) {
     let kernel = w.shape[1:3]

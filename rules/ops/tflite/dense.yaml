@@ -29,7 +29,7 @@ compute: |
 quantized_compute: |
   let input = reshape(x, [rows, depth])
   let output = reshape(y, [rows, units])
-  let scales = dense_scales(x, w, y)
+  let scales = channel_scales(x, w, y, 0)
   let multipliers = multipliers_of(scales)
   let shifts = shifts_of(scales)
   let type = total_type(x, b)
@@ -55,6 +55,9 @@ tests:
   - given: {x: "int8[1,1,2] q(0.5, 1) = [3, -7]", w: "int8[2,2] q(2, 0) = [1, 2, 30, -20]"}
     attrs: {keep_dims: true, clamp: [0, inf]}
     expect: {y: "int8[1,1,2] q(1, -10) = [-10, 127]"}
+  # The scales' product is just under 3/4, though float32 would round it to that.
+  - given: {x: "int8[1,1] q(1.7, 0) = [2]", w: "int8[1,1] q(0.44117644, 0) = [1]"}
+    expect: {y: "int8[1,1] q(1, 0) = [1]"}
   - given: {x: "float32[1,3]", w: "float32[4,2]"}
     refused: do not fit an input
 ---
@@ -79,7 +82,7 @@ compute: |
     matrix_element(a, n, [row, k], transpose_a) * matrix_element(b, n, [k, column], transpose_b)
   }
 quantized_compute: |
-  let multiplier, shift = quantize_multiplier(product_scale(a, b, y.scale))
+  let multiplier, shift = quantize_multiplier(float64(a.scale) * b.scale / y.scale)
   let type = total_type(a, none)
   y[n..., row, column] = {
     let total = sum<type>(k < left[1]) {

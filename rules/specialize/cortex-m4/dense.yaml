@@ -19,7 +19,7 @@ let:
   # Spreading a row once saves an eighth of the work, for 2 bytes of RAM an input. It also aligns it.
   spread: (depth <= 256 and units > 4) or (rows > 1 and depth % 4 != 0)
   filters: reshape(with_quant(w, none), [units, depth])
-  real_scales: "convolves ? channel_scales(x, w, y, 0) : dense_scales(x, w, y)"
+  real_scales: channel_scales(x, w, y, 0)
   channels: m4_channels(x, filters, b, y, real_scales, clamp, rounding)
   scaled: "all([channel[:3] == channels[0][:3] for channel in channels]) ? 1 : 4"
   wide: m4_needs_wide(filters, channels)
