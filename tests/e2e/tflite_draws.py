@@ -11,7 +11,7 @@ from tflite_quantizer import stored_values
 
 
 class Draw:
-    """int8, uint8 and int16 are quantised. `inputs` collects the model's inputs and their values."""
+    """int8, uint8 and int16 are quantised. `inputs` maps each input to its values."""
 
     def __init__(self, name, dtype, seed):
         self.rng = np.random.default_rng([zlib.crc32(f"{name} {dtype}".encode()), seed])
@@ -36,13 +36,12 @@ class Draw:
         """Counted from the front or from the back."""
         return self.between(-rank, rank - 1)
 
-    def spanning(self, peak, dtype=None):
+    def spanning(self, peak):
         """A quantisation that covers about [-peak, peak], if the type has one."""
-        dtype = np.dtype(dtype or self.dtype)
-        if dtype == np.int16:
+        if self.dtype == np.int16:
             return Quantization([peak / 32767], [0])
-        if dtype in (np.int8, np.uint8):
-            return Quantization([peak / 127], [np.iinfo(dtype).min + self.between(98, 158)])
+        if self.dtype in (np.int8, np.uint8):
+            return Quantization([peak / 127], [np.iinfo(self.dtype).min + self.between(98, 158)])
         return None
 
     def tensor(self, shape, peak=None):

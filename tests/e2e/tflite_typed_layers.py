@@ -78,7 +78,7 @@ def svdf(draw):
     batch, depth, units, rank, memory = draw.between([1, 1, 2, 1, 1], [3, 9, 9, 3, 5])
     filters, state_type = units * rank, draw.pick(np.int8, np.int16)
     x, y = draw.input([batch, depth]), draw.tensor([batch, units], draw.rng.uniform(2, 5))
-    quantization = draw.spanning(draw.rng.uniform(2, 5), state_type)
+    quantization = Quantization([draw.rng.uniform(2, 5) / np.iinfo(state_type).max], [0])
     past = state(draw, [batch, filters * memory], state_type, quantization)
     over_features = draw.weights([filters, depth], 1)
     over_time = draw.weights([filters, memory], 0.5, state_type)

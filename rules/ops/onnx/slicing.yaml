@@ -81,13 +81,13 @@ tflite:
   - op: SPLIT
     inputs: [axis, x]
     where:
-      - require: output_count > 0
+      - require: all([part.quant == x.quant for part in parts])
         because: The quantisation must stay as it is.
     attrs: {split: "equal_parts(x, axis, output_count)"}
   - op: SPLIT_V
     inputs: [x, split, axis]
     where:
-      - require: output_count > 0
+      - require: all([part.quant == x.quant for part in parts])
         because: The quantisation must stay as it is.
     attrs: {split: "[size == -1 ? x.shape[axis_of(axis, x.rank)] - (sum(split) + 1) : size for size in split]"}
 tests:

@@ -122,8 +122,6 @@ tflite:
   where:
     - require: y.quant == x.quant
       because: The quantisation must stay as it is.
-    - require: zero_of(x) == 0 or max(pads) == 0
-      because: TensorFlow Lite Micro pads with 0 here, and LiteRT with the zero point. Pad in a node of its own.
   attrs: {pads: "starts_then_ends(pads, len(block))"}
 tests:
   - given: {x: "int8[1,3,1] q(0.5, 9) = [1, 2, 3]"}

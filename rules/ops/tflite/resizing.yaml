@@ -12,11 +12,11 @@ attrs:
 let:
   last: x.shape[1:3] - 1
   spans: resize_spans(x, size, align_corners)
-where:
-  - require: not (align_corners and half_pixel_centers)
-    because: Only one of align_corners and half_pixel_centers may be set.
 outputs:
-  y: {dtype: x.dtype, shape: "resized_image(x, size)", quant: single_quant(x)}
+  y:
+    dtype: x.dtype
+    shape: resized_image(x, size, align_corners, half_pixel_centers)
+    quant: single_quant(x)
 compute: |
   let steps = [float32(span[0]) / span[1] for span in spans]
   for n < x.shape[0], p... < size {
@@ -65,7 +65,10 @@ attrs:
   align_corners: {type: bool, default: false}
   half_pixel_centers: {type: bool, default: false}
 outputs:
-  y: {dtype: x.dtype, shape: "resized_image(x, size)", quant: single_quant(x)}
+  y:
+    dtype: x.dtype
+    shape: resized_image(x, size, align_corners, half_pixel_centers)
+    quant: single_quant(x)
 compute: |
   let rows, columns = nearest_pixels(x, size, align_corners, half_pixel_centers)
   y[n, row, column, c] = x[n, rows[row], columns[column], c]
@@ -86,7 +89,9 @@ tests:
     expect: {y: [1, 3]}
 ---
 functions: |
-  fn resized_image(x: tensor, size: ints) {
+  fn resized_image(x: tensor, size: ints, align_corners: bool, half_pixel_centers: bool) {
+    require not (align_corners and half_pixel_centers),
+      "Only one of align_corners and half_pixel_centers may be set."
     require x.rank == 4 and all(x.shape[1:3] > 0), "The input must have 4 dimensions, and some pixels."
     require len(size) == 2 and all(size > 0), "The size {size} must be a positive height and width."
     [x.shape[0], size..., x.shape[3]]

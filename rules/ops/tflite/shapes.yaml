@@ -100,7 +100,7 @@ tflite:
   op: UNPACK
   options: {num: int32, stated_axis: int32}
   where:
-    - require: output_count > 0
+    - require: all([part.quant == x.quant for part in parts])
       because: The quantisation must stay as it is.
   attrs: {axis: stated_axis}
 tests:

@@ -1,0 +1,228 @@
+# These operators keep state from one run to the next. Each state is an input, and its next value an output.
+format: 1
+op: tfl.LSTM
+doc: |
+  Runs a long short-term memory over a sequence [batch, time, depth], or [time, batch, depth] if
+  `time_major`. Each gate has weights `w_` for the input, `r_` for the hidden state, and a bias `b_`.
+inputs:
+  x: float
+  w_input: float
+  w_forget: like w_input
+  w_cell: like w_input
+  w_output: like w_input
+  r_input: like w_input
+  r_forget: like w_input
+  r_cell: like w_input
+  r_output: like w_input
+  b_input: number
+  b_forget: number
+  b_cell: number
+  b_output: number
+  hidden: like x
+  cell: float
+  extension: optional any
+attrs:
+  time_major: {type: bool, default: false}
+  cell_clip: {type: float, default: 0}
+let:
+  batches: x.shape[int(time_major)]
+  steps: x.shape[int(not time_major)]
+  units: w_input.shape[0]
+  biases: "[b_input, b_forget, b_cell, b_output]"
+where:
+  - require: extension == none
+    because: It must have no peepholes, no projection and no layer normalisation.
+  - require: x.rank == 3 and w_input.rank == 2
+    because: The input must have 3 dimensions, and the weights 2.
+  - require: |
+      all([w.shape == [units, x.shape[2]] for w in [w_input, w_forget, w_cell, w_output]])
+        and all([r.shape == [units, units] for r in [r_input, r_forget, r_cell, r_output]])
+        and all([b.shape == [units] for b in biases])
+    because: The weights and the biases must all be for {units} units and a depth of {x.shape[2]}.
+  - require: hidden.shape == [batches, units] and cell.shape == [batches, units]
+    because: Each state must have the shape {[batches, units]}.
+  - require: |
+      all([[x.dtype, w_input.dtype, b.dtype, cell.dtype]
+             in [repeat(float32, 4), [int8, int8, int32, int16], [int16, int8, int64, int16]]
+           for b in biases])
+    because: |
+      All must be float32; or the weights int8 and the cell int16, with an int8 input and int32 biases
+      or an int16 input and int64 biases.
+outputs:
+  y: {dtype: x.dtype, shape: "[x.shape[:2]..., units]", quant: hidden.quant}
+  next_hidden: like hidden
+  next_cell: like cell
+compute: |
+  next_hidden[i...] = hidden[i...]
+  next_cell[i...] = cell[i...]
+  for n < batches, t < steps {
+    let at = time_major ? [t, n] : [n, t]
+    for u < units {
+      let admit = 1 / (1 + exp(-gate_total(x, at, next_hidden, n, u, w_input, r_input, b_input)))
+      let keep = 1 / (1 + exp(-gate_total(x, at, next_hidden, n, u, w_forget, r_forget, b_forget)))
+      let news = tanh(gate_total(x, at, next_hidden, n, u, w_cell, r_cell, b_cell))
+      let show = 1 / (1 + exp(-gate_total(x, at, next_hidden, n, u, w_output, r_output, b_output)))
+      let memory = keep * next_cell[n, u] + admit * news
+      next_cell[n, u] = cell_clip > 0 ? clamp(memory, -cell_clip, cell_clip) : memory
+      y[at..., u] = show * tanh(next_cell[n, u])
+    }
+    next_hidden[n, u] = y[at..., u]
+  }
+# A gate goes into its activation in Q3.12, and comes out in Q0.15.
+quantized_compute: |
+  let cell_bits = int(round(-log2(cell.scale)))
+  require abs(log2(cell.scale) + cell_bits) < 0.001 and cell_bits in range(1, 16) and cell.zero_point == 0,
+    "The cell's scale must be a power of two from 2^-15 to 2^-1, and its zero point 0."
+  let limit = saturate<int16>(float64(cell_clip) / cell.scale)
+  next_hidden[i...] = hidden[i...]
+  next_cell[i...] = cell[i...]
+  for n < batches, t < steps {
+    let at = time_major ? [t, n] : [n, t]
+    for u < units {
+      let admit = logistic16(3 * gate_steps(x, at, next_hidden, n, u, w_input, r_input, b_input))
+      let keep = logistic16(3 * gate_steps(x, at, next_hidden, n, u, w_forget, r_forget, b_forget))
+      let news = tanh16(3 * gate_steps(x, at, next_hidden, n, u, w_cell, r_cell, b_cell))
+      let show = logistic16(3 * gate_steps(x, at, next_hidden, n, u, w_output, r_output, b_output))
+      let kept = scaled_product(keep * next_cell[n, u], ldexp(1.0, -15), cell)
+      let admitted = scaled_product(admit * news, ldexp(1.0, -30) / float64(cell.scale), cell)
+      let memory = saturate<int16>(kept + admitted)
+      next_cell[n, u] = cell_clip > 0 ? clamp(memory, -limit, limit) : memory
+      let squashed = tanh16(with_fraction_bits(3 * next_cell[n, u], cell_bits, 12))
+      y[at..., u] = scaled_product(show * squashed, ldexp(1.0, -30) / float64(hidden.scale), hidden)
+    }
+    next_hidden[n, u] = y[at..., u]
+  }
+tflite:
+  op: UNIDIRECTIONAL_SEQUENCE_LSTM
+  inputs:
+    [x, w_input, w_forget, w_cell, w_output, r_input, r_forget, r_cell, r_output,
+     extension, extension, extension, b_input, b_forget, b_cell, b_output, extension, extension,
+     hidden, cell, extension, extension, extension, extension]
+  options: {activation: int8, stated_clip: float32, projection_clip: float32, stated_time_major: bool}
+  where:
+    - require: activation == 4
+      because: The activation must be Tanh.
+  attrs: {time_major: stated_time_major, cell_clip: stated_clip}
+  updates: {hidden: next_hidden, cell: next_cell}
+tests:
+  # The gates are 3/4, 1/2 and 1/4, the news is 0.8, and so the cell becomes 0.6 + 0.4.
+  - given:
+      x: "float32[1,1,1] = [log(3.0)]"
+      w_input: "float32[1,1] = [1]"
+      w_forget: "float32[1,1] = [0]"
+      w_cell: "float32[1,1] = [0]"
+      w_output: "float32[1,1] = [0]"
+      r_input: "float32[1,1] = [0]"
+      r_forget: "float32[1,1] = [0]"
+      r_cell: "float32[1,1] = [2 * log(3.0)]"
+      r_output: "float32[1,1] = [0]"
+      b_input: "float32[1] = [0]"
+      b_forget: "float32[1] = [0]"
+      b_cell: "float32[1] = [0]"
+      b_output: "float32[1] = [-log(3.0)]"
+      hidden: "float32[1,1] = [0.5]"
+      cell: "float32[1,1] = [0.8]"
+    expect: {y: ["tanh(1.0) / 4"], next_hidden: ["tanh(1.0) / 4"], next_cell: [1]}
+---
+op: tfl.SVDF
+doc: |
+  Filters an input [batch, depth] with weights [filters, depth], and then each filter's latest results
+  with weights [filters, memory]. A unit adds up `rank` filters. `past` holds those results, oldest first.
+inputs: {x: float, w_feature: like x, w_time: float, b: optional number, past: like w_time}
+attrs:
+  rank: {type: int, default: 1}
+  clamp: {type: floats, default: [-inf, inf]}
+let:
+  filters: w_time.shape[0]
+  memory: w_time.shape[1]
+where:
+  - require: x.rank == 2 and w_time.rank == 2 and w_feature.shape == [filters, x.shape[1]] and memory > 0
+    because: Weights of shapes {w_feature.shape} and {w_time.shape} do not fit an input of shape {x.shape}.
+  - require: rank > 0 and filters % rank == 0 and (b == none or b.shape == [filters / rank])
+    because: Each unit must have {rank} filters, and one value in the bias.
+  - require: past.shape == [x.shape[0], filters * memory]
+    because: The state must have the shape {[x.shape[0], filters * memory]}.
+  - require: "[x.dtype, past.dtype] in [[float32, float32], [int8, int8], [int8, int16]]"
+    because: All must be float32; or the input int8, and the state int8 or int16.
+outputs:
+  y: {dtype: x.dtype, shape: "[x.shape[0], filters / rank]"}
+  next_past: like past
+compute: |
+  for n < x.shape[0], f < filters {
+    for age < memory - 1 { next_past[n, f * memory + age] = past[n, f * memory + age + 1] }
+    next_past[n, f * memory + memory - 1] = row_product(x, [n], w_feature, f, float32)
+  }
+  y[n, u] = activate(filtered_past(next_past, w_time, n, u, rank, float32) + (b[u] else 0), clamp)
+quantized_compute: |
+  require w_feature.zero_point == 0 and w_time.zero_point == 0, "The weights' zero points must be 0."
+  let into_state = float64(x.scale) * w_feature.scale / past.scale
+  let into_output = float64(past.scale) * w_time.scale / y.scale
+  let low, high = stored_clamp(clamp, y)
+  for n < x.shape[0], f < filters {
+    for age < memory - 1 { next_past[n, f * memory + age] = past[n, f * memory + age + 1] }
+    next_past[n, f * memory + memory - 1] =
+      scaled_product(row_product(x, [n], w_feature, f, int32), into_state, past)
+  }
+  y[n, u] = {
+    let total = wrap<int32>(filtered_past(next_past, w_time, n, u, rank, int32) + (b[u] else 0))
+    min(max(scaled_product(total, into_output, y), low), high)
+  }
+tflite:
+  op: SVDF
+  options: {stated_rank: int32, activation: int8}
+  where:
+    - require: zero_of(past) == 0
+      because: The state's zero point must be 0, as releases of TensorFlow Lite Micro differ on any other.
+  attrs:
+    rank: stated_rank
+    # TFLite's integer kernels skip the activation.
+    clamp: "tflite_clamp(x.is_quantized ? 0 : activation)"
+  updates: {past: next_past}
+tests:
+  - given:
+      x: "float32[1,2] = [1, 2]"
+      w_feature: "float32[2,2] = [1, 1, 0, 2]"
+      w_time: "float32[2,2] = [1, 10, 100, 1000]"
+      past: "float32[1,4] = [9, 1, 9, 2]"
+    attrs: {rank: 2}
+    expect: {y: [4231], next_past: [1, 3, 2, 4]}
+---
+functions: |
+  # The row `at` of `x` times the row `m` of `w`, without their zero points.
+  fn row_product(x: tensor, at: ints, w: tensor, m: int, type: dtype) {
+    sum<type>(k < w.shape[1]) { (x[at..., k] - zero_of(x)) * (w[m, k] - zero_of(w)) }
+  }
+
+  # The stored value of `y` for an int32 total, one step of which is `scale` steps of `y`.
+  fn scaled_product(total: int, scale: float, y: tensor) {
+    let multiplier, shift = quantize_multiplier(scale)
+    saturate<y.dtype>(rescale(total, multiplier, shift, "twice") + y.zero_point)
+  }
+
+  # Ties go up.
+  fn with_fraction_bits(value: int, from: int, to: int) {
+    from <= to ? value << (to - from) : (value + (1 << (from - to - 1))) >> (from - to)
+  }
+
+  fn gate_total(x: tensor, at: ints, hidden: tensor, n: int, u: int, w: tensor, r: tensor, b: tensor) {
+    row_product(x, at, w, u, float32) + b[u] + row_product(hidden, [n], r, u, float32)
+  }
+
+  # The same in Q3.12. Each of the two halves is rounded and saturated on its own.
+  fn gate_steps(x: tensor, at: ints, hidden: tensor, n: int, u: int, w: tensor, r: tensor, b: tensor) {
+    saturate<int16>(gate_half(x, at, w, u, b[u]) + gate_half(hidden, [n], r, u, 0))
+  }
+
+  fn gate_half(x: tensor, at: ints, w: tensor, u: int, bias: int) {
+    let multiplier, shift = quantize_multiplier(float64(x.scale) * w.scale * 4096)
+    let type = total_type(x, none)
+    saturate<int16>(rescale_total(row_product(x, at, w, u, type) + bias, type, multiplier, shift, "twice"))
+  }
+
+  fn filtered_past(past: tensor, w_time: tensor, n: int, u: int, rank: int, type: dtype) {
+    let memory = w_time.shape[1]
+    sum<type>(k < rank, age < memory) {
+      let f = u * rank + k
+      (past[n, f * memory + age] - zero_of(past)) * w_time[f, age]
+    }
+  }
