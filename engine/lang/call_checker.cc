@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 #include "engine/lang/builtins.h"
 #include "engine/lang/checker.h"
+#include "engine/lang/parser.h"
 
 namespace regraft::lang {
 namespace {
@@ -109,7 +111,10 @@ Type Checker::CheckFunction(Function& function) {
   for (const Function::Parameter& parameter : function.parameters) {
     inner.Declare(parameter.name, parameter.type);
   }
-  function.result = inner.Check(*function.body);
+  // A body with a mistake is dropped, since loading goes on and may evaluate a call.
+  const ExprPtr body = std::exchange(function.body, MakeLiteral(Value(), function.span));
+  function.result = inner.Check(*body);
+  function.body = body;
   return *function.result;
 }
 

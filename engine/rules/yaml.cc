@@ -38,6 +38,14 @@ void RefuseTabBefore(const Location& where) {
               "Indent with spaces.");
 }
 
+// Text that is pasted from a web page has these. YAML fails on that line or the next.
+void RefuseNoBreakSpace(const Location& failure) {
+  const std::string& text = failure.file->text;
+  const Location space{failure.file, text.rfind("\xC2\xA0", text.find('\n', failure.offset))};
+  if (space.offset == std::string::npos || space.Line() + 1 < failure.Line()) return;
+  throw Error(space, "yaml", "This is a no-break space.", "Type a plain space in its place.");
+}
+
 void RefuseLeadingTabs(const std::shared_ptr<const SourceFile>& file) {
   const std::string& text = file->text;
   for (size_t k = text.find("\n\t"); k != std::string::npos; k = text.find("\n\t", k + 1)) {
@@ -266,6 +274,7 @@ std::vector<Yaml> ParseYaml(const std::shared_ptr<const SourceFile>& file) {
   } catch (const YAML::Exception& error) {
     const Location where = Locate(file, error.mark);
     RefuseTabBefore(where);
+    RefuseNoBreakSpace(where);
     throw Error(where, "yaml", absl::StrCat("This is not valid YAML: ", error.msg, "."),
                 error.msg.starts_with(YAML::ErrorMsg::UNKNOWN_ANCHOR)
                     ? "Define it with `&` earlier in the same document, or put the text in quotes."

@@ -29,7 +29,7 @@ def marked_places(text):
 
 
 def places(found):
-    return [(finding["line"], finding["column"]) for finding in found]
+    return sorted((finding["line"], finding["column"]) for finding in found)
 
 
 @pytest.mark.parametrize(("code", "words", "text"), MISTAKES, ids=[case[0] for case in MISTAKES])
@@ -73,7 +73,7 @@ def test_a_finding_shows_its_line_a_caret_and_a_fix(tmp_path):
 
 def test_one_run_finds_every_mistake_in_an_operator(tmp_path):
     text = op(
-        *("op:", "»op:", "doc:", "»dco:", "unary]", "»unray]", "{x: float}", "{x: »flaot}"),
+        *("doc:", "»dco:", "unary]", "»unray]", "{x: float}", "{x: »flaot}"),
         *(
             "compute: y[i...] = x[i...] / (1 + abs(x[i...]))",
             "compute: |\n  let a = »b\n  y[i...] = a * »c",

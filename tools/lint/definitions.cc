@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "engine/base/text.h"
 #include "engine/rules/test_case.h"
 #include "tools/lint/review.h"
 
@@ -15,9 +16,16 @@ namespace {
 
 using rules::Yaml;
 
+// A misspelt key has its own finding.
+bool HasMisspelt(const rules::Definition& definition, const std::string& key) {
+  return std::ranges::any_of(definition.document->entries, [&](const rules::YamlEntry& entry) {
+    return entry.key.text != key && !DidYouMean(entry.key.text, {key}).empty();
+  });
+}
+
 void CheckDoc(Review& review, const rules::Definition& definition, const std::string& kind,
               const std::string& topic) {
-  if (!absl::StripAsciiWhitespace(definition.doc).empty()) return;
+  if (!absl::StripAsciiWhitespace(definition.doc).empty() || HasMisspelt(definition, "doc")) return;
   review.Report(KeyOf(definition, kind), "missing-doc",
                 absl::StrCat("`", definition.document->Get(kind).text, "` has no `doc`."),
                 absl::StrCat("Add a `doc` that says ", topic, "."));
@@ -25,9 +33,10 @@ void CheckDoc(Review& review, const rules::Definition& definition, const std::st
 
 bool HasTestThatPasses(const rules::Definition& definition) {
   const Yaml* tests = definition.document->Find("tests");
-  return tests != nullptr && std::ranges::any_of(tests->items, [](const Yaml& test) {
-           return test.kind != Yaml::Kind::kMap || test.Find("refused") == nullptr;
-         });
+  if (tests == nullptr) return HasMisspelt(definition, "tests");
+  return std::ranges::any_of(tests->items, [](const Yaml& test) {
+    return test.kind != Yaml::Kind::kMap || test.Find("refused") == nullptr;
+  });
 }
 
 // Stricter than a "did you mean", since `binary` is no slip for `unary`.
@@ -94,7 +103,7 @@ void CheckDefinitions(Review& review) {
   rules::Reader reader(review.library(), review.findings());
   for (const rules::Operator* op : review.operators()) {
     CheckDoc(review, *op, "op", "what the operator does");
-    if (review.IsSound(*op)) rules::ReadTests(reader, *op);
+    if (review.can_evaluate() && review.IsSound(*op)) rules::ReadTests(reader, *op);
     if (HasTestThatPasses(*op)) continue;
     review.Report(KeyOf(*op, "op"), "untested-operator",
                   absl::StrCat("No test checks a result of `", op->name, "`."),

@@ -47,13 +47,16 @@ std::vector<Diagnostic> Lint(const rules::Library& library, const compiler::Sele
   CheckDefinitions(review);
   CheckImports(review);
   CheckUnusedNames(review);
-  CheckExpressions(review);
-  CheckGuards(review);
+  if (review.can_evaluate()) {
+    CheckExpressions(review);
+    CheckGuards(review);
+  }
   CheckTargets(review);
   CheckRules(review);
 
   std::vector<Diagnostic> findings = review.findings();
-  std::ranges::stable_sort(findings, {}, Identity);
+  std::ranges::stable_sort(findings.begin() + std::ssize(library.mistakes()), findings.end(), {},
+                           Identity);
   const auto repeats = std::ranges::unique(findings, {}, Identity);
   findings.erase(repeats.begin(), repeats.end());
   for (Diagnostic& finding : findings) {

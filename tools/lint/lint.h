@@ -11,8 +11,8 @@
 
 namespace regraft::lint {
 
-// The library's own mistakes, and all that is found in the selected files, in order of file and
-// line. Each finding has a location, a code and a fix.
+// The mistakes that stop the library from loading, and then all that is found in the selected
+// files, both in order of file and line. Each finding has a location, a code and a fix.
 std::vector<Diagnostic> Lint(const rules::Library& library, const compiler::Selection& selection);
 
 }  // namespace regraft::lint

@@ -46,13 +46,17 @@ bool Satisfies(const lang::Value& value, const Formula& fact) {
          (fact.form == Form::kBelow ? value.AsReal() < bound : value.AsReal() > bound);
 }
 
+// As `x.rank` is, but `y.rank - x.rank` is not.
+bool IsCount(const std::string& subject) {
+  const std::string rest = subject.substr(std::min(subject.find(' '), subject.size()));
+  return rest == " . rank" || rest == " . size" || rest == " . uses";
+}
+
 // If any value meets all these facts about one subject, one of these does. A NUL stands for a value
 // that no fact mentions.
 lang::List Candidates(const std::vector<const Formula*>& facts) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  const std::string& subject = facts[0]->subject;
-  const bool is_count =
-      subject.ends_with(". rank") || subject.ends_with(". size") || subject.ends_with(". uses");
+  const bool is_count = IsCount(facts[0]->subject);
   lang::List candidates;
   bool is_ordered = is_count;
   for (const Formula* fact : facts) is_ordered = is_ordered || fact->form != Form::kOneOf;

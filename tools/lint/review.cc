@@ -50,7 +50,11 @@ Review::Review(const rules::Library& library, const compiler::Selection& selecti
   for (const std::string& name : library.FunctionNames()) {
     const lang::Function* function = library.FindFunction(name, {});
     const Location& start = function->span.snippet->start;
-    if (selection.Has(start) && !HasMistake(library, start)) functions_.push_back(function);
+    if (HasMistake(library, start)) {
+      can_evaluate_ = false;
+    } else if (selection.Has(start)) {
+      functions_.push_back(function);
+    }
   }
   can_run_ = std::ranges::all_of(library.mistakes(), [&](const Diagnostic& mistake) {
     return std::ranges::any_of(library.rules(), [&](const rules::Rule& rule) {

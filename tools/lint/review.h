@@ -26,6 +26,8 @@ class Review {
 
   // Whether its document loaded with no mistake. If not, any part of it may be missing.
   bool IsSound(const rules::Definition& definition) const;
+  // Whether code can be evaluated: no function has a mistake.
+  bool can_evaluate() const { return can_evaluate_; }
   // Whether graphs can be built and rewritten: no mistake is outside a rule.
   bool can_run() const { return can_run_; }
   // The targets that apply the rule.
@@ -43,6 +45,7 @@ class Review {
   std::vector<const rules::Rule*> rules_;
   std::vector<const rules::Target*> targets_;
   std::vector<const lang::Function*> functions_;
+  bool can_evaluate_ = true;
   bool can_run_ = false;
   std::vector<Diagnostic> findings_;
 };
