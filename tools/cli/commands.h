@@ -75,7 +75,7 @@ struct TestOptions {
   // A regular expression for a part of the names of operators and rules.
   std::string filter;
   // For each test of a rewrite, and for each kernel rule as a whole.
-  int variants = 32;
+  int variants = 100;
   int kernel_variants = 2;
   uint32_t seed = 0;
   bool mutates = false;

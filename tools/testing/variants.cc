@@ -6,6 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
+#include "tools/testing/dice.h"
+#include "tools/testing/number_variants.h"
 
 namespace regraft::testing {
 namespace {
@@ -17,10 +19,10 @@ using Operand = Example::Operand;
 // A larger attribute stands for "no limit", and is not stepped.
 constexpr int64_t kLargestStepped = 1 << 20;
 
-class Varier {
+class Varier : Dice {
  public:
   Varier(Example example, const rules::Library& library, const rules::Rule& rule, Random& random)
-      : example_(std::move(example)), library_(library), rule_(rule), random_(random) {}
+      : Dice(random), example_(std::move(example)), library_(library), rule_(rule) {}
 
   Example Run() && {
     if (example_.leaves.empty() || example_.calls.empty()) return std::move(example_);
@@ -31,26 +33,20 @@ class Varier {
         &Varier::ChangeAttribute, &Varier::ChangeAttribute, &Varier::ChangeAttribute,
         &Varier::ChangeValues,    &Varier::ChangeValues,    &Varier::ChangeValues,
         &Varier::ChangeQuant,     &Varier::ChangeQuant,     &Varier::ChangeDType,
-        &Varier::ChangeOperands,  &Varier::ChangeOperands,  &Varier::ChangeOperator,
-        &Varier::ToggleConstant,  &Varier::ShareValue};
+        &Varier::ChangeOperands,  &Varier::ChangeOperands,  &Varier::ToggleConstant,
+        &Varier::ChangeRank,      &Varier::Broadcast,       &Varier::ChangeDType,
+        &Varier::ShareValue};
+    // A test seldom shows more than one of a pattern's operators, or all of its optional operands.
+    if (Toss()) ChangeOperator();
+    if (Below(4) == 0) AddOperand();
     for (int64_t left = 1 + Below(3); left > 0; --left) (this->*Pick(kChanges))();
     for (Leaf& leaf : example_.leaves) {
-      if (!leaf.is_listed) leaf.data = Sample({false, leaf.data.type(), {}, leaf.bounds}, random_);
+      if (!leaf.is_listed) leaf.data = Sample({false, leaf.data.type(), {}, leaf.bounds}, random());
     }
     return std::move(example_);
   }
 
  private:
-  int64_t Below(size_t count) { return static_cast<int64_t>(random_() % count); }
-  bool Toss() { return Below(2) == 0; }
-  template <typename Items>
-  auto Pick(Items& items) -> decltype(items[0]) {
-    return items[Below(items.size())];
-  }
-  template <typename T>
-  T OneOf(std::initializer_list<T> items) {
-    return items.begin()[Below(items.size())];
-  }
   int64_t OtherSize(int64_t size) {
     return std::max<int64_t>(1, OneOf<int64_t>({1, 2, 3, 4, 5, size - 1, size + 1}));
   }
@@ -68,6 +64,33 @@ class Varier {
     for (const int64_t size : example_.Sizes()) {
       if (size > 1) example_.ReplaceSize(size, common);
     }
+  }
+
+  // Adds or drops the last axis of all the tensors that have as many as one of them.
+  void ChangeRank() {
+    example_.Close();
+    const size_t rank = Pick(example_.leaves).shape.size();
+    const bool grows = rank == 0 || Toss();
+    for (Leaf& leaf : example_.leaves) {
+      if (leaf.shape.size() != rank) continue;
+      std::vector<int64_t> sizes = leaf.data.type().Sizes();
+      sizes.resize(grows ? rank + 1 : rank - 1, 2);
+      leaf.Resize(sizes);
+    }
+  }
+
+  // Makes one tensor narrower or wider than those that it meets.
+  void Broadcast() {
+    example_.Close();
+    Leaf& leaf = Pick(example_.leaves);
+    std::vector<int64_t> sizes = leaf.data.type().Sizes();
+    if (!sizes.empty() && Toss()) {
+      Pick(sizes) = 1;
+    } else {
+      sizes.insert(sizes.begin(), 1 + Below(2), 1);
+      sizes[0] = 2;
+    }
+    leaf.Resize(sizes);
   }
 
   void ChangeOneShape() {
@@ -125,13 +148,17 @@ class Varier {
     }
     if (slots.empty()) return;
     const auto [call, k] = Pick(slots);
-    ir::Attribute& attribute = call->attributes[k];
+    ChangeAttributeOf(*call, k);
+  }
+
+  void ChangeAttributeOf(Call& call, size_t k) {
+    ir::Attribute& attribute = call.attributes[k];
     const bool is_stated = !std::holds_alternative<std::monostate>(attribute);
-    const ir::Attribute old = is_stated ? attribute : call->first_attributes[k];
-    const std::vector<std::string>& words = call->op->attribute_rules[k].values;
+    const ir::Attribute old = is_stated ? attribute : call.first_attributes[k];
+    const std::vector<std::string>& words = call.op->attribute_rules[k].values;
     using enum ir::AttributeType;
-    const ir::AttributeType type = call->op->attributes[k].type;
-    if (is_stated && call->op->attributes[k].has_default && Below(5) == 0) {
+    const ir::AttributeType type = call.op->attributes[k].type;
+    if (is_stated && call.op->attributes[k].has_default && Below(5) == 0) {
       attribute = {};
     } else if (type == kBool) {
       attribute = old != ir::Attribute(true);
@@ -150,155 +177,60 @@ class Varier {
     }
   }
 
-  bool HasQuant() const {
-    const auto leaf_has = [](const Leaf& leaf) { return leaf.data.type().quant != nullptr; };
-    const auto call_has = [](const Call& call) { return call.first_type.quant != nullptr; };
-    return std::ranges::any_of(example_.leaves, leaf_has) ||
-           std::ranges::any_of(example_.calls, call_has);
-  }
+  void ChangeValues() { VaryValues(example_, rule_.tolerance == 0, random()); }
+  void ChangeQuant() { VaryQuantization(example_, random()); }
+  void ChangeDType() { VaryDType(example_, random()); }
 
-  // The least and the greatest value to try. No guard can see a run-time input, so there the
-  // test's bounds stand for what the rule assumes.
-  std::pair<double, double> Extremes(const Leaf& leaf) {
-    if (leaf.bounds && !leaf.is_const) return *leaf.bounds;
-    const ir::DType dtype = leaf.data.dtype();
-    if (dtype.is_float()) {
-      // A rule that reorders arithmetic may also move the point at which it overflows.
-      const double most = rule_.tolerance == 0 && dtype.bits > 16 && Toss() ? 1e30 : 1e4;
-      return {-most, most};
-    }
-    // Beside narrow tensors a wide one is a bias, which must leave its accumulator room.
-    const auto is_narrow = [](const Leaf& other) { return other.data.dtype().bits <= 16; };
-    const bool is_bias = HasQuant() || std::ranges::any_of(example_.leaves, is_narrow);
-    const int64_t most = int64_t{1} << (is_bias ? 16 : 52);
-    return {std::max(dtype.Lowest(), -most), std::min(dtype.Highest(), most)};
-  }
-
-  void ChangeValues() {
-    Leaf& leaf = Pick(example_.leaves);
-    const auto [low, high] = Extremes(leaf);
-    const ir::QuantPtr& quant = leaf.data.type().quant;
-    const double zero = quant && !quant->zero_points.empty() ? quant->zero_points[0] : 0;
-    const bool is_float = leaf.data.dtype().is_float();
-    std::vector<double> elements = leaf.Elements();
-    const int64_t style = Below(8);
-    for (double& element : elements) {
-      const std::array<double, 8> choices = {zero,
-                                             zero + 1,
-                                             -element,
-                                             -std::abs(element),
-                                             OneOf({low, high}),
-                                             OneOf({low, high, zero, element}),
-                                             is_float ? element * 1e-4 : element + 1,
-                                             (Below(17) - 8) * (is_float ? 0.5 : 1)};
-      element = std::clamp(choices[style], low, high);
-      if (leaf.data.dtype() == ir::kBipolar) element = element < 0 ? -1 : 1;
-    }
-    leaf.Fill(elements);
-    leaf.is_listed = true;
-  }
-
-  ir::QuantPtr OtherQuant(const ir::TensorType& type, bool may_be_per_axis) {
-    ir::Quantization quant = *type.quant;
-    const int64_t style = Below(5);
-    // Wider types are symmetric in every format.
-    if (style < 2 && type.dtype.bits <= 8 && type.dtype != ir::kBipolar) {
-      const int64_t low = type.dtype.Lowest();
-      const int64_t high = type.dtype.Highest();
-      std::ranges::fill(quant.zero_points, OneOf({low, high, low + Below(high - low + 1)}));
-      return std::make_shared<const ir::Quantization>(quant);
-    }
-    if (style == 2 && may_be_per_axis && !type.shape.empty() && type.ElementCount() > 0) {
-      quant.axis = static_cast<int>(Below(type.shape.size()));
-      quant.scales.resize(type.shape[quant.axis].size, type.quant->scales[0]);
-      quant.zero_points.resize(quant.scales.size(), type.quant->zero_points[0]);
-    }
-    for (float& scale : quant.scales) scale *= OneOf({0.25F, 0.5F, 0.73F, 1.37F, 2.0F, 4.0F});
-    return std::make_shared<const ir::Quantization>(quant);
-  }
-
-  void ChangeQuant() {
-    if (!HasQuant()) {
-      ChangeValues();
-      return;
-    }
-    Leaf& leaf = Pick(example_.leaves);
-    Call& call = Pick(example_.calls);
-    ir::TensorType type = leaf.data.type();
-    if (call.first_type.quant && !call.op->view && (!type.quant || Below(3) == 0)) {
-      call.quant = OtherQuant(call.first_type, false);
-    } else if (type.quant) {
-      type.quant = OtherQuant(type, leaf.is_const);
-      leaf.data = leaf.data.WithType(type);
-    }
-  }
-
-  static ir::QuantPtr PerTensor(float scale, int64_t zero_point) {
-    return std::make_shared<const ir::Quantization>(ir::Quantization{{scale}, {zero_point}});
-  }
-
-  // float32 becomes float64, int32 or quantised int8 throughout. Not float16, which no tolerance
-  // that was stated for float32 allows for.
-  void ChangeDType() {
-    const ir::DType dtype = OneOf({ir::kFloat64, ir::kInt32, ir::kInt8});
-    const bool quantizes = dtype == ir::kInt8;
-    constexpr float kScale = 1.0F / 16;
-    for (Leaf& leaf : example_.leaves) {
-      if (leaf.data.dtype() != ir::kFloat32 || (leaf.bounds && !dtype.is_float())) continue;
-      std::vector<double> elements = leaf.Elements();
-      for (double& element : elements) {
-        if (dtype.is_float()) continue;
-        const double rounded = std::round(quantizes ? element / kScale : element);
-        element = std::isnan(rounded) ? 0 : std::clamp(rounded, -128.0, 127.0);
-      }
-      leaf.data = ir::Tensor::FromReals(
-          {dtype, leaf.data.type().shape, quantizes ? PerTensor(kScale, 0) : nullptr}, elements);
-    }
-    for (Call& call : example_.calls) {
-      if (!quantizes || call.first_type.dtype != ir::kFloat32 || call.op->view) continue;
-      call.quant = PerTensor(kScale * OneOf({1.0F, 3.0F}), 0);
-    }
-  }
-
-  // Swaps two operands, makes one tensor serve as both, or drops or adds an optional one.
+  // Swaps two operands, makes one tensor serve as both, or drops an optional one.
   void ChangeOperands() {
     Call& call = Pick(example_.calls);
     if (call.operands.empty()) return;
     const size_t k = Below(call.operands.size());
     std::optional<Operand>& operand = call.operands[k];
-    if (!operand) {
-      operand = NewConstant();
-    } else if (call.op->InputAt(k).is_optional && Toss()) {
+    if (call.op->InputAt(k).is_optional && Toss()) {
       operand.reset();
     } else if (Toss()) {
       std::swap(operand, Pick(call.operands));
-    } else if (!operand->output) {
+    } else if (operand && !operand->output) {
       operand->index = Below(example_.leaves.size());
     }
   }
 
-  Operand NewConstant() {
-    const std::vector<int64_t> sizes = example_.Sizes();
+  // An absent operand becomes a constant: one number, or one for each entry of a result's axis.
+  void AddOperand() {
+    std::vector<std::pair<Call*, size_t>> slots;
+    for (Call& call : example_.calls) {
+      for (size_t k = 0; k < call.operands.size(); ++k) {
+        if (!call.operands[k]) slots.emplace_back(&call, k);
+      }
+    }
+    if (slots.empty()) return;
+    const auto [call, k] = Pick(slots);
     Leaf leaf = Pick(example_.leaves);
     leaf.name = absl::StrCat(leaf.name, "_", example_.leaves.size());
     leaf.is_const = true;
     leaf.is_listed = false;
-    leaf.Resize(sizes.empty() || Below(3) == 0 ? std::vector<int64_t>() : std::vector{Pick(sizes)});
+    const std::vector<int64_t> sizes = call->first_type.Sizes();
+    leaf.Resize(sizes.empty() || Below(3) == 0 ? std::vector<int64_t>()
+                                               : std::vector{std::abs(Pick(sizes))});
+    call->operands[k] = Operand{example_.leaves.size()};
     example_.leaves.push_back(leaf);
-    return {example_.leaves.size() - 1};
   }
 
   // To another that the pattern allows in the same place.
   void ChangeOperator() {
-    Call& call = Pick(example_.calls);
-    std::vector<const rules::Operator*> others;
+    std::vector<std::pair<Call*, const rules::Operator*>> choices;
     for (const rules::Pattern::Node& node : rule_.pattern.nodes) {
-      if (node.operators.size() < 2 || std::ranges::count(node.operators, call.op) == 0) continue;
-      others.insert(others.end(), node.operators.begin(), node.operators.end());
+      for (Call& call : example_.calls) {
+        if (node.operators.size() < 2 || std::ranges::count(node.operators, call.op) == 0) continue;
+        for (const rules::Operator* op : node.operators) choices.emplace_back(&call, op);
+      }
     }
-    if (others.empty()) return;
+    if (choices.empty()) return;
+    const auto [chosen, op] = Pick(choices);
+    Call& call = *chosen;
     const Call old = call;
-    call.op = Pick(others);
+    call.op = op;
     call.attributes.assign(call.op->attributes.size(), {});
     call.first_attributes = call.attributes;
     for (size_t k = 0; k < call.attributes.size(); ++k) {
@@ -307,6 +239,7 @@ class Varier {
       call.attributes[k] = old.attributes[same];
       call.first_attributes[k] = old.first_attributes[same];
     }
+    if (!call.attributes.empty() && Toss()) ChangeAttributeOf(call, Below(call.attributes.size()));
   }
 
   void ToggleConstant() {
@@ -335,7 +268,6 @@ class Varier {
   Example example_;
   const rules::Library& library_;
   const rules::Rule& rule_;
-  Random& random_;
 };
 
 }  // namespace

@@ -1,0 +1,159 @@
+#include "tools/testing/number_variants.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "tools/testing/dice.h"
+
+namespace regraft::testing {
+namespace {
+
+using Call = Example::Call;
+using Leaf = Example::Leaf;
+
+class NumberVarier : Dice {
+ public:
+  NumberVarier(Example& example, Random& random) : Dice(random), example_(example) {}
+
+  void ChangeValues(bool is_exact) {
+    Leaf& leaf = Pick(example_.leaves);
+    const auto [low, high] = Extremes(leaf, is_exact);
+    const ir::QuantPtr& quant = leaf.data.type().quant;
+    const double zero = quant && !quant->zero_points.empty() ? quant->zero_points[0] : 0;
+    const bool is_float = leaf.data.dtype().is_float();
+    std::vector<double> elements = leaf.Elements();
+    const int64_t style = Below(8);
+    for (double& element : elements) {
+      const std::array<double, 8> choices = {zero,
+                                             zero + 1,
+                                             -element,
+                                             -std::abs(element),
+                                             OneOf({low, high}),
+                                             OneOf({low, high, zero, element}),
+                                             is_float ? element * 1e-4 : element + 1,
+                                             (Below(17) - 8) * (is_float ? 0.5 : 1)};
+      element = std::clamp(choices[style], low, high);
+      if (leaf.data.dtype() == ir::kBipolar) element = element < 0 ? -1 : 1;
+    }
+    leaf.Fill(elements);
+    leaf.is_listed = true;
+  }
+
+  void ChangeQuant() {
+    Leaf& leaf = Pick(example_.leaves);
+    Call& call = Pick(example_.calls);
+    ir::TensorType type = leaf.data.type();
+    if (call.first_type.quant && !call.op->view && (!type.quant || Below(3) == 0)) {
+      call.quant = OtherQuant(call.first_type, false);
+    } else if (type.quant) {
+      type.quant = OtherQuant(type, ir::TensorType{type.dtype, leaf.shape}.is_fixed());
+      leaf.data = leaf.data.WithType(type);
+    }
+  }
+
+  // float32 becomes float64, int32 or quantised int8 throughout. Not float16, which no tolerance
+  // that was stated for float32 allows for.
+  void ChangeDType() {
+    if (HasQuant() && Toss()) {
+      ChangeStorage(Pick(example_.leaves));
+      return;
+    }
+    const ir::DType dtype = OneOf({ir::kFloat64, ir::kInt32, ir::kInt8});
+    const bool quantizes = dtype == ir::kInt8;
+    constexpr float kScale = 1.0F / 16;
+    for (Leaf& leaf : example_.leaves) {
+      if (leaf.data.dtype() != ir::kFloat32 || (leaf.bounds && !dtype.is_float())) continue;
+      std::vector<double> elements = leaf.Elements();
+      for (double& element : elements) {
+        if (dtype.is_float()) continue;
+        const double rounded = std::round(quantizes ? element / kScale : element);
+        element = std::isnan(rounded) ? 0 : std::clamp(rounded, -128.0, 127.0);
+      }
+      leaf.data = ir::Tensor::FromReals(
+          {dtype, leaf.data.type().shape, quantizes ? PerTensor(kScale, 0) : nullptr}, elements);
+    }
+    for (Call& call : example_.calls) {
+      if (!quantizes || call.first_type.dtype != ir::kFloat32 || call.op->view) continue;
+      call.quant = PerTensor(kScale * OneOf({1.0F, 1.0F, 3.0F, 7.0F}), 0);
+    }
+  }
+
+ private:
+  bool HasQuant() const {
+    const auto leaf_has = [](const Leaf& leaf) { return leaf.data.type().quant != nullptr; };
+    const auto call_has = [](const Call& call) { return call.first_type.quant != nullptr; };
+    return std::ranges::any_of(example_.leaves, leaf_has) ||
+           std::ranges::any_of(example_.calls, call_has);
+  }
+
+  // The least and the greatest value to try. No guard can see a run-time input, so there the
+  // test's bounds stand for what the rule assumes.
+  std::pair<double, double> Extremes(const Leaf& leaf, bool is_exact) {
+    if (leaf.bounds && !leaf.is_const) return *leaf.bounds;
+    const ir::DType dtype = leaf.data.dtype();
+    if (dtype.is_float()) {
+      // A rule that reorders arithmetic may also move the point at which it overflows.
+      const double most = is_exact && dtype.bits > 16 && Toss() ? 1e30 : 1e4;
+      return {-most, most};
+    }
+    // Beside narrow tensors a wide one is a bias, which must leave its accumulator room.
+    const auto is_narrow = [](const Leaf& other) { return other.data.dtype().bits <= 16; };
+    const bool is_bias = HasQuant() || std::ranges::any_of(example_.leaves, is_narrow);
+    const int64_t most = int64_t{1} << (is_bias ? 16 : 52);
+    return {std::max(dtype.Lowest(), -most), std::min(dtype.Highest(), most)};
+  }
+
+  ir::QuantPtr OtherQuant(const ir::TensorType& type, bool may_be_per_axis) {
+    ir::Quantization quant = *type.quant;
+    const int64_t style = Below(5);
+    // Wider types are symmetric in every format.
+    if (style < 2 && type.dtype.bits <= 8 && type.dtype != ir::kBipolar) {
+      const int64_t low = type.dtype.Lowest();
+      const int64_t high = type.dtype.Highest();
+      std::ranges::fill(quant.zero_points, OneOf({low, high, low + Below(high - low + 1)}));
+      return std::make_shared<const ir::Quantization>(quant);
+    }
+    if (style == 2 && may_be_per_axis && !type.shape.empty() && type.ElementCount() > 0) {
+      quant.axis = static_cast<int>(Below(type.shape.size()));
+      quant.scales.resize(type.shape[quant.axis].size, type.quant->scales[0]);
+      quant.zero_points.resize(quant.scales.size(), type.quant->zero_points[0]);
+    }
+    for (float& scale : quant.scales) scale *= OneOf({0.25F, 0.5F, 0.73F, 1.37F, 2.0F, 4.0F});
+    return std::make_shared<const ir::Quantization>(quant);
+  }
+
+  static ir::QuantPtr PerTensor(float scale, int64_t zero_point) {
+    return std::make_shared<const ir::Quantization>(ir::Quantization{{scale}, {zero_point}});
+  }
+
+  // From int8 to uint8 with the same real values, or to int16.
+  void ChangeStorage(Leaf& leaf) {
+    ir::TensorType type = leaf.data.type();
+    if (type.dtype != ir::kInt8 || !type.quant || leaf.bounds) return;
+    type.dtype = OneOf({ir::kUInt8, ir::kInt16});
+    const int64_t offset = type.dtype == ir::kUInt8 ? 128 : 0;
+    ir::Quantization quant = *type.quant;
+    for (int64_t& zero_point : quant.zero_points) zero_point = offset > 0 ? zero_point + offset : 0;
+    type.quant = std::make_shared<const ir::Quantization>(quant);
+    std::vector<double> elements = leaf.Elements();
+    for (double& element : elements) element += static_cast<double>(offset);
+    leaf.data = ir::Tensor::FromReals(type, elements);
+  }
+
+  Example& example_;
+};
+
+}  // namespace
+
+void VaryValues(Example& example, bool is_exact, Random& random) {
+  NumberVarier(example, random).ChangeValues(is_exact);
+}
+
+void VaryQuantization(Example& example, Random& random) {
+  NumberVarier(example, random).ChangeQuant();
+}
+
+void VaryDType(Example& example, Random& random) { NumberVarier(example, random).ChangeDType(); }
+
+}  // namespace regraft::testing
