@@ -1,10 +1,11 @@
-"""Copies a built-in rule with a mistake in it. Passed with --rules, it takes the original's place."""
+"""Copies a built-in rule with a mistake in it. With --rules, it takes the original's place."""
 
 import copy
 import functools
 from dataclasses import dataclass
 
 import yaml
+
 from program import ROOT
 
 

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from onnx.helper import make_node
+
 from onnx_builder import write_onnx
 from planting import MissingGuard, Mistake
 from program import DIGITS, regraft
@@ -34,7 +35,7 @@ MISTAKES = [
     Mistake("fold-add-into-conv", "match", "clamp=[-inf, inf]", "clamp=_"),
     # Swapped operands.
     SWAPPED_PERMUTATIONS,
-    Mistake("drop-decided-where", "let/chosen", "a : b", "b : a"),
+    Mistake("merge-slices", "rewrite", "axes..., more_axes", "more_axes..., axes"),
     Mistake("fuse-activation", "rewrite", "low, high", "high, low"),
     Mistake("fold-pad-into-conv", "rewrite", "before[2:]..., after", "after[2:]..., before"),
     # A wrong axis.

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from onnx.helper import make_node
+
 from onnx_builder import write_onnx
 from program import DIGITS, regraft
 
@@ -96,6 +97,8 @@ def test_mutate_names_the_guard_that_no_test_misses(write):
     (line,) = regraft("test", rules, "--mutate", status=1).stderr.splitlines()
     assert "mine.yaml:8:" in line
     assert "no test fails without the guard `all(values(c) >= 0)`" in line
+    allowed = GUARDED.replace(SIGN_GUARD, "  # lint: allow untested-guard\n" + SIGN_GUARD)
+    regraft("test", write(allowed + refusal), "--mutate")
 
 
 @pytest.mark.parametrize(

@@ -197,7 +197,7 @@ class CommandLine {
                     "Only the operators and rules with this in their name")
         ->type_name("REGEX");
     command.add_option("--variants", test_.variants, "How many to derive from each rewrite's test")
-        ->check(CLI::NonNegativeNumber)
+        ->check(CLI::Range(0, 1 << 20))
         ->capture_default_str();
     command
         .add_option("--kernel-variants", test_.kernel_variants, "How many to run of each kernel")

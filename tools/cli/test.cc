@@ -6,6 +6,7 @@
 #include "re2/re2.h"
 #include "tools/cli/commands.h"
 #include "tools/compiler/selection.h"
+#include "tools/lint/allowance.h"
 #include "tools/testing/operator_tests.h"
 #include "tools/testing/rule_tests.h"
 
@@ -32,6 +33,14 @@ std::vector<const rules::Target*> ChooseTargets(const rules::Library& library,
 std::string MissingTool(const rules::Rule& rule, const rules::TestCase& test) {
   if (!rule.kernel || test.refused) return "";
   return backends::BackendOf(*test.target).MissingTool(*test.target).value_or("");
+}
+
+// A pattern with a tag stands for many rules, and needs more variants to meet them all.
+int Breadth(const rules::Rule& rule) {
+  constexpr size_t kOperatorsInOneRound = 12;
+  size_t operators = 0;
+  for (const rules::Pattern::Node& node : rule.pattern.nodes) operators += node.operators.size();
+  return static_cast<int>(1 + operators / kOperatorsInOneRound);
 }
 
 // Turns the tests of operators and rules into checks, which point into it.
@@ -64,12 +73,13 @@ class Plan {
                          MissingTool(rule, tests[k])});
     }
     for (size_t k = 0; options_.mutates && k < rule.guards.size(); ++k) {
+      const Location where = rule.guards[k].condition->span.Where();
+      if (lint::IsAllowed(where, "untested-guard")) continue;
       const auto start = [this, &rule, tests, k] {
         testing::RequireGuardIsTested(library_, rule, k, tests);
         return testing::TargetRuns();
       };
-      checks_.push_back({rule.name, absl::StrCat("without guard ", k + 1),
-                         rule.guards[k].condition->span.Where(), start});
+      checks_.push_back({rule.name, absl::StrCat("without guard ", k + 1), where, start});
     }
   }
 
@@ -92,7 +102,7 @@ class Plan {
   // A kernel's variants are dealt out to the tests in which it fires.
   int VariantCount(const rules::Rule& rule, const std::vector<rules::TestCase>& tests,
                    size_t which) const {
-    if (!rule.kernel) return options_.variants;
+    if (!rule.kernel) return options_.variants * Breadth(rule);
     if (tests[which].refused) return 0;
     const auto fires = [](const rules::TestCase& test) { return !test.refused; };
     const int64_t hands = std::ranges::count_if(tests, fires);

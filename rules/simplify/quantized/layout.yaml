@@ -18,7 +18,7 @@ tests:
     becomes: Dequantize(Transpose(x))
   - given: {x: "int8[2,2] q([1, 10], 0, 0)"}
     graph: Reshape(Dequantize(x), shape=[1, 4])
-    refused: must have one scale
+    refused: unless its axes are only reordered
 ---
 rule: sink-transpose-past-labels
 doc: One scale applies to the elements in any order.

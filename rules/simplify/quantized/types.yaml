@@ -50,7 +50,7 @@ tests:
     refused: 8-bit integers
   - given: {x: "float32[1,2]", scale: "const float32[2] = [0.1, 0.2]"}
     graph: QuantizeLinear(x, scale)
-    refused: one scale
+    refused: There must be one scale
 ---
 rule: dequantize-bias
 doc: A bias is quantised again for the layer that adds it, so its real values are all that is needed.
