@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from tflite import TensorType
 
 from oracles import assert_same_outputs, run_oracle, run_tflite_micro
 from program import regraft, run_model
@@ -138,3 +139,23 @@ def test_scales_are_multiplied_in_double(tmp_path, name, target):
     model.write_bytes(serialize(Model([Operator(name, [x, w], [y], Options(table))], [x], [y])))
     inputs = [np.arange(-128, 128, dtype=np.int8).reshape(x.shape)]
     assert_same_outputs(run_model(model, inputs, target), run_oracle(model, inputs))
+
+
+@pytest.mark.parametrize("target", ["reference", "c"])
+def test_a_shape_that_the_model_works_out(tmp_path, target):
+    draw = Draw("shape", "int8", 0)
+    x, y = draw.input([1, 3]), draw.tensor([2, 3])
+    shape, width, wanted = (Tensor(sizes, np.int32) for sizes in ([2], [], [2]))
+    last = [shape, indices([-1]), indices([0]), indices([1])]
+    operators = [
+        Operator("SHAPE", [x], [shape], Options("ShapeOptions", out_type=TensorType.INT32)),
+        Operator(
+            "STRIDED_SLICE", last, [width], Options("StridedSliceOptions", shrink_axis_mask=1)
+        ),
+        Operator("PACK", [indices(2), width], [wanted], Options("PackOptions", values_count=2)),
+        Operator("BROADCAST_TO", [x, wanted], [y]),
+    ]
+    model = tmp_path / "model.tflite"
+    model.write_bytes(serialize(Model(operators, [x], [y])))
+    expected = np.broadcast_to(draw.inputs[x], y.shape)
+    assert_same_outputs(run_model(model, [draw.inputs[x]], target), [expected])
