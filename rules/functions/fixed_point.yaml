@@ -126,7 +126,8 @@ functions: |
     let mean = (r + q31(1 / root) + 1) >> 1
     let gap = wrap<int32>(2 * (r - q31(1 / root)))
     let square = high_multiply(gap, gap)
-    let above = high_multiply(gap, r) + high_multiply(high_multiply(gap, square), q31(root * 11 / 240))
+    let cube = high_multiply(gap, square)
+    let above = high_multiply(gap, r) + high_multiply(cube, q31(root * 11 / 240))
     let factor = wrap<int32>(q31(2 / root - root) + gap + high_multiply(square, q31(root / 20)))
     let below = wrap<int32>(high_multiply(mean, factor) + high_multiply(gap, q31(root / 4)))
     let rest = high_multiply(shift_rounding(above, 6), fixed_reciprocal(below))

@@ -69,7 +69,10 @@ outputs:
   y: {dtype: x.dtype, shape: "broadcast_shape(x.shape, slope.shape)"}
 in_place: [x]
 compute: |
-  y[i...] = broadcast_at(x, i) >= 0 ? broadcast_at(x, i) : broadcast_at(x, i) * broadcast_at(slope, i)
+  y[i...] = {
+    let value = broadcast_at(x, i)
+    value >= 0 ? value : value * broadcast_at(slope, i)
+  }
 quantized_compute: |
   require_steps([x, slope, y], [int8, int16])
   y[i...] = {

@@ -9,7 +9,8 @@ attrs:
 outputs:
   y: {dtype: x.dtype, shape: "reduced_shape(x, axes, keepdims)"}
 compute: |
-  y[i...] = sum<x.dtype>(k... < x.shape[axes]) { reduced_at(x, axes, i, k) } / product(x.shape[axes])
+  y[i...] = sum<x.dtype>(k... < x.shape[axes]) { reduced_at(x, axes, i, k) }
+    / product(x.shape[axes])
 quantized_compute: |
   require_steps([x, y], [int8, int16])
   let count = product(x.shape[axes])
@@ -56,7 +57,7 @@ tests:
     expect: {y: "int8[2] q(0.25, 10) = [22, -32]"}
 ---
 op: tfl.ReduceMax
-doc: Takes the largest element along some axes.
+doc: Takes the largest element along some axes. Of floats, it is at least the lowest finite one.
 tags: [reduction]
 inputs: {x: float}
 attrs:
@@ -64,7 +65,8 @@ attrs:
   keepdims: {type: bool, default: false}
 outputs:
   y: {dtype: x.dtype, shape: "reduced_shape(x, axes, keepdims)"}
-compute: y[i...] = max<x.dtype>(k... < x.shape[axes]) { reduced_at(x, axes, i, k) }
+compute: |
+  y[i...] = max(max<x.dtype>(k... < x.shape[axes]) { reduced_at(x, axes, i, k) }, x.dtype.min)
 quantized_compute: |
   require_same_steps(x, y)
   y[i...] = max<x.dtype>(k... < x.shape[axes]) { reduced_at(x, axes, i, k) }
@@ -79,7 +81,7 @@ tests:
     expect: {y: "int8[2] q(0.5, 1) = [4, 0]"}
 ---
 op: tfl.ReduceMin
-doc: Takes the smallest element along some axes.
+doc: Takes the smallest element along some axes. Of floats, it is at most the highest finite one.
 tags: [reduction]
 inputs: {x: float}
 attrs:
@@ -87,7 +89,8 @@ attrs:
   keepdims: {type: bool, default: false}
 outputs:
   y: {dtype: x.dtype, shape: "reduced_shape(x, axes, keepdims)"}
-compute: y[i...] = min<x.dtype>(k... < x.shape[axes]) { reduced_at(x, axes, i, k) }
+compute: |
+  y[i...] = min(min<x.dtype>(k... < x.shape[axes]) { reduced_at(x, axes, i, k) }, x.dtype.max)
 quantized_compute: |
   require_same_steps(x, y)
   y[i...] = min<x.dtype>(k... < x.shape[axes]) { reduced_at(x, axes, i, k) }
@@ -114,7 +117,7 @@ outputs:
   y: {dtype: to, shape: "reduced_shape(x, [axis], false)"}
 compute: y[i...] = extreme_position(x, axis, i, true, false)
 quantized_compute: |
-  require len(x.scales) == 1 and not y.is_quantized, "Only the input may have a scale, and only one."
+  require len(x.scales) == 1 and not y.is_quantized, "The input alone may have a scale: just one."
   y[i...] = extreme_position(x, axis, i, true, false)
 tflite: {op: ARG_MAX, inputs: [x, axis], attrs: {to: y.dtype}}
 tests:
@@ -135,7 +138,7 @@ outputs:
   y: {dtype: to, shape: "reduced_shape(x, [axis], false)"}
 compute: y[i...] = extreme_position(x, axis, i, false, false)
 quantized_compute: |
-  require len(x.scales) == 1 and not y.is_quantized, "Only the input may have a scale, and only one."
+  require len(x.scales) == 1 and not y.is_quantized, "The input alone may have a scale: just one."
   y[i...] = extreme_position(x, axis, i, false, false)
 tflite: {op: ARG_MIN, inputs: [x, axis], attrs: {to: y.dtype}}
 tests:

@@ -22,7 +22,7 @@ compute: |
 quantized_compute: |
   if x.dtype.bits == 8 {
     require y.zero_point == y.dtype.min and abs(ldexp(y.scale, y.dtype.bits) - 1) < 0.001,
-      "The output must span [0, 1): a scale of 1/{1 << y.dtype.bits} and a zero point of {y.dtype.min}."
+      "The output must span [0, 1): scale 1/{1 << y.dtype.bits} and zero point {y.dtype.min}."
     let exps = softmax_exps(x, beta)
     for r... < x.shape[:-1] {
       let peak = max<x.dtype>(c < classes) { x[r..., c] }
