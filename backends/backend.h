@@ -13,7 +13,11 @@
 
 #include "engine/base/files.h"
 #include "engine/ir/graph.h"
-#include "engine/rules/target.h"
+#include "engine/rewrite/session.h"
+
+namespace regraft::formats {
+struct OnnxSource;
+}  // namespace regraft::formats
 
 namespace regraft::backends {
 
@@ -31,6 +35,10 @@ struct Job {
   const ir::Graph& graph;
   const rules::Target& target;
   Settings settings;
+  // These two are for a back end that writes a model file. The second is null unless the graph came
+  // from an ONNX file.
+  const rules::Library* library = nullptr;
+  const formats::OnnxSource* source = nullptr;
 };
 
 using Figures = std::map<std::string, int64_t>;
@@ -57,6 +65,9 @@ class Backend {
 
   // Executes what Compile() gives. The inputs have the graph's types.
   virtual Outcome Run(const Job& job, const std::vector<ir::Tensor>& inputs) const = 0;
+
+  // What to lower the job's graph with, if the back end has limits that the target cannot state.
+  virtual rewrite::Objector Objector(const Job& /*job*/) const { return nullptr; }
 
   // If Run() needs a program that is not installed, a sentence that says how to get it.
   virtual std::optional<std::string> MissingTool(const rules::Target& /*target*/) const {

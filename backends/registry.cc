@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "backends/backend.h"
 #include "backends/c/c_backend.h"
+#include "backends/onnx/onnx_backend.h"
 #include "backends/reference/reference_backend.h"
 #include "engine/base/text.h"
 
@@ -15,6 +16,7 @@ Registry& TheRegistry() {
   static Registry registry = [] {
     Registry built_in;
     built_in["c"] = MakeCBackend();
+    built_in["onnx"] = MakeOnnxBackend();
     built_in["reference"] = MakeReferenceBackend();
     return built_in;
   }();

@@ -1,6 +1,7 @@
 #include "engine/formats/importer.h"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -51,17 +52,27 @@ void CheckOutputs(const FileNode& from, std::vector<ir::TensorType>& types) {
 }  // namespace
 
 void Importer::CheckOptions(const std::vector<std::string>& input_names) const {
-  for (const auto& [name, sizes] : options_.shapes) {
-    if (std::ranges::count(input_names, name) > 0) continue;
-    throw Error(absl::StrCat("--shape names ", Quoted(name), ", but the model's inputs are ",
+  const auto require_input = [&](const std::string& flag, const std::string& name) {
+    if (std::ranges::count(input_names, name) > 0) return;
+    throw Error(absl::StrCat(flag, " names ", Quoted(name), ", but the model's inputs are ",
                              Join(input_names, ", ", Quoted), "."));
-  }
-  if (options_.inputs && options_.inputs->size() != input_names.size()) {
-    throw Error(absl::StrCat("the model takes ", Counted(std::ssize(input_names), "input"), " (",
-                             Join(input_names, ", ", Quoted), "), but was given ",
-                             options_.inputs->size(),
+  };
+  for (const auto& [name, sizes] : options_.shapes) require_input("--shape", name);
+  for (const auto& [name, file] : options_.constants) require_input("--const", name);
+
+  std::vector<std::string> left = input_names;
+  std::erase_if(left, [&](const std::string& name) { return options_.constants.contains(name); });
+  if (options_.inputs && options_.inputs->size() != left.size()) {
+    throw Error(absl::StrCat("the model takes ", Counted(std::ssize(left), "input"), " (",
+                             Join(left, ", ", Quoted), "), but was given ", options_.inputs->size(),
                              ". Pass one --input for each, in that order."));
   }
+}
+
+const InputFile* Importer::FileFor(const std::string& name) const {
+  const auto constant = options_.constants.find(name);
+  if (constant != options_.constants.end()) return &constant->second;
+  return options_.inputs ? &(*options_.inputs)[graph_.inputs().size()] : nullptr;
 }
 
 void Importer::Close(const std::string& name, const std::vector<int64_t>& sizes,
@@ -87,7 +98,7 @@ ir::Value* Importer::AddInput(const std::string& name, ir::TensorType type, bool
   if (const auto shape = options_.shapes.find(name); shape != options_.shapes.end()) {
     close(shape->second, "--shape gives " + lang::Value::Of(shape->second).ToString());
   }
-  const InputFile* file = options_.inputs ? &(*options_.inputs)[graph_.inputs().size()] : nullptr;
+  const InputFile* file = FileFor(name);
   if (file != nullptr) {
     const ir::TensorType& given = file->tensor.type();
     const std::string giver = absl::StrCat(file->path, " holds ", given.ToString());
@@ -104,6 +115,9 @@ ir::Value* Importer::AddInput(const std::string& name, ir::TensorType type, bool
   }
   type.is_known = has_shape;
   WithContext([&] { return "its input " + Quoted(name); }, [&] { type.Validate(); });
+  if (file != nullptr && options_.constants.contains(name)) {
+    return graph_.AddConstant(name, file->tensor.WithType(type));
+  }
   ir::Value* value = graph_.AddInput(name, type);
   if (file != nullptr) evaluated_[value] = file->tensor.WithType(type);
   return value;
@@ -281,6 +295,24 @@ void Importer::Evaluate(const ir::Node& node) {
   } catch (const Refusal&) {  // NOLINT(bugprone-empty-catch): the results stay unknown.
   }
   for (size_t k = 0; k < results.size(); ++k) evaluated_[node.outputs[k]] = results[k];
+}
+
+bool ReadsInputs(const ir::Value& value) {
+  std::unordered_set<const ir::Node*> seen;
+  for (std::vector<const ir::Value*> wanted = {&value}; !wanted.empty();) {
+    const ir::Value* next = wanted.back();
+    wanted.pop_back();
+    if (next == nullptr || next->constant) continue;
+    const ir::Node* node = next->producer;
+    if (node == nullptr) return true;
+    if (!seen.insert(node).second) continue;
+    for (size_t k = 0; k < node->inputs.size(); ++k) {
+      if (node->op == nullptr || !rules::OperatorOf(*node).InputTypeAt(k).is_shape_only) {
+        wanted.push_back(node->inputs[k]);
+      }
+    }
+  }
+  return false;
 }
 
 }  // namespace regraft::formats

@@ -47,14 +47,17 @@ class Importer {
   ir::Value* AddInput(const std::string& name, ir::TensorType type, bool has_shape = true);
   // The node has at least as many outputs as the file's.
   ir::Node* Add(FileNode from);
+  // Gives `node` the inputs and attributes that `from` means, and returns the types of its outputs.
+  // It adds no node to the graph, and throws if the mapping does not take `from`.
+  std::vector<ir::TensorType> Translate(const FileNode& from, ir::Node& node);
 
   // The contents of a value, if they can be worked out now. Otherwise null.
   const ir::Tensor* ConstantOf(const ir::Value& value);
 
  private:
+  const InputFile* FileFor(const std::string& name) const;
   void Close(const std::string& name, const std::vector<int64_t>& sizes, const std::string& giver,
              ir::TensorType& type);
-  std::vector<ir::TensorType> Translate(const FileNode& from, ir::Node& node);
   lang::NamedValues AssignInputs(const FileNode& from, ir::Node& node);
   ir::Attribute Coerce(const std::string& name, const lang::Value& value,
                        ir::AttributeType type) const;
@@ -66,6 +69,9 @@ class Importer {
   std::map<std::string, int64_t> closed_symbols_;
   std::unordered_map<const ir::Value*, std::optional<ir::Tensor>> evaluated_;
 };
+
+// Whether the value depends on the elements of a graph input, and not only on its shape.
+bool ReadsInputs(const ir::Value& value);
 
 }  // namespace regraft::formats
 

@@ -11,16 +11,21 @@
 
 namespace regraft::formats {
 
-ir::Graph LoadModel(const std::string& path, const rules::Library& library,
-                    const ImportOptions& options) {
+Model ReadModel(const std::string& path, const rules::Library& library,
+                const ImportOptions& options) {
   const std::string contents = ReadFile(path);
   return WithContext([&] { return path; },
-                     [&] {
+                     [&]() -> Model {
                        if (contents.empty()) throw Error("the file is empty.");
-                       if (IsTflite(contents)) return ImportTflite(contents, library, options);
+                       if (IsTflite(contents)) return {ImportTflite(contents, library, options)};
                        const std::string folder = std::filesystem::absolute(path).parent_path();
                        return ImportOnnx(contents, folder, library, options);
                      });
+}
+
+ir::Graph LoadModel(const std::string& path, const rules::Library& library,
+                    const ImportOptions& options) {
+  return ReadModel(path, library, options).graph;
 }
 
 void RequireFixedInputs(const ir::Graph& graph) {

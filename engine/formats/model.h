@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,8 @@
 #include "engine/rules/library.h"
 
 namespace regraft::formats {
+
+struct OnnxSource;
 
 struct InputFile {
   std::string path;
@@ -25,11 +28,26 @@ struct ImportOptions {
   // The values that the model will run on, in its order. They close open dimensions too, and one
   // that decides a shape or an axis is taken as a constant there.
   std::optional<std::vector<InputFile>> inputs;
+  // By the input's name. Such an input becomes a constant, and has no entry in `inputs`.
+  std::map<std::string, InputFile> constants;
+  // Whether the model is to be written back. If so, calls of its local functions stay calls.
+  // Without `inputs`, so do initializers that a caller may override, and tensors of types that
+  // regraft lacks: both become inputs of the graph, after the model's own.
+  bool is_for_export = false;
+};
+
+struct Model {
+  ir::Graph graph;
+  // Null unless it is an ONNX model for export.
+  std::shared_ptr<const OnnxSource> source;
 };
 
 // The format is told from the contents. A node that cannot be imported becomes an opaque one that
 // says why, so that all such nodes can be reported together. Any other fault throws an Error that
 // names the file.
+Model ReadModel(const std::string& path, const rules::Library& library,
+                const ImportOptions& options);
+// The same, for the graph alone.
 ir::Graph LoadModel(const std::string& path, const rules::Library& library,
                     const ImportOptions& options = {});
 

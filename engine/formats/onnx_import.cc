@@ -1,26 +1,57 @@
 #include "engine/formats/onnx_import.h"
 
-#include <onnx/onnx_pb.h>
-
+#include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "absl/strings/str_cat.h"
+#include "engine/base/limits.h"
 #include "engine/base/text.h"
 #include "engine/formats/importer.h"
+#include "engine/formats/onnx_inlining.h"
 #include "engine/formats/onnx_order.h"
+#include "engine/formats/onnx_source.h"
 #include "engine/formats/onnx_tensors.h"
 
 namespace regraft::formats {
 namespace {
 
+using Names = std::vector<std::string>;
+
+// The first opset in which Where takes every type of number.
+constexpr int64_t kSelectionOpset = 16;
+
+// The graph or function that a node is in.
+struct Scope {
+  Opsets opsets;
+  int depth = 0;
+  // Whether its nodes are imported only to learn the types of their results.
+  bool is_scratch = false;
+};
+
+onnx::NodeProto MakeNode(const std::string& type, const Names& inputs, const std::string& output) {
+  onnx::NodeProto node;
+  node.set_op_type(type);
+  for (const std::string& input : inputs) node.add_input(input);
+  node.add_output(output);
+  return node;
+}
+
+bool HasSupportedInitializers(const onnx::NodeProto& node) {
+  return std::ranges::all_of(Subgraphs(node), [](const onnx::GraphProto* graph) {
+    return graph->sparse_initializer().empty() &&
+           std::ranges::all_of(graph->initializer(), IsSupported);
+  });
+}
+
 class OnnxImporter {
  public:
-  OnnxImporter(const onnx::ModelProto& model, const std::string& folder,
-               const rules::Library& library, const ImportOptions& options)
-      : model_(model), folder_(folder), library_(library), importer_(options, DTypeFromOnnx) {
-    for (const onnx::OperatorSetIdProto& opset : model.opset_import()) {
-      opsets_[Canonical(opset.domain())] = opset.version();
-    }
+  OnnxImporter(OnnxSource& source, const rules::Library& library, const ImportOptions& options)
+      : source_(source),
+        library_(library),
+        options_(options),
+        importer_(options, DTypeFromOnnx),
+        inliner_(source.model) {
     for (const rules::Operator& op : library.operators()) {
       for (const rules::Mapping& mapping : op.onnx)
         candidates_[mapping.type].push_back({&op, &mapping});
@@ -28,23 +59,14 @@ class OnnxImporter {
   }
 
   ir::Graph Run() && {
-    const onnx::GraphProto& graph = model_.graph();
-    if (graph.sparse_initializer_size() > 0) throw Error("sparse initializers are not supported.");
-    for (const auto* infos : {&graph.value_info(), &graph.output()}) {
-      for (const onnx::ValueInfoProto& info : *infos) declared_[info.name()] = &info.type();
-    }
-    for (const onnx::TensorProto& tensor : graph.initializer()) {
-      const ir::Tensor contents =
-          WithContext([&] { return "initializer " + Quoted(tensor.name()); },
-                      [&] { return TensorFromOnnx(tensor, folder_); });
-      Define(tensor.name(), importer_.graph().AddConstant(tensor.name(), contents));
-    }
+    const onnx::GraphProto& graph = source_.model.graph();
     AddInputs(graph);
-    for (const onnx::NodeProto* node : SortedNodes(graph)) AddNode(*node);
+    AddGraph(graph, {OpsetsOf(source_.model.opset_import(), library_)});
     if (graph.output_size() == 0) throw Error("the graph has no outputs.");
     for (const onnx::ValueInfoProto& output : graph.output()) {
       importer_.graph().AddOutput(output.name(), Find(output.name(), "a graph output is"));
     }
+    for (size_t k = scratch_.size(); k > 0; --k) importer_.graph().RemoveNode(scratch_[k - 1]);
     return std::move(importer_.graph());
   }
 
@@ -54,10 +76,8 @@ class OnnxImporter {
     const rules::Mapping* mapping;
   };
 
-  std::string Canonical(const std::string& domain) const {
-    const rules::OnnxDomain* known = library_.FindDomain(domain);
-    return known == nullptr ? domain : known->name;
-  }
+  // Whether what cannot be taken as a constant is left to the file, as one more input.
+  bool passes_through() const { return options_.is_for_export && !options_.inputs; }
 
   void Define(const std::string& name, ir::Value* value) {
     if (!values_.emplace(name, value).second) {
@@ -72,32 +92,15 @@ class OnnxImporter {
         absl::StrCat(user, " ", Quoted(name), ", which no input, initializer or node gives."));
   }
 
-  ir::TensorType TypeOf(const onnx::TypeProto& proto) {
-    if (!proto.has_tensor_type()) {
-      throw Error("It is not a tensor; sequences, maps and optionals are not supported.");
-    }
-    ir::TensorType type{DTypeFromOnnx(proto.tensor_type().elem_type())};
-    for (const onnx::TensorShapeProto::Dimension& dim : proto.tensor_type().shape().dim()) {
-      const std::string& name = dim.dim_param();
-      if (dim.has_dim_value() && dim.dim_value() >= 0) {
-        type.shape.push_back(ir::Dim::Fixed(dim.dim_value()));
-      } else if (name.empty() || name == "?") {
-        type.shape.push_back(ir::Dim::Open(""));
-      } else {
-        type.shape.push_back(symbols_.try_emplace(name, ir::Dim::Open(name)).first->second);
-      }
-    }
-    return type;
+  ir::Value* Find(const std::string& name, const onnx::NodeProto& user) const {
+    return Find(name, absl::StrCat("node ", Quoted(NodeName(user)), " reads"));
   }
 
-  // What the file says of a node's output. Only an opaque node relies on it.
-  ir::TensorType DeclaredType(const std::string& name) {
-    const auto found = declared_.find(name);
-    if (found == declared_.end() || !found->second->tensor_type().has_shape()) {
-      return ir::TensorType::Unknown();
-    }
+  // What the file says of a value. Only an opaque node's output relies on it.
+  ir::TensorType DeclaredType(const onnx::TypeProto& proto) {
+    if (!proto.tensor_type().has_shape()) return ir::TensorType::Unknown();
     try {
-      ir::TensorType type = TypeOf(*found->second);
+      ir::TensorType type = TypeFromOnnx(proto, symbols_);
       type.Validate();
       return type;
     } catch (const Error&) {
@@ -106,36 +109,189 @@ class OnnxImporter {
   }
 
   void AddInputs(const onnx::GraphProto& graph) {
-    std::vector<const onnx::ValueInfoProto*> inputs;
-    std::vector<std::string> names;
+    std::unordered_set<std::string> initialized;
+    for (const onnx::TensorProto& tensor : graph.initializer()) initialized.insert(tensor.name());
+    for (const auto& sparse : graph.sparse_initializer())
+      initialized.insert(sparse.values().name());
+    const auto is_argument = [&](const std::string& name) {
+      return !initialized.contains(name) || options_.constants.contains(name);
+    };
+    Names arguments;
     for (const onnx::ValueInfoProto& input : graph.input()) {
-      if (values_.contains(input.name())) continue;
-      inputs.push_back(&input);
-      names.push_back(input.name());
+      if (is_argument(input.name())) arguments.push_back(input.name());
     }
-    importer_.CheckOptions(names);
-    for (const onnx::ValueInfoProto* input : inputs) {
-      const ir::TensorType type = WithContext([&] { return "its input " + Quoted(input->name()); },
-                                              [&] { return TypeOf(input->type()); });
-      Define(input->name(),
-             importer_.AddInput(input->name(), type, input->type().tensor_type().has_shape()));
+    importer_.CheckOptions(arguments);
+    for (const onnx::ValueInfoProto& input : graph.input()) {
+      if (is_argument(input.name())) AddInput(input);
+    }
+    if (!passes_through() || source_.model.ir_version() < kFirstIrVersionWithDefaults) return;
+    for (const onnx::ValueInfoProto& input : graph.input()) {
+      if (!is_argument(input.name())) AddInput(input);
     }
   }
 
-  void Resolve(const onnx::NodeProto& proto, FileNode& node) {
-    const std::string domain = Canonical(proto.domain());
-    const int64_t opset = opsets_.contains(domain) ? opsets_[domain] : 1;
-    const rules::OnnxDomain* known = library_.FindDomain(domain);
+  void AddInput(const onnx::ValueInfoProto& input) {
+    const std::string& name = input.name();
+    input_names_.insert(name);
+    if (passes_through() && !options_.shapes.contains(name) && !options_.constants.contains(name) &&
+        !DeclaredType(input.type()).is_known) {
+      PassThrough(name);
+      return;
+    }
+    const ir::TensorType type = WithContext([&] { return "its input " + Quoted(name); },
+                                            [&] { return TypeFromOnnx(input.type(), symbols_); });
+    Define(name, importer_.AddInput(name, type, input.type().tensor_type().has_shape()));
+  }
+
+  void PassThrough(const std::string& name) {
+    Define(name, importer_.graph().AddInput(name, ir::TensorType::Unknown()));
+  }
+
+  void AddInitializers(const onnx::GraphProto& graph, bool may_pass_through) {
+    for (const onnx::SparseTensorProto& sparse : graph.sparse_initializer()) {
+      if (!may_pass_through) throw Error("sparse initializers are not supported.");
+      if (!input_names_.contains(sparse.values().name())) PassThrough(sparse.values().name());
+    }
+    for (const onnx::TensorProto& tensor : graph.initializer()) {
+      const std::string& name = tensor.name();
+      if (input_names_.contains(name)) continue;
+      if (may_pass_through && !IsSupported(tensor)) {
+        PassThrough(name);
+        continue;
+      }
+      const ir::Tensor contents =
+          WithContext([&] { return "initializer " + Quoted(name); },
+                      [&] { return TensorFromOnnx(tensor, source_.folder); });
+      Define(name, importer_.graph().AddConstant(name, contents));
+    }
+  }
+
+  // Returns the names of its outputs.
+  Names AddGraph(const onnx::GraphProto& graph, const Scope& scope) {
+    if (scope.depth > limits::kNesting) {
+      throw Error(absl::StrCat("its functions and branches nest deeper than the limit of ",
+                               limits::kNesting, ". Does a function call itself?"));
+    }
+    for (const auto* infos : {&graph.value_info(), &graph.output()}) {
+      for (const onnx::ValueInfoProto& info : *infos) {
+        if (scope.depth == 0 || !declared_.contains(info.name()))
+          declared_[info.name()] = info.type();
+      }
+    }
+    AddInitializers(graph, scope.depth == 0 && passes_through());
+    for (const onnx::NodeProto* node : SortedNodes(graph)) {
+      if (const onnx::FunctionProto* function = inliner_.FunctionOf(*node)) {
+        AddCall(*node, *function, scope);
+      } else if (Is(*node, "If") && node->input_size() == 1) {
+        AddBranches(*node, scope);
+      } else {
+        AddNode(*node, scope);
+      }
+    }
+    Names outputs;
+    for (const onnx::ValueInfoProto& output : graph.output()) outputs.push_back(output.name());
+    return outputs;
+  }
+
+  bool Is(const onnx::NodeProto& node, const std::string& type) const {
+    return node.op_type() == type && CanonicalDomain(node.domain(), library_).empty();
+  }
+
+  void DefineOutputs(const onnx::NodeProto& node, const Names& results) {
+    for (int k = 0; k < node.output_size(); ++k) {
+      if (!node.output(k).empty()) Define(node.output(k), Find(results[k], node));
+    }
+  }
+
+  void AddCall(const onnx::NodeProto& call, const onnx::FunctionProto& function,
+               const Scope& scope) {
+    const bool stays = options_.is_for_export && !scope.is_scratch;
+    Scope inner{OpsetsOf(function.opset_import(), library_), scope.depth + 1,
+                options_.is_for_export};
+    inner.opsets.insert(scope.opsets.begin(), scope.opsets.end());
+    const Names results = AddGraph(inliner_.CopyBody(call, function), inner);
+    if (!stays) {
+      DefineOutputs(call, results);
+      return;
+    }
+    const ir::Node& added = *AddNode(call, scope, "It calls one of the model's functions.");
+    for (size_t k = 0; k < added.outputs.size(); ++k) {
+      const auto result = values_.find(results[k]);
+      if (result == values_.end() || !result->second->type.is_known) continue;
+      added.outputs[k]->type = result->second->type;
+    }
+  }
+
+  std::optional<bool> ConditionOf(const ir::Value& value) {
+    const ir::Tensor* known = importer_.ConstantOf(value);
+    if (known == nullptr || known->dtype() != ir::kBool || known->size() != 1) return std::nullopt;
+    return known->At(0).integer != 0;
+  }
+
+  void AddBranches(const onnx::NodeProto& node, const Scope& scope) {
+    const auto add_branch = [&](bool condition) {
+      return AddGraph(inliner_.CopySubgraph(node, condition ? "then_branch" : "else_branch"),
+                      {scope.opsets, scope.depth + 1, scope.is_scratch});
+    };
+    const ir::Value& condition = *Find(node.input(0), node);
+    const std::optional<bool> known =
+        ReadsInputs(condition) ? std::nullopt : ConditionOf(condition);
+    if (known && (!options_.is_for_export || HasSupportedInitializers(node))) {
+      DefineOutputs(node, add_branch(*known));
+    } else if (options_.is_for_export) {
+      AddNode(node, scope, "Its branches stay as they are.");
+    } else {
+      const Names if_true = add_branch(true);
+      AddSelection(node, if_true, add_branch(false), scope);
+    }
+  }
+
+  // With a condition that depends on data, both branches run and the results of one are taken.
+  void AddSelection(const onnx::NodeProto& node, const Names& if_true, const Names& if_false,
+                    const Scope& scope) {
+    const ir::Value& condition = *Find(node.input(0), node);
+    std::string problem;
+    if (condition.type.is_known &&
+        (!condition.type.is_fixed() || condition.type.ElementCount() != 1)) {
+      problem = absl::StrCat("Its condition is ", condition.type.ToString(), ", not one value.");
+    }
+    for (size_t k = 0; k < if_true.size() && problem.empty(); ++k) {
+      const ir::TensorType& first = Find(if_true[k], node)->type;
+      const ir::TensorType& second = Find(if_false[k], node)->type;
+      if (first == second || !first.is_known || !second.is_known) continue;
+      problem = absl::StrCat("Its branches give ", first.ToString(), " and ", second.ToString(),
+                             ", so its condition must be known at compile time. --const can fix "
+                             "the input that decides it.");
+    }
+    if (problem.empty()) {
+      Scope fixed = scope;
+      fixed.opsets[""].set_version(kSelectionOpset);
+      const std::string scalar = inliner_.FreshName(NodeName(node) + "/condition");
+      AddNode(MakeNode("Squeeze", {node.input(0)}, scalar), fixed);
+      for (int k = 0; k < node.output_size(); ++k) {
+        AddNode(MakeNode("Where", {scalar, if_true[k], if_false[k]}, node.output(k)), fixed);
+      }
+    } else if (const std::optional<bool> given = ConditionOf(condition)) {
+      DefineOutputs(node, *given ? if_true : if_false);
+    } else {
+      AddNode(node, scope, problem);
+    }
+  }
+
+  void Resolve(const onnx::NodeProto& proto, const Scope& scope, FileNode& node) {
+    const std::string domain = CanonicalDomain(proto.domain(), library_);
+    const int64_t opset = scope.opsets.contains(domain) ? scope.opsets.at(domain).version() : 1;
     bool has_other_opsets = false;
     for (const auto& [op, mapping] : candidates_[proto.op_type()]) {
-      if (mapping->domain && Canonical(*mapping->domain) != domain) continue;
-      const bool is_too_new = op->is_built_in && known != nullptr && opset > known->latest;
-      if (opset >= mapping->since && opset <= mapping->until && !is_too_new) {
-        node.op = op;
-        node.mapping = mapping;
-        return;
-      }
+      if (mapping->domain && CanonicalDomain(*mapping->domain, library_) != domain) continue;
       has_other_opsets = true;
+      if (!Covers(*op, *mapping, domain, opset, library_)) continue;
+      node.op = op;
+      node.mapping = mapping;
+      for (const onnx::AttributeProto& attribute : proto.attribute()) {
+        node.fields.emplace_back(attribute.name(), ValueFromOnnx(attribute, source_.folder));
+      }
+      return;
     }
     node.source.is_undefined = true;
     node.source.problem =
@@ -146,81 +302,92 @@ class OnnxImporter {
             : absl::StrCat("No rule file defines it in the domain ", Quoted(domain), ".");
   }
 
-  // The format's second way to give an initializer.
-  ir::Tensor ConstantValue(const onnx::NodeProto& proto) const {
-    if (proto.attribute_size() != 1 || proto.output_size() != 1) {
-      throw Error("It must have one attribute and one output.");
-    }
-    const onnx::AttributeProto& attribute = proto.attribute(0);
-    const lang::Value value = ValueFromOnnx(attribute, folder_);
-    if (value.is_tensor()) return value.AsConstant();
-    const lang::Value list = value.is_list() ? value : lang::Value::Of(lang::List{value});
-    const std::vector<int64_t> shape(value.is_list() ? 1 : 0, std::ssize(list.AsList()));
-    if (attribute.name().starts_with("value_int")) {
-      return ir::Tensor::FromIntegers(ir::TensorType::Fixed(ir::kInt64, shape), list.AsInts());
-    }
-    if (!attribute.name().starts_with("value_float")) throw Error("Strings are not supported.");
-    std::vector<double> reals;
-    for (const lang::Value& element : list.AsList()) reals.push_back(element.AsReal());
-    return ir::Tensor::FromReals(ir::TensorType::Fixed(ir::kFloat32, shape), reals);
-  }
-
-  void AddNode(const onnx::NodeProto& proto) {
+  // With a `problem`, the node is opaque. Returns null for one that became a constant.
+  ir::Node* AddNode(const onnx::NodeProto& proto, const Scope& scope,
+                    const std::string& problem = "") {
     FileNode node{.name = NodeName(proto),
-                  .source = {proto.op_type(), proto.SerializeAsString(), Captures(proto)}};
+                  .source = {proto.op_type(), proto.SerializeAsString(), Captures(proto), problem}};
+    std::optional<ir::Tensor> constant;
     try {
-      if (proto.op_type() == "Constant" && Canonical(proto.domain()).empty()) {
-        const ir::Tensor constant = ConstantValue(proto);
-        Define(proto.output(0), importer_.graph().AddConstant(proto.output(0), constant));
-        return;
-      }
-      Resolve(proto, node);
-      for (const onnx::AttributeProto& attribute : proto.attribute()) {
-        if (node.op != nullptr)
-          node.fields.emplace_back(attribute.name(), ValueFromOnnx(attribute, folder_));
-      }
+      if (problem.empty() && Is(proto, "Constant"))
+        constant = ConstantFromOnnx(proto, source_.folder);
+      if (problem.empty() && !constant) Resolve(proto, scope, node);
     } catch (const Error& error) {
       node.source.problem = error.what();
     }
-
-    const std::string user = absl::StrCat("node ", Quoted(node.name), " reads");
-    for (const std::string& name : proto.input()) {
-      node.inputs.push_back(name.empty() ? nullptr : Find(name, user));
+    if (constant) {
+      Define(proto.output(0), importer_.graph().AddConstant(proto.output(0), *constant));
+      return nullptr;
     }
-    for (const std::string& name : node.source.captures) node.inputs.push_back(Find(name, user));
+
+    for (const std::string& name : proto.input()) {
+      node.inputs.push_back(name.empty() ? nullptr : Find(name, proto));
+    }
+    for (const std::string& name : node.source.captures) node.inputs.push_back(Find(name, proto));
     int output_count = proto.output_size();
     while (output_count > 0 && proto.output(output_count - 1).empty()) --output_count;
-    for (int k = 0; k < output_count; ++k)
-      node.output_types.push_back(DeclaredType(proto.output(k)));
-
-    const ir::Node& added = *importer_.Add(std::move(node));
     for (int k = 0; k < output_count; ++k) {
-      added.outputs[k]->name = proto.output(k);
-      if (!proto.output(k).empty()) Define(proto.output(k), added.outputs[k]);
+      const auto declared = declared_.find(proto.output(k));
+      node.output_types.push_back(declared == declared_.end() ? ir::TensorType::Unknown()
+                                                              : DeclaredType(declared->second));
     }
+
+    ir::Node* added =
+        options_.is_for_export ? AddForExport(std::move(node)) : importer_.Add(std::move(node));
+    if (scope.is_scratch) scratch_.push_back(added);
+    for (int k = 0; k < output_count; ++k) {
+      added->outputs[k]->name = proto.output(k);
+      if (!proto.output(k).empty()) Define(proto.output(k), added->outputs[k]);
+    }
+    return added;
   }
 
-  const onnx::ModelProto& model_;
-  const std::string& folder_;
+  // Notes what becomes of each input, since rules change which values they are.
+  ir::Node* AddForExport(FileNode node) {
+    std::vector<OnnxSource::Input> inputs(node.inputs.size());
+    size_t variadic_count = 0;
+    for (size_t k = 0; k < inputs.size() && node.source.problem.empty(); ++k) {
+      const Names& slots = node.mapping->inputs;
+      if (node.inputs[k] == nullptr || slots.empty()) continue;
+      const std::string& slot = slots[std::min(k, slots.size() - 1)];
+      if (const int index = IndexOfName(node.op->inputs, slot); index >= 0) {
+        inputs[k].operand = index + (node.op->inputs[index].is_variadic ? variadic_count++ : 0);
+      } else if (const ir::Tensor* constant = importer_.ConstantOf(*node.inputs[k])) {
+        inputs[k].parameter = *constant;
+      } else {
+        node.source.problem = absl::StrCat("Its input `", slot, "` is not a constant.");
+      }
+    }
+    ir::Node* added = importer_.Add(std::move(node));
+    if (added->op != nullptr) source_.inputs[added->source] = std::move(inputs);
+    return added;
+  }
+
+  OnnxSource& source_;
   const rules::Library& library_;
+  const ImportOptions& options_;
   Importer importer_;
-  std::unordered_map<std::string, int64_t> opsets_;
+  OnnxInliner inliner_;
   std::unordered_map<std::string, std::vector<Candidate>> candidates_;
-  std::unordered_map<std::string, const onnx::TypeProto*> declared_;
+  std::unordered_map<std::string, onnx::TypeProto> declared_;
   std::unordered_map<std::string, ir::Dim> symbols_;
   std::unordered_map<std::string, ir::Value*> values_;
+  std::unordered_set<std::string> input_names_;
+  std::vector<ir::Node*> scratch_;
 };
 
 }  // namespace
 
-ir::Graph ImportOnnx(const std::string& contents, const std::string& folder,
-                     const rules::Library& library, const ImportOptions& options) {
-  onnx::ModelProto model;
+Model ImportOnnx(const std::string& contents, const std::string& folder,
+                 const rules::Library& library, const ImportOptions& options) {
+  auto source = std::make_shared<OnnxSource>();
+  source->folder = folder;
+  onnx::ModelProto& model = source->model;
   // A file that is cut between two fields still parses, but then lacks its opsets, which come last.
   if (!model.ParseFromString(contents) || !model.has_graph() || model.opset_import_size() == 0) {
     throw Error("this is not an ONNX or TFLite model, or it is cut off or damaged.");
   }
-  return OnnxImporter(model, folder, library, options).Run();
+  return {OnnxImporter(*source, library, options).Run(), options.is_for_export ? source : nullptr};
 }
 
 }  // namespace regraft::formats

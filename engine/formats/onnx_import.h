@@ -7,9 +7,10 @@
 
 namespace regraft::formats {
 
-// `folder` is where external data is. An input that has an initializer is frozen to it.
-ir::Graph ImportOnnx(const std::string& contents, const std::string& folder,
-                     const rules::Library& library, const ImportOptions& options);
+// `folder` is where external data is. An input that has an initializer is frozen to it, unless the
+// options say otherwise.
+Model ImportOnnx(const std::string& contents, const std::string& folder,
+                 const rules::Library& library, const ImportOptions& options);
 
 }  // namespace regraft::formats
 

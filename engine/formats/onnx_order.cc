@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/formats/onnx_names.h"
 
 namespace regraft::formats {
 namespace {
@@ -22,11 +23,7 @@ void AddCaptures(const onnx::GraphProto& graph, std::set<std::string>& captures)
   }
   for (const onnx::ValueInfoProto& output : graph.output()) read.insert(output.name());
   read.erase("");
-  for (const onnx::ValueInfoProto& input : graph.input()) read.erase(input.name());
-  for (const onnx::TensorProto& tensor : graph.initializer()) read.erase(tensor.name());
-  for (const onnx::NodeProto& node : graph.node()) {
-    for (const std::string& name : node.output()) read.erase(name);
-  }
+  for (const std::string& name : DefinedNames(graph)) read.erase(name);
   captures.merge(read);
 }
 
@@ -38,10 +35,7 @@ std::string NodeName(const onnx::NodeProto& node) {
 
 std::vector<std::string> Captures(const onnx::NodeProto& node) {
   std::set<std::string> captures;
-  for (const onnx::AttributeProto& attribute : node.attribute()) {
-    if (attribute.has_g()) AddCaptures(attribute.g(), captures);
-    for (const onnx::GraphProto& graph : attribute.graphs()) AddCaptures(graph, captures);
-  }
+  for (const onnx::GraphProto* graph : Subgraphs(node)) AddCaptures(*graph, captures);
   return {captures.begin(), captures.end()};
 }
 

@@ -2,6 +2,7 @@
 
 #include <onnx/onnx_pb.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <fstream>
@@ -9,6 +10,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/error.h"
+#include "engine/base/limits.h"
 #include "engine/base/text.h"
 
 namespace regraft::formats {
@@ -25,6 +27,9 @@ constexpr std::array kElementTypes = {
     "float8e5m2fnuz", "packed uint4", "packed int4",  "float4e2m1",     "float8e8m0",
     "packed uint2",   "packed int2"};
 
+constexpr int64_t kUnstated = -1;
+
+// With a `size` that is unstated, and no length in the file, it is all from the offset on.
 std::string ExternalData(const onnx::TensorProto& proto, const std::string& folder, int64_t size) {
   std::string location;
   int64_t offset = 0;
@@ -45,8 +50,12 @@ std::string ExternalData(const onnx::TensorProto& proto, const std::string& fold
   if (failure || relative.empty() || *relative.begin() == "..")
     throw fail("is outside the model's folder");
   if (!fs::is_regular_file(path, failure)) throw fail("is missing from the model's folder");
+  const int64_t rest = static_cast<int64_t>(fs::file_size(path)) - std::max<int64_t>(offset, 0);
+  if (size == kUnstated) size = length = length == kUnstated ? rest : length;
   if (length != size)
     throw fail(absl::StrCat("has ", length, " bytes, but the shape needs ", size));
+  if (size < 0 || size > rest) throw fail("is cut off");
+  if (size > limits::kFileBytes) throw fail("is larger than the limit of 2 GiB");
   std::string data(size, '\0');
   std::ifstream file(path, std::ios::binary);
   if (offset < 0 || !file.seekg(offset).read(data.data(), size)) throw fail("is cut off");
@@ -58,6 +67,52 @@ std::vector<Element> Listed(const Repeated& field) {
   return {field.begin(), field.end()};
 }
 
+ir::TensorType TypeOf(const onnx::TensorProto& proto) {
+  ir::TensorType type =
+      ir::TensorType::Fixed(DTypeFromOnnx(proto.data_type()), Listed<int64_t>(proto.dims()));
+  type.Validate();
+  return type;
+}
+
+struct AttributeWriter {
+  using Proto = onnx::AttributeProto;
+  using Type = Proto::AttributeType;
+
+  Type operator()(std::monostate /*absent*/) const { return Proto::UNDEFINED; }
+  Type operator()(bool value) const { return (*this)(int64_t{value ? 1 : 0}); }
+  Type operator()(ir::DType value) const { return (*this)(int64_t{DTypeToOnnx(value)}); }
+  Type operator()(int64_t value) const {
+    proto->set_i(value);
+    return Proto::INT;
+  }
+  Type operator()(float value) const {
+    proto->set_f(value);
+    return Proto::FLOAT;
+  }
+  Type operator()(const std::string& value) const {
+    proto->set_s(value);
+    return Proto::STRING;
+  }
+  Type operator()(const ir::Tensor& value) const {
+    *proto->mutable_t() = TensorToOnnx("", value);
+    return Proto::TENSOR;
+  }
+  Type operator()(const std::vector<int64_t>& values) const {
+    proto->mutable_ints()->Add(values.begin(), values.end());
+    return Proto::INTS;
+  }
+  Type operator()(const std::vector<float>& values) const {
+    proto->mutable_floats()->Add(values.begin(), values.end());
+    return Proto::FLOATS;
+  }
+  Type operator()(const std::vector<std::string>& values) const {
+    for (const std::string& value : values) proto->add_strings(value);
+    return Proto::STRINGS;
+  }
+
+  Proto* proto;
+};
+
 }  // namespace
 
 ir::DType DTypeFromOnnx(int64_t element_type) {
@@ -68,10 +123,18 @@ ir::DType DTypeFromOnnx(int64_t element_type) {
   throw Error(absl::StrCat("The element type ", name, " is not supported."));
 }
 
+bool IsSupported(const onnx::TensorProto& proto) {
+  try {
+    TypeOf(proto);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 ir::Tensor TensorFromOnnx(const onnx::TensorProto& proto, const std::string& folder) {
-  const ir::DType dtype = DTypeFromOnnx(proto.data_type());
-  const ir::TensorType type = ir::TensorType::Fixed(dtype, Listed<int64_t>(proto.dims()));
-  type.Validate();
+  const ir::TensorType type = TypeOf(proto);
+  const ir::DType dtype = type.dtype;
   if (proto.data_location() == onnx::TensorProto::EXTERNAL) {
     return {type, ExternalData(proto, folder, type.ByteCount())};
   }
@@ -110,6 +173,90 @@ lang::Value ValueFromOnnx(const onnx::AttributeProto& proto, const std::string& 
                                onnx::AttributeProto::AttributeType_Name(proto.type()),
                                ", which is not supported."));
   }
+}
+
+ir::Tensor ConstantFromOnnx(const onnx::NodeProto& proto, const std::string& folder) {
+  if (proto.attribute_size() != 1 || proto.output_size() != 1) {
+    throw Error("It must have one attribute and one output.");
+  }
+  const onnx::AttributeProto& attribute = proto.attribute(0);
+  const lang::Value value = ValueFromOnnx(attribute, folder);
+  if (value.is_tensor()) return value.AsConstant();
+  const lang::Value list = value.is_list() ? value : lang::Value::Of(lang::List{value});
+  const std::vector<int64_t> shape(value.is_list() ? 1 : 0, std::ssize(list.AsList()));
+  if (attribute.name().starts_with("value_int")) {
+    return ir::Tensor::FromIntegers(ir::TensorType::Fixed(ir::kInt64, shape), list.AsInts());
+  }
+  if (!attribute.name().starts_with("value_float")) throw Error("Strings are not supported.");
+  std::vector<double> reals;
+  for (const lang::Value& element : list.AsList()) reals.push_back(element.AsReal());
+  return ir::Tensor::FromReals(ir::TensorType::Fixed(ir::kFloat32, shape), reals);
+}
+
+ir::TensorType TypeFromOnnx(const onnx::TypeProto& proto,
+                            std::unordered_map<std::string, ir::Dim>& symbols) {
+  if (!proto.has_tensor_type()) {
+    throw Error("It is not a tensor; sequences, maps and optionals are not supported.");
+  }
+  ir::TensorType type{DTypeFromOnnx(proto.tensor_type().elem_type())};
+  for (const onnx::TensorShapeProto::Dimension& dim : proto.tensor_type().shape().dim()) {
+    const std::string& name = dim.dim_param();
+    if (dim.has_dim_value() && dim.dim_value() >= 0) {
+      type.shape.push_back(ir::Dim::Fixed(dim.dim_value()));
+    } else if (name.empty() || name == "?") {
+      type.shape.push_back(ir::Dim::Open(""));
+    } else {
+      type.shape.push_back(symbols.try_emplace(name, ir::Dim::Open(name)).first->second);
+    }
+  }
+  return type;
+}
+
+int DTypeToOnnx(ir::DType dtype) {
+  const std::string name = dtype.ToString();
+  for (int k = 0; k < std::ssize(kElementTypes); ++k) {
+    if (name == kElementTypes[k]) return k;
+  }
+  throw Refusal(absl::StrCat("ONNX has no element type ", name, "."));
+}
+
+onnx::TypeProto TypeToOnnx(const ir::TensorType& type) {
+  onnx::TypeProto proto;
+  proto.mutable_tensor_type()->set_elem_type(DTypeToOnnx(type.dtype));
+  onnx::TensorShapeProto& shape = *proto.mutable_tensor_type()->mutable_shape();
+  for (const ir::Dim& dim : type.shape) {
+    onnx::TensorShapeProto::Dimension& added = *shape.add_dim();
+    if (dim.is_fixed()) {
+      added.set_dim_value(dim.size);
+    } else if (!dim.symbol->empty()) {
+      added.set_dim_param(*dim.symbol);
+    }
+  }
+  return proto;
+}
+
+onnx::TensorProto TensorToOnnx(const std::string& name, const ir::Tensor& tensor) {
+  onnx::TensorProto proto;
+  proto.set_name(name);
+  proto.set_data_type(DTypeToOnnx(tensor.dtype()));
+  for (const int64_t size : tensor.type().Sizes()) proto.add_dims(size);
+  proto.set_raw_data(tensor.bytes());
+  return proto;
+}
+
+onnx::AttributeProto AttributeToOnnx(const std::string& name, const ir::Attribute& attribute) {
+  onnx::AttributeProto proto;
+  proto.set_name(name);
+  proto.set_type(std::visit(AttributeWriter{&proto}, attribute));
+  return proto;
+}
+
+void EmbedExternalData(onnx::TensorProto& proto, const std::string& folder) {
+  if (proto.data_location() != onnx::TensorProto::EXTERNAL) return;
+  proto.set_raw_data(WithContext([&] { return "tensor " + Quoted(proto.name()); },
+                                 [&] { return ExternalData(proto, folder, kUnstated); }));
+  proto.clear_data_location();
+  proto.clear_external_data();
 }
 
 }  // namespace regraft::formats

@@ -1,26 +1,46 @@
-// ONNX's element types, tensors and attributes as regraft's. What is not supported throws an Error
-// that names it.
+// ONNX's element types, tensors and attributes as regraft's, and back. What is not supported throws
+// an Error that names it.
 
 #ifndef REGRAFT_ENGINE_FORMATS_ONNX_TENSORS_H_
 #define REGRAFT_ENGINE_FORMATS_ONNX_TENSORS_H_
 
 #include <cstdint>
 #include <string>
+#include <unordered_map>
 
 #include "engine/lang/value.h"
 
 namespace onnx {
 class AttributeProto;
+class NodeProto;
 class TensorProto;
+class TypeProto;
 }  // namespace onnx
 
 namespace regraft::formats {
 
 ir::DType DTypeFromOnnx(int64_t element_type);
+// Whether regraft has the tensor's element type, and room for its shape.
+bool IsSupported(const onnx::TensorProto& proto);
 
 // `folder` is the model's, where external data must be.
 ir::Tensor TensorFromOnnx(const onnx::TensorProto& proto, const std::string& folder);
 lang::Value ValueFromOnnx(const onnx::AttributeProto& proto, const std::string& folder);
+// The value of a Constant node, which is the format's second way to give an initializer.
+ir::Tensor ConstantFromOnnx(const onnx::NodeProto& proto, const std::string& folder);
+// Dimensions of one name share the entry of `symbols`.
+ir::TensorType TypeFromOnnx(const onnx::TypeProto& proto,
+                            std::unordered_map<std::string, ir::Dim>& symbols);
+
+// ONNX's tensors have no quantisation, so these leave it out.
+int DTypeToOnnx(ir::DType dtype);
+onnx::TypeProto TypeToOnnx(const ir::TensorType& type);
+onnx::TensorProto TensorToOnnx(const std::string& name, const ir::Tensor& tensor);
+// The attribute must not be absent.
+onnx::AttributeProto AttributeToOnnx(const std::string& name, const ir::Attribute& attribute);
+
+// Moves external data into the tensor, whatever its type.
+void EmbedExternalData(onnx::TensorProto& proto, const std::string& folder);
 
 }  // namespace regraft::formats
 

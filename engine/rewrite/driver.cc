@@ -187,6 +187,9 @@ class Driver {
       values = code == nullptr ? builder.BuildExpansion(root)
                                : builder.BuildReplacement(*code, rule, match.nodes);
       if (root.placement) RequireAccepted(builder.created(), target);
+      for (const ir::Node* node : builder.created()) {
+        if (const auto objection = session_.Objection(*node)) throw Refusal(*objection);
+      }
     } catch (const Refusal& refusal) {
       reason = refusal.what();
       return false;

@@ -25,6 +25,7 @@ class Placer {
       const auto placement =
           std::make_shared<const ir::Placement>(ir::Placement{target->name, reasons});
       std::optional<std::string> objection = Objection(*target, node);
+      if (!objection) objection = session_.Objection(node);
       if (MayLegalize(node, *target)) {
         Emit(Event::Kind::kTrying, node, *target, "");
         std::vector<ir::Value*> inputs;

@@ -3,6 +3,8 @@
 
 #include <functional>
 #include <map>
+#include <optional>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -11,12 +13,18 @@
 
 namespace regraft::rewrite {
 
+// Why a node cannot be had, or nothing if it can.
+using Objector = std::function<std::optional<std::string>(const ir::Node&)>;
+
 struct Options {
   Listener listener;
   // If set, only the rules for which it is true are tried.
   std::function<bool(const rules::Rule&)> is_enabled;
   // If set, it is tried in place of the library's rules.
   const rules::Rule* only_rule = nullptr;
+  // What the target's file cannot know, such as the limits of one model's format. In every phase, a
+  // rule whose result it objects to does not fire, and a node that it objects to is not placed.
+  Objector objector;
 };
 
 // What the phases of one lowering share: the rules, indexed by root operator, and the listener.
@@ -32,6 +40,9 @@ class Session {
   size_t reach() const { return reach_; }
 
   const rules::Library& library() const { return library_; }
+  std::optional<std::string> Objection(const ir::Node& node) const {
+    return options_.objector ? options_.objector(node) : std::nullopt;
+  }
   bool is_heard() const { return options_.listener != nullptr; }
 
   // `make` gives the Event, and is called only if there is a listener.

@@ -34,12 +34,21 @@ void AddShape(const std::string& text, formats::ImportOptions& options) {
   if (!is_valid) throw CLI::ValidationError("--shape", "write it as NAME=1,3,96,96, not " + text);
 }
 
+void AddConstant(const std::string& text, compiler::Request& request) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos || equals + 1 == text.size()) {
+    throw CLI::ValidationError("--const", "write it as NAME=FILE.npy, not " + text);
+  }
+  request.constants[text.substr(0, equals)] = text.substr(equals + 1);
+}
+
 class CommandLine {
  public:
   CommandLine() : app_("Compiles neural networks by rules that are written in YAML.", "regraft") {
     app_.set_version_flag("--version", "regraft " REGRAFT_VERSION);
     app_.require_subcommand(1);
     AddCompile();
+    AddRewrite();
     AddRun();
     AddDryRun();
     AddExplain();
@@ -89,6 +98,8 @@ class CommandLine {
     AddRepeatable(command, "--shape", shapes_, "NAME=1,3,96,96",
                   "The shape of an input with open dimensions")
         ->each([this](const std::string& text) { AddShape(text, request_.import); });
+    AddRepeatable(command, "--const", constants_, "NAME=FILE.npy", "Makes an input a constant")
+        ->each([this](const std::string& text) { AddConstant(text, request_); });
     command
         .add_option_function<std::string>(
             "--optimize",
@@ -127,6 +138,13 @@ class CommandLine {
                      ? ""
                      : "it must be a letter, then letters, digits or _";
         });
+  }
+
+  void AddRewrite() {
+    CLI::App& command = AddCommand("rewrite", "Simplifies an ONNX model, and writes it as ONNX",
+                                   [this] { return Rewrite(request_, output_); });
+    command.remove_option(AddModelOptions(command));
+    command.add_option("-o,--output", output_, "The new model")->required()->type_name("FILE");
   }
 
   void AddRun() {
@@ -228,6 +246,7 @@ class CommandLine {
   std::function<bool()> action_;
   compiler::Request request_{.target = "reference"};
   Words shapes_;
+  Words constants_;
   Words inputs_;
   std::string output_;
   DryRunOptions dry_run_;

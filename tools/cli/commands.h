@@ -13,6 +13,7 @@
 namespace regraft::cli {
 
 bool Compile(const compiler::Request& request, const std::string& folder);
+bool Rewrite(compiler::Request request, const std::string& path);
 bool Run(compiler::Request request, const std::vector<std::string>& input_paths,
          const std::string& folder);
 

@@ -41,7 +41,7 @@ class Verifier {
         tolerance_(options.tolerance.value_or(kDefaultTolerance)),
         compiler_(request),
         model_(compiler_.graph().Clone()),
-        job_{compiler_.graph(), compiler_.target(), request.settings} {
+        job_(compiler_.Job()) {
     compiler_.Lower();
   }
 

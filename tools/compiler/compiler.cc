@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
+#include "engine/formats/npy.h"
 #include "engine/rewrite/lowering.h"
 #include "engine/rewrite/placement.h"
 #include "re2/re2.h"
@@ -40,7 +41,20 @@ Compiler::Compiler(const Request& request) : request_(request), library_(request
   target_ = &library_.GetTarget(request.target);
   options_.is_enabled = [disabled = RulesMatching(library_, request.disabled)](
                             const rules::Rule& rule) { return !disabled.contains(&rule); };
-  graph_ = formats::LoadModel(request.model, library_, request.import);
+
+  formats::ImportOptions import = request.import;
+  import.is_for_export = target_->accepts.Has(nullptr);
+  for (const auto& [name, path] : request.constants) {
+    import.constants.insert_or_assign(name, formats::InputFile{path, formats::ReadNpy(path)});
+  }
+  formats::Model model = formats::ReadModel(request.model, library_, import);
+  graph_ = std::move(model.graph);
+  source_ = std::move(model.source);
+  options_.objector = backends::BackendOf(*target_).Objector(Job());
+}
+
+backends::Job Compiler::Job() const {
+  return {graph_, *target_, request_.settings, &library_, source_.get()};
 }
 
 void Compiler::Lower(const rewrite::Listener& listener) {
@@ -53,7 +67,7 @@ backends::Job Compiler::CheckedJob() const {
   // An open dimension comes first: it may be why a node could not be imported.
   if (!target_->accepts.Has(nullptr)) formats::RequireFixedInputs(graph_);
   rewrite::RequireAllPlaced(graph_);
-  return {graph_, *target_, request_.settings};
+  return Job();
 }
 
 backends::Compilation Compiler::Compile() const {

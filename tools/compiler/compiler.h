@@ -3,6 +3,8 @@
 #ifndef REGRAFT_TOOLS_COMPILER_COMPILER_H_
 #define REGRAFT_TOOLS_COMPILER_COMPILER_H_
 
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,6 +20,8 @@ struct Request {
   std::vector<std::string> rule_paths;
   // Regular expressions for the whole names of rules to leave out.
   std::vector<std::string> disabled;
+  // The .npy file for each input that is to be a constant, by the input's name.
+  std::map<std::string, std::string> constants;
   formats::ImportOptions import;
   backends::Settings settings;
 };
@@ -30,6 +34,8 @@ class Compiler {
   const rules::Library& library() const { return library_; }
   const rules::Target& target() const { return *target_; }
   const ir::Graph& graph() const { return graph_; }
+  // It refers to the graph, and so is ready for a back end after Lower().
+  backends::Job Job() const;
 
   // Takes the graph through the target's phases. Nodes that no target takes are no error yet.
   void Lower(const rewrite::Listener& listener = nullptr);
@@ -47,6 +53,7 @@ class Compiler {
   const rules::Target* target_ = nullptr;
   rewrite::Options options_;
   ir::Graph graph_;
+  std::shared_ptr<const formats::OnnxSource> source_;
 };
 
 }  // namespace regraft::compiler

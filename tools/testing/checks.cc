@@ -63,7 +63,9 @@ std::vector<ir::Tensor> RunTogether(Batch batch) {
     inputs.insert(inputs.end(), piece->run.inputs.begin(), piece->run.inputs.end());
   }
   const rules::Target& target = *batch[0]->run.target;
-  return backends::BackendOf(target).Run({graph, target}, inputs).outputs;
+  return backends::BackendOf(target)
+      .Run({graph, target, {}, batch[0]->run.library}, inputs)
+      .outputs;
 }
 
 // A piece is blamed for what it does alone. If the batch cannot be built or run, it is halved.
@@ -133,9 +135,9 @@ std::string TestCaseXml(const Check& check) {
 
 void RunAlone(const TargetRun& run) {
   const rules::Target& target = *run.target;
-  WithContext(
-      [&] { return "on " + target.name; },
-      [&] { run.judge(backends::BackendOf(target).Run({run.graph, target}, run.inputs).outputs); });
+  const backends::Job job{run.graph, target, {}, run.library};
+  WithContext([&] { return "on " + target.name; },
+              [&] { run.judge(backends::BackendOf(target).Run(job, run.inputs).outputs); });
 }
 
 void RunChecks(std::vector<Check>& checks) {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/rules/target.h"
+#include "engine/rules/library.h"
 
 namespace regraft::testing {
 
@@ -21,6 +21,8 @@ struct TargetRun {
   std::function<void(const std::vector<ir::Tensor>&)> judge;
   // If set, turns a failure into what the user reads.
   std::function<std::string(const std::string&)> explain;
+  // For a back end that reads back what it writes.
+  const rules::Library* library = nullptr;
 };
 using TargetRuns = std::vector<TargetRun>;
 

@@ -4,6 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "backends/backend.h"
 #include "engine/base/text.h"
 #include "engine/lang/arithmetic.h"
 #include "engine/lang/tensors.h"
@@ -100,9 +101,12 @@ TargetRuns StartOperatorTest(const rules::Library& library, const rules::Operato
   TargetRuns runs;
   for (const rules::Target* target : targets) {
     ir::Graph lowered = graph.Clone();
+    const rewrite::Options options{
+        .objector = backends::BackendOf(*target).Objector({lowered, *target, {}, &library})};
     WithContext([&] { return "on " + target->name; },
-                [&] { rewrite::Lower(lowered, library, *target); });
-    if (IsAllPlaced(lowered)) runs.push_back({target, std::move(lowered), built.inputs, judge});
+                [&] { rewrite::Lower(lowered, library, *target, options); });
+    if (!IsAllPlaced(lowered)) continue;
+    runs.push_back({target, std::move(lowered), built.inputs, judge, nullptr, &library});
   }
   return runs;
 }

@@ -80,7 +80,7 @@ Trace TraceTarget(const backends::Job& job, const std::vector<ir::Tensor>& input
   Trace trace = TraceInputs(job.graph, inputs);
   if (values.empty()) return trace;
   const backends::Outcome outcome =
-      backends::BackendOf(job.target).Run({exposed, job.target}, inputs);
+      backends::BackendOf(job.target).Run({exposed, job.target, {}, job.library}, inputs);
   for (size_t k = 0; k < values.size(); ++k)
     trace.emplace(values[k], outcome.outputs[job.graph.outputs().size() + k]);
   return trace;
@@ -150,7 +150,8 @@ std::optional<std::string> BisectKernels(const rules::Library& library, const ba
       if (node->kernel && seen++ >= kernels) node->kernel = nullptr;
     }
     try {
-      const backends::Job fewer{graph, job.target, {.goal = job.settings.goal}};
+      const backends::Job fewer{
+          graph, job.target, {.goal = job.settings.goal}, job.library, job.source};
       const backends::Outcome outcome = backends::BackendOf(job.target).Run(fewer, inputs);
       return OutputMismatch(graph, outcome.outputs, want, tolerance);
     } catch (const Error& error) {

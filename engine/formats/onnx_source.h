@@ -1,0 +1,38 @@
+// What a graph does not hold of the ONNX file that it came from, but an exporter needs.
+
+#ifndef REGRAFT_ENGINE_FORMATS_ONNX_SOURCE_H_
+#define REGRAFT_ENGINE_FORMATS_ONNX_SOURCE_H_
+
+#include <onnx/onnx_pb.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/ir/graph.h"
+
+namespace regraft::formats {
+
+// Before this IR version every initializer is listed as an input, and none can be overridden.
+inline constexpr int64_t kFirstIrVersionWithDefaults = 4;
+
+struct OnnxSource {
+  // What became of one input of a file's node. With neither member, it was absent.
+  struct Input {
+    // Its position among the inputs of the graph's node.
+    std::optional<size_t> operand;
+    // The constant that was taken as an attribute.
+    std::optional<ir::Tensor> parameter;
+  };
+
+  onnx::ModelProto model;
+  // Where its external data is.
+  std::string folder;
+  std::unordered_map<std::shared_ptr<const ir::SourceNode>, std::vector<Input>> inputs;
+};
+
+}  // namespace regraft::formats
+
+#endif  // REGRAFT_ENGINE_FORMATS_ONNX_SOURCE_H_
