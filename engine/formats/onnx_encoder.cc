@@ -191,6 +191,11 @@ OnnxEncoder::OnnxEncoder(const rules::Library& library, const OnnxSource* source
   opsets_ = OpsetsOf(source->model.opset_import(), library);
   for (const onnx::NodeProto& node : source->model.graph().node()) {
     domains_.try_emplace(node.op_type(), node.domain());
+    // Some exporters forget to import a domain, which is then read as its first version.
+    const auto [entry, is_missing] = opsets_.try_emplace(CanonicalDomain(node.domain(), library));
+    if (!is_missing) continue;
+    entry->second.set_domain(node.domain());
+    entry->second.set_version(1);
   }
 }
 

@@ -151,7 +151,8 @@ class OnnxExporter {
   }
 
   void Import(const std::string& domain) {
-    const onnx::OperatorSetIdProto& opset = encoder_.OpsetOf(domain);
+    onnx::OperatorSetIdProto opset = encoder_.OpsetOf(domain);
+    if (!domain.empty()) opset.set_domain(domain);
     const auto is_it = [&](const auto& other) { return other.domain() == opset.domain(); };
     if (std::ranges::none_of(model_.opset_import(), is_it)) *model_.add_opset_import() = opset;
   }
@@ -195,10 +196,8 @@ class OnnxExporter {
     const bool is_untouched = encoder_.IsUntouched(node);
     const size_t capture_count = is_untouched ? node.source->captures.size() : 0;
     for (size_t k = capture_count; k > 0; --k) Use(node.inputs[node.inputs.size() - k]);
-    if (!is_untouched) {
-      Import(encoded.proto.domain());
-      encoded.proto.set_name(node_names_.Claim(node.name));
-    }
+    if (!is_untouched) encoded.proto.set_name(node_names_.Claim(node.name));
+    Import(encoded.proto.domain());
     onnx::NodeProto& added = *proto_.add_node() = std::move(encoded.proto);
     for (size_t k = 0; k < encoded.output_count; ++k) {
       const ir::Value* output = k < node.outputs.size() ? node.outputs[k] : nullptr;

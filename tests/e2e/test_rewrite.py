@@ -84,6 +84,11 @@ def test_rewrites_go_on_around_an_unknown_operator(rewrite):
     assert (result.graph.input, result.graph.output) == (model.graph.input, model.graph.output)
 
 
+def test_a_domain_that_the_model_forgot_to_import_is_imported(rewrite):
+    model = parse("g (float[2] x) => (float[2] y) { y = org.forgotten.Mystery(x) }")
+    assert rewrite(model).opset_import[-1] == helper.make_opsetid("org.forgotten", 1)
+
+
 def test_random_nodes_are_neither_merged_nor_folded(rewrite):
     result = rewrite(
         parse("""g (float[2] x) => (float[2] y) <float[2] w = {1, 2}> {

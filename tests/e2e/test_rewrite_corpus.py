@@ -30,7 +30,8 @@ def test_the_result_is_valid_and_right(path, tmp_path):
     regraft("rewrite", path, "-o", tmp_path / "new.onnx")
     original, result = onnx.load(path), onnx.load(tmp_path / "new.onnx")
     onnx.checker.check_model(result, full_check=True)
-    assert (result.ir_version, result.opset_import) == (original.ir_version, original.opset_import)
+    assert result.ir_version == original.ir_version
+    assert result.opset_import[: len(original.opset_import)] == list(original.opset_import)
     assert (arguments(result), result.graph.output) == (arguments(original), original.graph.output)
     if not is_standard(original):
         return
