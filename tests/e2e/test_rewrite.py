@@ -7,7 +7,7 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 from oracles import assert_same_outputs, run_onnx_runtime
-from program import DIGITS, regraft, run_model
+from program import DIGITS, ROOT, regraft, run_model
 
 X = np.float32([[-1, 2, 0.5], [3, -4, 8]])
 
@@ -297,3 +297,16 @@ def test_a_quantised_tflite_model_is_refused(tmp_path):
     done = regraft("rewrite", DIGITS / "digits.tflite", "-o", tmp_path / "new.onnx", status=1)
     assert "ONNX has no quantised tensor types" in done.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_explain_says_what_the_opset_lacks(rewrite, tmp_path):
+    model = parse("g (float[2,2] x) => (float[2,2] y) { y = MatMul(x, x) }", 10)
+    rewrite(model, rules=rule("MatMul(a, b)", "Gemm(a, b)"))
+    options = ["--target", "onnx", "--rules", tmp_path / "rules.yaml", "--rule", "mine"]
+    assert "Opset 10 cannot express" in regraft("explain", tmp_path / "model.onnx", *options).stdout
+
+
+def test_the_fusion_in_the_manual_runs(rewrite):
+    rules = (ROOT / "docs/rewrite.md").read_text().split("```yaml\nformat: 1\n")[1].split("```")[0]
+    model = parse("g (float[N,3] x) => (float[N,3] y) { s = Sigmoid(x) y = Mul(s, x) }")
+    assert operators(rewrite(model, inputs=[X], rules=rules)) == ["QuickGelu"]
