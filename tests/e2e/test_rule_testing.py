@@ -186,6 +186,20 @@ def test_verify_takes_given_inputs(write, tmp_path):
     assert re.search(r"rule scale-after-relu .* 'relu' .* element \[2\] is -3, not 0", blame)
 
 
+def test_verify_shows_a_layer_whose_layout_was_changed(tmp_path):
+    nodes = [
+        make_node("Transpose", ["x"], ["turned"], "turn", perm=[1, 2, 0]),
+        make_node("Relu", ["turned"], ["active"], "relu"),
+        make_node("Neg", ["active"], ["y"], "negate"),
+    ]
+    model = write_onnx(tmp_path / "m.onnx", nodes, {"x": [3, 3, 2]}, {"y": [3, 2, 3]})
+    rows = regraft("verify", model, "--target", "c").stdout.splitlines()
+    assert [row.split()[:4] for row in rows[1:-1]] == [
+        ["active", "Relu", "-", "0"],
+        ["y", "Transpose", "-", "0"],
+    ]
+
+
 def test_verify_tells_stated_rounding_from_a_fault(write, tmp_path):
     rules = write("""
 rule: coarse-relu

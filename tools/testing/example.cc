@@ -22,7 +22,8 @@ std::string FreshName(const Example& example, std::string stem) {
 
 ir::QuantPtr Resized(const ir::QuantPtr& quant, const std::vector<int64_t>& sizes) {
   if (!quant || quant->axis == ir::Quantization::kPerTensor || quant->scales.empty()) return quant;
-  const bool has_axis = quant->axis < std::ssize(sizes);
+  // As everywhere, a single scale has no axis.
+  const bool has_axis = quant->axis < std::ssize(sizes) && sizes[quant->axis] != 1;
   ir::Quantization resized{.axis = has_axis ? quant->axis : ir::Quantization::kPerTensor};
   for (int64_t k = 0; k < (has_axis ? sizes[quant->axis] : 1); ++k) {
     resized.scales.push_back(quant->scales[k % quant->scales.size()]);
@@ -153,7 +154,7 @@ std::string ResultName(const Example& example, size_t call) {
 std::string OperandText(const Example& example, const std::optional<Operand>& operand) {
   if (!operand) return "none";
   if (!operand->output) return example.leaves[operand->index].name;
-  const std::string name = ResultName(example, operand->index);
+  std::string name = ResultName(example, operand->index);
   if (example.calls[operand->index].op->gives_one_tensor()) return name;
   return absl::StrCat(name, "[", *operand->output, "]");
 }

@@ -118,6 +118,7 @@ class NumberVarier : Dice {
       quant.axis = static_cast<int>(Below(type.shape.size()));
       quant.scales.resize(type.shape[quant.axis].size, type.quant->scales[0]);
       quant.zero_points.resize(quant.scales.size(), type.quant->zero_points[0]);
+      if (quant.scales.size() == 1) quant.axis = ir::Quantization::kPerTensor;
     }
     for (float& scale : quant.scales) scale *= OneOf({0.25F, 0.5F, 0.73F, 1.37F, 2.0F, 4.0F});
     return std::make_shared<const ir::Quantization>(quant);

@@ -1,10 +1,7 @@
 #include "tools/verify/layers.h"
 
 #include <algorithm>
-#include <array>
-#include <map>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 #include "engine/semantics/execution.h"
@@ -14,8 +11,6 @@
 namespace regraft::verify {
 namespace {
 
-using Row = std::array<std::string, 5>;
-
 Trace TraceInputs(const ir::Graph& graph, const std::vector<ir::Tensor>& inputs) {
   Trace trace;
   for (size_t k = 0; k < inputs.size(); ++k) {
@@ -24,27 +19,6 @@ Trace TraceInputs(const ir::Graph& graph, const std::vector<ir::Tensor>& inputs)
   }
   for (const ir::State& state : graph.states()) trace.emplace(state.current, state.initial);
   return trace;
-}
-
-std::string Aligned(const std::vector<Row>& rows) {
-  std::array<size_t, std::tuple_size_v<Row>> widths{};
-  for (const Row& row : rows) {
-    for (size_t k = 0; k < row.size(); ++k) widths[k] = std::max(widths[k], row[k].size());
-  }
-  std::string text;
-  for (const Row& row : rows) {
-    for (size_t k = 0; k + 1 < row.size(); ++k)
-      absl::StrAppend(&text, row[k], std::string(widths[k] + 2 - row[k].size(), ' '));
-    absl::StrAppend(&text, row.back(), "\n");
-  }
-  return text;
-}
-
-// The end of a long name is what tells it from its neighbours.
-std::string Shortened(const std::string& name) {
-  constexpr size_t kWidth = 40;
-  const std::string text = absl::CHexEscape(name);
-  return text.size() <= kWidth ? text : "..." + text.substr(text.size() - kWidth + 3);
 }
 
 std::string Culprit(const rules::Library& library, const ir::Node& node) {
@@ -91,26 +65,6 @@ std::vector<ir::Tensor> OutputsIn(const Trace& trace, const ir::Graph& graph) {
   for (const ir::Port& output : graph.outputs())
     outputs.push_back(output.value->constant ? *output.value->constant : trace.at(output.value));
   return outputs;
-}
-
-std::string LayerTable(const ir::Graph& lowered, const Trace& got, const Trace& reference) {
-  // A replacement keeps the name of what it replaces.
-  std::multimap<std::string, const ir::Tensor*> by_name;
-  for (const auto& [value, tensor] : reference) by_name.emplace(value->name, &tensor);
-  std::vector<Row> rows = {{"value", "operator", "kernel", "largest error", "largest value"}};
-  for (const ir::Node* node : lowered.Nodes()) {
-    for (const ir::Value* value : node->outputs) {
-      if (!got.contains(value) || by_name.count(value->name) != 1) continue;
-      const ir::Tensor& want = *by_name.find(value->name)->second;
-      if (want.dtype() != value->type.dtype) continue;
-      double peak = 0;
-      for (int64_t k = 0; k < want.size(); ++k) peak = std::max(peak, std::abs(want.NumberAt(k)));
-      rows.push_back(
-          {Shortened(value->name), node->op_name(), node->kernel ? node->kernel->rule : "-",
-           absl::StrCat(testing::LargestError(got.at(value), want)), absl::StrCat(peak)});
-    }
-  }
-  return Aligned(rows);
 }
 
 Findings CheckNodes(const rules::Library& library, const ir::Graph& lowered, const Trace& got) {
