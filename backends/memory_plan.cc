@@ -134,7 +134,10 @@ class Planner {
 
   std::optional<size_t> RegionToReuse(const ir::Node& node, size_t now) const {
     const rules::Operator& op = rules::OperatorOf(node);
-    if (op.view) return region_of_.at(node.inputs[*op.view]);
+    if (op.view) {
+      const ir::Value* viewed = node.inputs[*op.view];
+      return viewed->constant ? std::nullopt : std::optional(region_of_.at(viewed));
+    }
     const std::vector<size_t>& allowed = node.kernel ? node.kernel->in_place : op.in_place;
     const ir::TensorType& result = node.outputs[0]->type;
     const auto may_overwrite = [&](size_t k) {

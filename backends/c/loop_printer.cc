@@ -248,6 +248,7 @@ class Printer {
 
   Code FloatArithmetic(const Expr& expr) {
     std::vector<Code> operands;
+    operands.reserve(expr.operands.size());
     for (const loops::ExprPtr& operand : expr.operands) operands.push_back(Print(*operand));
     const auto libm = [&](const char* name) {
       return Call(absl::StrCat(name, expr.kind == Kind::kFloat32 ? "f" : ""), operands);

@@ -121,6 +121,16 @@ compute: |
   EXPECT_EQ(RunBothWays(bench, graph, {x}).at(0).ToString(), "float32[4] = [2, 3, 20, 30]");
 }
 
+TEST(LoopPrinter, CopiesAViewOfAConstantThatIsNotFolded) {
+  const fixtures::Workbench bench(absl::StrCat(kStrictTarget, R"(op: First
+inputs: {x: any, other: any}
+outputs: {y: like x}
+view: x)"));
+  ir::Graph graph = bench.Build("{c: 'const int32[2] = [4, 5]', x: 'int32[2]'}", "First(c, x)");
+  EXPECT_EQ(RunBothWays(bench, graph, fixtures::SeededInputs(graph)).at(0).ToString(),
+            "int32[2] = [4, 5]");
+}
+
 TEST(LoopPrinter, RefusesAnIndexThatTheDataPutsOutOfRange) {
   const fixtures::Workbench bench(absl::StrCat(kStrictTarget, R"(op: Pick
 inputs: {x: float, at: int32}

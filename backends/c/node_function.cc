@@ -19,7 +19,7 @@ using Argument = ir::Kernel::Argument;
 // Exporters put a long path, or several, before the part of a name that tells nodes apart.
 std::string ShortName(const std::string& name) {
   constexpr size_t kLongest = 36;
-  const std::string first = name.substr(0, name.find(';'));
+  std::string first = name.substr(0, name.find(';'));
   if (first.size() <= kLongest) return first;
   const size_t cut = first.find('/', first.size() - kLongest);
   return first.substr(cut == std::string::npos ? first.size() - kLongest : cut + 1);

@@ -58,18 +58,18 @@ std::string SourceFile::Constant(const std::string& hint, const ir::Tensor& tens
 }
 
 std::string SourceFile::IncludeLine(const std::string& path) {
-  const auto [entry, is_new] = kernel_names_.try_emplace(path);
+  const auto [entry, is_new] = kernel_names_.try_emplace(ReadFile(path));
   if (is_new) {
     // Not `.c`, since every .c file in the output is compiled on its own.
     const std::string stem = std::filesystem::path(path).stem();
     entry->second = absl::StrCat(name_, "_", identifiers_.New("kernel_" + stem), ".h");
-    kernel_files_[entry->second] = ReadFile(path);
+    kernel_files_[entry->second] = entry->first;
   }
   return absl::StrCat("#include \"", entry->second, "\"\n");
 }
 
 void SourceFile::IncludeOnce(const std::string& path) {
-  if (!kernel_names_.contains(path)) Append(IncludeLine(path));
+  if (!kernel_names_.contains(ReadFile(path))) Append(IncludeLine(path));
 }
 
 std::string SourceFile::Instantiate(const ir::Kernel& kernel) {

@@ -53,7 +53,7 @@ class SourceFile {
   std::unordered_multimap<size_t, Array> arrays_;
   int64_t constant_bytes_ = 0;
   FileSet kernel_files_;
-  // From a kernel's path to its name in the output.
+  // From the contents of a kernel's file to its name in the output. Copies count as one file.
   std::map<std::string, std::string> kernel_names_;
   // From a template's macros and file to the number of that instance.
   std::map<std::string, size_t> instances_;

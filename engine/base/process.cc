@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,6 +18,11 @@
 #include "engine/base/files.h"
 
 namespace regraft {
+namespace {
+
+constexpr rlim_t kMostSeconds = 600;
+
+}  // namespace
 
 bool IsInstalled(const std::string& program) {
   if (absl::StrContains(program, '/')) return access(program.c_str(), X_OK) == 0;
@@ -49,6 +55,9 @@ ProcessResult RunProcess(const std::vector<std::string>& command, const std::str
   if (failure != 0) {
     throw Error(absl::StrCat("cannot start ", command[0], ": ", std::strerror(failure), "."));
   }
+
+  const rlimit time_limit{kMostSeconds, kMostSeconds};
+  prlimit(child, RLIMIT_CPU, &time_limit, nullptr);
 
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;

@@ -11,6 +11,7 @@
 #include "engine/semantics/execution.h"
 #include "engine/semantics/inference.h"
 #include "engine/semantics/scope.h"
+#include "engine/semantics/shape_arithmetic.h"
 
 namespace regraft::formats {
 namespace {
@@ -32,6 +33,24 @@ lang::Value ElementsOf(const ir::Tensor& tensor, bool as_list) {
   }
   return as_list ? lang::Value::Of(std::move(elements)) : elements[0];
 }
+
+// An attribute depends on an open dimension. The node must stay opaque, but the types of its
+// outputs may still follow, and then the nodes after it need not be opaque too.
+struct OpenAttribute : Refusal {
+  OpenAttribute(const std::string& name, lang::Evaluator& evaluator, const FileNode& from)
+      : Refusal(absl::StrCat("Its input `", name, "` must be known at compile time.")),
+        output_types(from.output_types) {
+    const rules::Operator& op = *from.op;
+    const auto is_raw = [](const rules::AttributeRules& rules) { return !rules.normalize; };
+    if (!from.mapping->attributes.empty() || !std::ranges::all_of(op.attribute_rules, is_raw))
+      return;
+    semantics::DeferAll(evaluator, op.lets);
+    std::vector<ir::TensorType> types = semantics::OutputTypes(evaluator, op);
+    if (types.size() == output_types.size()) output_types = std::move(types);
+  }
+
+  std::vector<ir::TensorType> output_types;
+};
 
 void CheckOutputs(const FileNode& from, std::vector<ir::TensorType>& types) {
   const size_t count = from.output_types.size();
@@ -130,6 +149,10 @@ ir::Node* Importer::Add(FileNode from) {
   bool is_opaque = !from.source.problem.empty() || std::ranges::any_of(from.inputs, is_unknown);
   try {
     if (!is_opaque) types = Translate(from, node);
+  } catch (const OpenAttribute& open) {
+    from.source.problem = open.what();
+    from.output_types = open.output_types;
+    is_opaque = true;
   } catch (const Error& error) {
     from.source.problem = error.what();
     is_opaque = true;
@@ -144,8 +167,18 @@ ir::Node* Importer::Add(FileNode from) {
   return graph_.AddNode(std::move(node), std::move(types));
 }
 
+// A constant, or else numbers in terms of open dimensions.
+lang::Value Importer::ParameterOf(const std::string& slot, const ir::Value& value,
+                                  lang::Stage& stage) {
+  if (const ir::Tensor* constant = ConstantOf(value)) return lang::Value::Of(*constant);
+  const std::optional<lang::List> elements = semantics::ElementsFromShapes(value, stage);
+  if (!elements)
+    throw Refusal(absl::StrCat("Its input `", slot, "` must be known at compile time."));
+  return value.type.shape.empty() ? elements->front() : lang::Value::Of(*elements);
+}
+
 // Returns the fields, with those that came as constant inputs.
-lang::NamedValues Importer::AssignInputs(const FileNode& from, ir::Node& node) {
+lang::NamedValues Importer::AssignInputs(const FileNode& from, ir::Node& node, lang::Stage& stage) {
   const rules::Operator& op = *from.op;
   const std::vector<std::string>& slots = from.mapping->inputs;
   lang::NamedValues fields = from.fields;
@@ -163,11 +196,7 @@ lang::NamedValues Importer::AssignInputs(const FileNode& from, ir::Node& node) {
     if (const int index = IndexOfName(op.inputs, slot); index >= 0) {
       (op.inputs[index].is_variadic ? node.inputs.emplace_back() : node.inputs[index]) = value;
     } else if (slot != "_") {
-      const ir::Tensor* constant = ConstantOf(*value);
-      if (constant == nullptr) {
-        throw Refusal(absl::StrCat("Its input `", slot, "` must be known at compile time."));
-      }
-      fields.emplace_back(slot, lang::Value::Of(*constant));
+      fields.emplace_back(slot, ParameterOf(slot, *value, stage));
     }
   }
 
@@ -179,7 +208,6 @@ lang::NamedValues Importer::AssignInputs(const FileNode& from, ir::Node& node) {
       throw Refusal(
           absl::StrCat("It has the attribute ", Quoted(name), ", which ", op.name, " does not."));
     }
-    lang::Stage stage;
     const ir::DType dtype = node.inputs[0]->type.dtype;
     const ir::Tensor elements =
         lang::TensorFromList(stage, dtype, value.is_list() ? value.AsList() : lang::List{value});
@@ -192,20 +220,30 @@ lang::NamedValues Importer::AssignInputs(const FileNode& from, ir::Node& node) {
 std::vector<ir::TensorType> Importer::Translate(const FileNode& from, ir::Node& node) {
   const rules::Operator& op = *from.op;
   const rules::Mapping& mapping = *from.mapping;
-  const lang::NamedValues fields = AssignInputs(from, node);
-  semantics::CheckInputs(node);
   lang::Evaluator evaluator;
+  const lang::NamedValues fields = AssignInputs(from, node, evaluator.stage());
+  semantics::CheckInputs(node);
   semantics::BindInputs(evaluator, op, node.inputs);
 
   node.attributes.resize(op.attributes.size());
+  std::string open_attribute;
   for (size_t k = 0; k < op.attributes.size(); ++k) {
     const std::string& name = op.attributes[k].name;
     const int override = IndexOfName(mapping.defaults, name);
     const lang::Value* field =
         IndexOfName(mapping.options, name) < 0 ? FindField(fields, name) : nullptr;
     if (field != nullptr || override >= 0) {
-      const lang::Value value =
+      lang::Value value =
           field != nullptr ? *field : evaluator.Evaluate(*mapping.defaults[override].code);
+      if (!value.is_known() && op.attribute_rules[k].normalize) {
+        evaluator.Bind(name, value);
+        value = evaluator.Evaluate(*op.attribute_rules[k].normalize);
+      }
+      if (!value.is_known()) {
+        open_attribute = name;
+        evaluator.Bind(name, value);
+        continue;
+      }
       node.attributes[k] = Coerce(name, value, op.attributes[k].type);
     } else if (const lang::ExprPtr& default_value = op.attribute_rules[k].default_value) {
       evaluator.Defer(name, *default_value);
@@ -214,6 +252,7 @@ std::vector<ir::TensorType> Importer::Translate(const FileNode& from, ir::Node& 
     evaluator.Bind(name, lang::Value::OfAttribute(node.attributes[k]));
   }
 
+  if (!open_attribute.empty()) throw OpenAttribute(open_attribute, evaluator, from);
   evaluator.Bind("output_count", lang::Value::Int(std::ssize(from.output_types)));
   if (from.output_types_are_binding) {
     lang::List outputs;

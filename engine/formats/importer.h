@@ -58,7 +58,8 @@ class Importer {
   const InputFile* FileFor(const std::string& name) const;
   void Close(const std::string& name, const std::vector<int64_t>& sizes, const std::string& giver,
              ir::TensorType& type);
-  lang::NamedValues AssignInputs(const FileNode& from, ir::Node& node);
+  lang::NamedValues AssignInputs(const FileNode& from, ir::Node& node, lang::Stage& stage);
+  lang::Value ParameterOf(const std::string& slot, const ir::Value& value, lang::Stage& stage);
   ir::Attribute Coerce(const std::string& name, const lang::Value& value,
                        ir::AttributeType type) const;
   void Evaluate(const ir::Node& node);

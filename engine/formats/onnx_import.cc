@@ -346,6 +346,8 @@ class OnnxImporter {
   ir::Node* AddForExport(FileNode node) {
     std::vector<OnnxSource::Input> inputs(node.inputs.size());
     size_t variadic_count = 0;
+    // If a parameter comes from open dimensions, the nodes that work it out are no longer needed.
+    bool is_spelt_anew = false;
     for (size_t k = 0; k < inputs.size() && node.source.problem.empty(); ++k) {
       const Names& slots = node.mapping->inputs;
       if (node.inputs[k] == nullptr || slots.empty()) continue;
@@ -355,11 +357,16 @@ class OnnxImporter {
       } else if (const ir::Tensor* constant = importer_.ConstantOf(*node.inputs[k])) {
         inputs[k].parameter = *constant;
       } else {
-        node.source.problem = absl::StrCat("Its input `", slot, "` is not a constant.");
+        is_spelt_anew = true;
       }
     }
     ir::Node* added = importer_.Add(std::move(node));
-    if (added->op != nullptr) source_.inputs[added->source] = std::move(inputs);
+    if (added->op == nullptr) return added;
+    if (is_spelt_anew) {
+      added->source = nullptr;
+    } else {
+      source_.inputs[added->source] = std::move(inputs);
+    }
     return added;
   }
 

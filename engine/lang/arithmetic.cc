@@ -51,7 +51,8 @@ Value CheckedRightOperand(Stage& stage, Op op, const Value& operand) {
     Value named = stage.Let("divisor", operand);
     stage.Require(Binary(stage, Op::kNotEqual, named, Value::Int(0)),
                   [] { return "An integer is divided by zero."; });
-    return named;
+    // The check has failed by then, but C compilers would warn of the division.
+    return divisor->Is(0) ? Value::Int(1) : named;
   }
   if (ToIndex(operand)->range.Within({0, 63})) return operand;
   const Value count = stage.Let("count", Value::Of(ToIndex(operand)));
@@ -59,14 +60,14 @@ Value CheckedRightOperand(Stage& stage, Op op, const Value& operand) {
       Binary(stage, Op::kAnd, Binary(stage, Op::kLessOrEqual, Value::Int(0), count),
              Binary(stage, Op::kLess, count, Value::Int(64))),
       [&] { return absl::StrCat("A shift count of ", count.ToString(), " is not 0 to 63."); });
-  return Value::Of(loops::Assume(ToIndex(count), {0, 63}));
+  return count.is_int() ? Value::Int(0) : Value::Of(loops::Assume(ToIndex(count), {0, 63}));
 }
 
 Value OnScalars(Stage& stage, Op op, const Value& a, const Value& b) {
   const bool is_checked = op == Op::kDivide || op == Op::kRemainder || IsShift(op);
   if (a.is_int() && b.is_int()) {
-    if (is_checked) CheckedRightOperand(stage, op, b);
-    return OnKnownIntegers(op, a.AsInt(), b.AsInt());
+    return OnKnownIntegers(op, a.AsInt(),
+                           (is_checked ? CheckedRightOperand(stage, op, b) : b).AsInt());
   }
   const List operands = {a, b};
   if (op == Op::kAnd || op == Op::kOr) {

@@ -124,6 +124,12 @@ Type Checker::OperatorCall(Expr& call) {
                 absl::StrCat("`", call.name, "` makes a node, so it can be called only in a ",
                              "`rewrite`, an `expand` or a test's `graph`."));
   }
+  if (std::ranges::count(symbols_, Access::kVariable, &Symbol::access) > 0) {
+    throw Error(
+        call.span.Where(), "misplaced-operator",
+        "A `var` has no value until its block ends, so an operator cannot be called beside one.",
+        "Work the value out in a block of its own: `let n = { var ...; n }`.");
+  }
   const ir::Signature* op = call.graph_operator;
   if (op == nullptr) {
     RequireCount(call, 1, SIZE_MAX, "argument");

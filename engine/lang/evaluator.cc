@@ -82,9 +82,12 @@ Value Evaluator::Lookup(const std::string& name) {
   const size_t index = Find(name);
   const Expr* deferred = bindings_[index].deferred;
   if (deferred == nullptr) return bindings_[index].value;
-  Value value = InFrame(index, [&] { return Evaluate(*deferred); });
-  // A staged value may have variables that exist only in the block that is being written.
-  if (value.is_known()) bindings_[index] = {name, value};
+  Value value;
+  loops::Block code = stage_.builder().Capture(
+      [&] { value = InFrame(index, [&] { return Evaluate(*deferred); }); });
+  // Staged variables and checks exist only in the block that is being written.
+  if (value.is_known() && code.empty()) bindings_[index] = {name, value};
+  stage_.builder().Append(std::move(code));
   return value;
 }
 

@@ -85,6 +85,15 @@ TEST(Language, CopiesAVariableWhenItIsNamed) {
       "[2, 1]");
 }
 
+TEST(Language, RoundsAStoreOnce) {
+  EXPECT_EQ(ValueOf("values(tensor<float16>(i < 2) { float64(2049.00001) + 0 * i })"),
+            "[2050, 2050]");
+}
+
+TEST(Language, IndexesALongListOfRunTimeValues) {
+  EXPECT_EQ(ValueOf("sum<int32>(i < 3) { [i * k for k < 2000][900 * i] }"), "4500");
+}
+
 TEST(Language, StopsEndlessWork) {
   EXPECT_THAT(ValueOf("range(1 << 40)"), HasSubstr("longer than the limit"));
   EXPECT_THAT(ValueOf("tensor<int8>(i < 1 << 40) { 0 }"), HasSubstr("larger than the limit"));

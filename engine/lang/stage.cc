@@ -23,6 +23,10 @@ Value MapLeaves(const Value& value, const std::function<Value(const Value&)>& ma
   return Value::Of(std::move(mapped));
 }
 
+loops::Range RangeOf(const ir::Dim& dim) {
+  return {0, dim.is_symbolic() ? limits::kTensorBytes : dim.size};
+}
+
 ir::DType NarrowestFor(const List& numbers) {
   const loops::Kind kind = CommonKind(numbers);
   if (kind == loops::Kind::kUnsigned) return ir::kUInt64;
@@ -160,15 +164,14 @@ Value Stage::SizeOf(const ir::Dim& dim) {
   for (const auto& [known, size] : sizes_) {
     if (known == dim) return Value::Of(size);
   }
-  const loops::Range range{0, dim.is_symbolic() ? limits::kTensorBytes : dim.size};
-  sizes_.emplace_back(dim,
-                      loops::Read(builder_.NewVariable("size", loops::Kind::kInt, range, false)));
+  sizes_.emplace_back(
+      dim, loops::Read(builder_.NewVariable("size", loops::Kind::kInt, RangeOf(dim), false)));
   return Value::Of(sizes_.back().second);
 }
 
 void Stage::DefineSize(const ir::Dim& dim, const loops::ExprPtr& size) {
   if (std::ranges::any_of(sizes_, [&](const auto& entry) { return entry.first == dim; })) return;
-  sizes_.emplace_back(dim, builder_.Let("count", loops::Assume(size, {0, dim.size})));
+  sizes_.emplace_back(dim, builder_.Let("count", loops::Assume(size, RangeOf(dim))));
 }
 
 ir::Dim Stage::DimOf(const Value& size) {

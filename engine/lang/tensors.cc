@@ -14,6 +14,7 @@ namespace {
 using loops::Op;
 
 Value InsideAxis(Stage& stage, const Value& index, const Value& size) {
+  if (size.is_int() && size.AsInt() == 0) return Value::Bool(false);
   return Binary(stage, Op::kAnd, Binary(stage, Op::kLessOrEqual, Value::Int(0), index),
                 Binary(stage, Op::kLess, index, size));
 }
@@ -57,11 +58,15 @@ std::pair<Value, Value> QuantizationAt(Stage& stage, const ir::Quantization& qua
           ReadList(stage, "zero_points", Value::Of(quant.zero_points), channel)};
 }
 
-Value SelectFromList(Stage& stage, const List& list, const Value& index, size_t first) {
-  if (first + 1 == list.size()) return list[first];
+// Among the elements [first, end), by halves, so that a long list does not nest deeply.
+Value SelectFromList(Stage& stage, const List& list, const Value& index, int64_t first,
+                     int64_t end) {
+  if (first + 1 >= end) return list.at(first);
+  const int64_t middle = (first + end) / 2;
   return stage.Choose(
-      Binary(stage, Op::kEqual, index, Value::Int(static_cast<int64_t>(first))),
-      [&] { return list[first]; }, [&] { return SelectFromList(stage, list, index, first + 1); });
+      Binary(stage, Op::kLess, index, Value::Int(middle)),
+      [&] { return SelectFromList(stage, list, index, first, middle); },
+      [&] { return SelectFromList(stage, list, index, middle, end); });
 }
 
 }  // namespace
@@ -113,7 +118,7 @@ void WriteElement(Stage& stage, const TensorValue& tensor, const List& index,
     const Value steps = Math(*round, {Binary(stage, Op::kDivide, real, scale)});
     stored =
         Convert(stage, Binary(stage, Op::kAdd, steps, zero_point), dtype, Narrowing::kSaturate);
-  } else if (dtype == ir::kFloat16) {
+  } else if (dtype == ir::kFloat16 && CommonKind({element}) == loops::Kind::kFloat32) {
     // The store rounds.
     stored = element;
   } else {
@@ -144,7 +149,7 @@ Value ReadList(Stage& stage, const std::string& name, const Value& list, const V
   }
   const List confined =
       Confine(stage, {.name = name, .shape = {Value::Int(length)}}, {index}, false);
-  return SelectFromList(stage, elements, stage.Let("index", confined[0]), 0);
+  return SelectFromList(stage, elements, stage.Let("index", confined[0]), 0, length);
 }
 
 Value SliceList(const List& list, const Value& from, const Value& to) {

@@ -38,6 +38,11 @@ TEST(Driver, LetsASharedNodeStay) {
   EXPECT_EQ(bench.OperatorsAfter(kXZ, "Add(Sub(x, z), x)"), "Sub Add");
 }
 
+TEST(Driver, BindsTheRestOfSwappedOperands) {
+  const Workbench bench(Rule("unscale", "Mul(const c, rest...)", "Relu(rest...)"));
+  EXPECT_EQ(bench.OperatorsAfter(kX, "Mul(x, 2)"), "Relu");
+}
+
 TEST(Driver, TriesAgainWhenAUseGoes) {
   const Workbench bench(Rule("twice", "Relu(Relu(x))", "Relu(x)") +
                         Rule("first", "Sub(a, _)", "a"));
@@ -105,6 +110,14 @@ TEST(Driver, RefusesAGuardOnAnOpenDimension) {
       Rule("small", "Relu(x)", "x", "where: [{require: 'x.shape[0] != 7', because: No.}]"));
   EXPECT_EQ(bench.OperatorsAfter(R"({x: "float32[2]"})", "Relu(x)"), "");
   EXPECT_EQ(bench.OperatorsAfter(R"({x: "float32[N]"})", "Relu(x)"), "Relu");
+}
+
+TEST(Driver, RefusesARewriteThatOpenDimensionsMayMakeWrong) {
+  const Workbench required(Rule("short", "Relu(x)", "require x.shape[0] < 7, \"No.\"; x"));
+  EXPECT_EQ(required.OperatorsAfter(R"({x: "float32[2]"})", "Relu(x)"), "");
+  EXPECT_EQ(required.OperatorsAfter(R"({x: "float32[N]"})", "Relu(x)"), "Relu");
+  const Workbench swapped(Rule("turn", "Relu(x)", "Transpose(x)"));
+  EXPECT_EQ(swapped.OperatorsAfter(R"({x: "float32[N,M]"})", "Relu(x)"), "Relu");
 }
 
 TEST(Driver, ReportsAFaultyRule) {

@@ -128,7 +128,8 @@ class Attempt {
         };
         if (inputs[k] != nullptr && !Step(false, reason)) return false;
       } else if (pattern.operands[k].form == Form::kRest) {
-        if (!MatchRest(pattern.operands[k], node, k)) return false;
+        inputs.resize(node.inputs.size());
+        if (!MatchRest(pattern.operands[k], inputs, k)) return false;
         break;
       } else if (!MatchOperand(pattern.operands[k], inputs[k], node)) {
         return false;
@@ -137,9 +138,10 @@ class Attempt {
     return BindOutputs(pattern, node);
   }
 
-  bool MatchRest(const Pattern::Operand& operand, const ir::Node& node, size_t first) {
+  bool MatchRest(const Pattern::Operand& operand, const std::vector<ir::Value*>& inputs,
+                 size_t first) {
     std::vector<ir::Value*> rest;
-    for (size_t k = first; k < node.inputs.size(); ++k) rest.push_back(node.inputs[k]);
+    for (size_t k = first; k < inputs.size(); ++k) rest.push_back(inputs[k]);
     const auto is_constant = [](const ir::Value* v) { return v == nullptr || v->constant; };
     if (operand.variable) tensors_[*operand.variable] = rest;
     return Step(!operand.is_const || std::ranges::all_of(rest, is_constant), [&] {

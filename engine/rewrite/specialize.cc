@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/limits.h"
 #include "engine/rewrite/matcher.h"
+#include "engine/semantics/staging.h"
 
 namespace regraft::rewrite {
 namespace {
@@ -82,6 +83,9 @@ class KernelMaker {
                                          std::pair{Argument::Kind::kOutput, &node_.outputs}}) {
         const auto found = std::ranges::find(*values, tensor.graph_value);
         if (tensor.graph_value == nullptr || found == values->end()) continue;
+        const bool is_left_out = kind == Argument::Kind::kOutput &&
+                                 !semantics::IsComputed(node_, found - values->begin());
+        if (is_left_out) return {};
         return {.kind = kind, .index = static_cast<size_t>(found - values->begin())};
       }
       value.Expected("a constant, or an input or output of the node");

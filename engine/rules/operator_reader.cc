@@ -146,7 +146,14 @@ OutputType ReadOutputType(Reader& reader, const Yaml& yaml, lang::Checker checke
 
 void ReadMemoryFacts(Reader& reader, lang::Checker checker, Operator& op) {
   const Yaml& document = *op.document;
-  if (const Yaml* view = document.Find("view")) op.view = InputNamed(op, view->Text(), view->where);
+  if (const Yaml* view = document.Find("view")) {
+    op.view = InputNamed(op, view->Text(), view->where);
+    if (op.inputs[*op.view].is_optional || op.outputs.size() > 1 || op.has_variadic_output()) {
+      throw Error(view->where, "wrong-form",
+                  "A view has one output, and views an input that is always there.",
+                  "Give the operator a `compute`.");
+    }
+  }
   for (const Yaml& name : document.ItemsOf("in_place")) {
     op.in_place.push_back(InputNamed(op, name.Text(), name.where));
   }

@@ -160,9 +160,8 @@ bool DependsOnlyOnConstants(const ir::Node& node) {
 }
 
 Outputs FoldNode(const ir::Node& node) {
-  const auto no_data = [&](const ir::Value&) -> const ir::Tensor& {
-    throw Error(rules::OperatorOf(node).where(), "evaluation",
-                "It reads an input that is `shape_only`.");
+  const auto no_data = [](const ir::Value&) -> const ir::Tensor& {
+    throw Undecided("It reads an input that is not a constant.");
   };
   return ExecuteNode(node, no_data, limits::kCompileTimeIterations);
 }

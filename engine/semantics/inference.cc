@@ -114,6 +114,19 @@ void CheckInputs(ir::Node& node) {
   }
 }
 
+std::vector<ir::TensorType> OutputTypes(lang::Evaluator& evaluator, const rules::Operator& op) {
+  std::vector<ir::TensorType> types;
+  for (const rules::OutputType& output : op.output_types) {
+    const int64_t count = output.count ? evaluator.Evaluate(*output.count).AsInt() : 1;
+    lang::RequireListLength(count);
+    for (int64_t index = 0; index < count; ++index) {
+      if (output.count) evaluator.Bind("index", lang::Value::Int(index));
+      types.push_back(TypeOf(evaluator, output));
+    }
+  }
+  return types;
+}
+
 std::vector<ir::TensorType> Infer(ir::Node& node) {
   const rules::Operator& op = rules::OperatorOf(node);
   CheckInputs(node);
@@ -129,15 +142,7 @@ std::vector<ir::TensorType> Infer(ir::Node& node) {
   DeferAll(evaluator, op.lets);
   RequireAll(evaluator, op.guards);
 
-  std::vector<ir::TensorType> types;
-  for (const rules::OutputType& output : op.output_types) {
-    const int64_t count = output.count ? evaluator.Evaluate(*output.count).AsInt() : 1;
-    lang::RequireListLength(count);
-    for (int64_t index = 0; index < count; ++index) {
-      if (output.count) evaluator.Bind("index", lang::Value::Int(index));
-      types.push_back(TypeOf(evaluator, output));
-    }
-  }
+  std::vector<ir::TensorType> types = OutputTypes(evaluator, op);
   if (op.view) {
     const ir::TensorType& viewed = node.inputs[*op.view]->type;
     if (viewed.is_fixed() && types[0].is_fixed() && viewed.ByteCount() != types[0].ByteCount()) {

@@ -3,12 +3,16 @@
 
 #include <vector>
 
+#include "engine/lang/evaluator.h"
 #include "engine/rules/operator.h"
 
 namespace regraft::semantics {
 
 // Checks the number and types of a node's inputs, and adds nulls for the optional ones left out.
 void CheckInputs(ir::Node& node);
+
+// For an evaluator that has the operator's inputs, attributes and lets.
+std::vector<ir::TensorType> OutputTypes(lang::Evaluator& evaluator, const rules::Operator& op);
 
 // Completes a node that has its operator, its inputs and the attributes that were given (the others
 // absent): checks them, fills in defaults, and returns the types of its outputs.

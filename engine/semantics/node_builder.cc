@@ -11,6 +11,19 @@
 
 namespace regraft::semantics {
 
+namespace {
+
+// Whether an open dimension of `old` stands on another axis of `type`, which has the same rank.
+bool MixesUpOpenDims(const ir::TensorType& type, const ir::TensorType& old) {
+  for (size_t axis = 0; axis < type.shape.size(); ++axis) {
+    const ir::Dim& dim = type.shape[axis];
+    if (dim != old.shape[axis] && std::ranges::count(old.shape, dim) > 0) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 std::string ExpansionName(const ir::Signature& op) { return "expand-" + op.name; }
 
 NodeBuilder::NodeBuilder(ir::Graph& graph, lang::Evaluator& evaluator)
@@ -45,6 +58,10 @@ std::vector<ir::Value*> NodeBuilder::BuildReplacement(const lang::Expr& code,
     return Error(code.span.Where(), "faulty-rule", message);
   };
   std::vector<ir::Value*> values = Build(code);
+  // The checks of an `expand` are repeated by the operators that it calls.
+  if (HasUndecidedChecks(evaluator_) && &code != rules::OperatorOf(root).expand.get()) {
+    throw Undecided("A `require` in the rewrite depends on an open dimension.");
+  }
   if (values.size() > root.outputs.size()) {
     throw fault(absl::StrCat("It gives ", values.size(), " results in place of ",
                              Counted(std::ssize(root.outputs), "output"), "."));
@@ -66,7 +83,8 @@ std::vector<ir::Value*> NodeBuilder::BuildReplacement(const lang::Expr& code,
     } else if (values[k] == nullptr) {
       throw Refusal(absl::StrCat("The output `", root.op->OutputAt(k).name,
                                  "` is used, and nothing replaces it."));
-    } else if (values[k]->type.HasShapeAndDTypeOf(old.type)) {
+    } else if (values[k]->type.HasShapeAndDTypeOf(old.type) &&
+               !MixesUpOpenDims(values[k]->type, old.type)) {
       values[k] = Adapt(values[k], old);
     } else if (!old.type.is_fixed() || !values[k]->type.is_fixed()) {
       throw Undecided("With open dimensions, the result is not known to have the right shape.");

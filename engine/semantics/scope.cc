@@ -47,10 +47,14 @@ void RequireAll(lang::Evaluator& evaluator, const std::vector<rules::Guard>& gua
   }
 }
 
+bool HasUndecidedChecks(lang::Evaluator& evaluator) {
+  return loops::Program::From(evaluator.stage().builder().Take()).can_fail;
+}
+
 bool Holds(lang::Evaluator& evaluator, const rules::Guard& guard) {
   try {
     const lang::Value holds = evaluator.Evaluate(*guard.condition);
-    return holds.is_known() && holds.AsBool();
+    return !HasUndecidedChecks(evaluator) && holds.is_known() && holds.AsBool();
   } catch (const Refusal&) {
     return false;
   } catch (Error& error) {

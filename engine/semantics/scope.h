@@ -25,6 +25,9 @@ void DeferAll(lang::Evaluator& evaluator, const std::vector<rules::NamedCode>& l
 // time.
 void RequireAll(lang::Evaluator& evaluator, const std::vector<rules::Guard>& guards);
 
+// Whether the code evaluated so far left a requirement to run time. It forgets them.
+bool HasUndecidedChecks(lang::Evaluator& evaluator);
+
 // Whether the guard is known to hold.
 bool Holds(lang::Evaluator& evaluator, const rules::Guard& guard);
 // For a guard that does not hold: its sentence, and the values behind it.

@@ -34,6 +34,7 @@ class Stager {
     }
     BindOperands(evaluator_, op_.outputs, outputs);
     if (code != nullptr) evaluator_.Evaluate(*code);
+    if (op_.view && node_.inputs[*op_.view]->constant) CopyViewedConstant(outputs[0].AsTensor());
     for (size_t k = 0; k < outputs.size(); ++k) {
       if (outputs[k].is_tensor() && is_open(node_.outputs[k])) StoreSizes(k, outputs[k].AsTensor());
     }
@@ -53,9 +54,8 @@ class Stager {
         quantized.push_back(&input->type);
       }
     }
-    for (size_t k = 0; k < node_.outputs.size(); ++k) {
-      const ir::TensorType& type = node_.outputs[k]->type;
-      if (type.quant) quantized.push_back(&type);
+    for (const ir::Value* output : node_.outputs) {
+      if (output->type.quant) quantized.push_back(&output->type);
     }
     if (op_.view) return nullptr;
     if (quantized.empty()) {
@@ -89,8 +89,11 @@ class Stager {
   }
 
   lang::Value Finish(lang::TensorValue tensor, Role role, size_t k, const ir::TensorType& type) {
-    if (type.is_symbolic())
+    if (role == Role::kInput && op_.InputTypeAt(k).is_shape_only)
+      return lang::Value::Of(std::move(tensor));
+    if (type.is_symbolic()) {
       throw Undecided(absl::StrCat(type.ToString(), " has an open dimension."));
+    }
     if (!tensor.constant) {
       tensor.buffer = builder_.NewBuffer({.name = tensor.name,
                                           .role = role,
@@ -108,7 +111,7 @@ class Stager {
   lang::Value Input(size_t k) {
     const ir::Value& value = *node_.inputs[k];
     const std::string name = NameAt(op_.inputs, k);
-    if (!value.type.is_fixed() && !value.type.is_symbolic()) {
+    if (!value.type.is_fixed()) {
       const loops::BufferPtr sizes = SizesOf(name, Role::kInputSizes, k, value.type);
       for (int64_t axis = 0; axis < sizes->size; ++axis) {
         const ir::Dim& dim = value.type.shape[axis];
@@ -161,6 +164,17 @@ class Stager {
                       loops::Binary(loops::Op::kLessOrEqual, count, loops::Integer(bound))),
         "The size of an output is out of bounds.");
     return lang::Value::Of(loops::Assume(count, {0, bound}));
+  }
+
+  // A constant is not in the arena, so a view of it that could not be folded is a copy.
+  void CopyViewedConstant(const lang::TensorValue& output) {
+    const ir::Tensor& viewed = *node_.inputs[*op_.view]->constant;
+    const int64_t count = viewed.type().ByteCount() / output.buffer->dtype.bytes();
+    const loops::BufferPtr source = builder_.ConstantBuffer(
+        "viewed", viewed.WithType(ir::TensorType::Fixed(output.buffer->dtype, {count})));
+    builder_.For(
+        "i", loops::Integer(0), loops::Integer(count), false,
+        [&](const loops::ExprPtr& i) { builder_.Store(output.buffer, i, loops::Load(source, i)); });
   }
 
   void StoreSizes(size_t k, const lang::TensorValue& tensor) {

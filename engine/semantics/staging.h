@@ -9,8 +9,8 @@ namespace regraft::semantics {
 // Whether the node computes this output: it is used, or it is not optional.
 bool IsComputed(const ir::Node& node, size_t output);
 
-// Turns a node's `compute` into loops. The operator must have loops, and no dimension may be
-// symbolic. For a view, the program only works out run-time sizes.
+// Turns a node's `compute` into loops. The operator must have loops, and only a `shape_only`
+// input may have a symbolic dimension. For a view, the program only works out run-time sizes.
 loops::Program StageCompute(const ir::Node& node);
 
 }  // namespace regraft::semantics

@@ -95,3 +95,12 @@ functions: |
 
   # The element of `x` that stands for zero.
   fn zero_of(x: tensor) { x.is_quantized ? x.zero_point : 0 }
+
+  # Spells the open sizes in a Reshape's shape as 0 (the input's size there) or -1 (what is left).
+  fn without_open_sizes(shape: ints, x: tensor, allowzero: bool) {
+    let copies = [not is_fixed(shape[d]) and not allowzero and is_known_true(shape[d] == (x.shape[d] else -1))
+                  for d < len(shape)]
+    [copies[d] ? 0 : is_fixed(shape[d]) ? shape[d] : -1 for d < len(shape)]
+  }
+
+  fn is_known_true(condition: bool) { is_fixed(condition) and condition }

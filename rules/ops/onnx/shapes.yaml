@@ -13,8 +13,8 @@ op: Reshape
 doc: Gives the same elements in another shape. A size of -1 takes what is left, and 0 keeps the input's.
 inputs: {x: any}
 attrs:
-  shape: ints
   allowzero: {type: bool, default: false}
+  shape: {type: ints, normalize: "without_open_sizes(shape, x, allowzero)"}
 let:
   sizes: "[shape[d] == 0 and not allowzero ? x.shape[d] : shape[d] for d < len(shape)]"
   stated: product([sizes[d] for d < len(shape) if shape[d] != -1])
@@ -29,7 +29,7 @@ outputs:
   y:
     dtype: x.dtype
     shape: "[shape[d] == -1 ? x.size / stated : sizes[d] for d < len(shape)]"
-    quant: x.quant
+    quant: single_quant(x)
 view: x
 onnx: {since: 5, inputs: [x, shape]}
 tflite:
@@ -53,7 +53,7 @@ inputs: {x: any}
 attrs:
   axis: {type: int, default: 1, normalize: "axis == x.rank ? axis : axis_of(axis, x.rank)"}
 outputs:
-  y: {dtype: x.dtype, shape: "[product(x.shape[:axis]), product(x.shape[axis:])]", quant: x.quant}
+  y: {dtype: x.dtype, shape: "[product(x.shape[:axis]), product(x.shape[axis:])]", quant: single_quant(x)}
 view: x
 onnx: {}
 tests:
