@@ -18,6 +18,20 @@ INT8_CASES = [
     "wakeword_int8",
 ]
 FLOAT_CASES = ["mnist", "resnet8_f32", "resnet8_onnx_f32", "vww_f32", "vww_onnx_f32"]
+# On `c` alone, which also runs their operators' loops, and in less time.
+MORE_CASES = [
+    "*_qdq",
+    "abs_int8",
+    "conv_int16",
+    "espcn_f32",
+    "lstm_kws",
+    "mobilenet_*",
+    "resize_*",
+    "tiny_transformer",
+    "trap_*",
+    "unet_int8",
+    "yolo_letterbox_nms",
+]
 LEAST_SPEEDUP = 1.5
 
 pytestmark = pytest.mark.skipif(not TOOLS.exists(), reason="needs the corpus in ../shared")
@@ -31,6 +45,11 @@ def run_tool(name, *arguments):
 @pytest.mark.parametrize("case", INT8_CASES + FLOAT_CASES)
 def test_on_the_host(case, target):
     run_tool("check_corpus.py", case, "--target", target)
+
+
+@pytest.mark.parametrize("cases", MORE_CASES)
+def test_more_on_c(cases):
+    run_tool("check_corpus.py", cases, "--target", "c")
 
 
 @pytest.mark.parametrize("case", INT8_CASES)

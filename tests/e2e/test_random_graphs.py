@@ -20,7 +20,7 @@ def test_every_target_agrees_with_onnx_runtime(tmp_path, seed):
     expected = run_oracle(model, inputs)
     owners = [graph for graph in graphs for _ in graph.outputs]
 
-    for target in ["reference", "c"]:
+    for target in ["reference", "onnx", "c"]:
         outputs = run_model(model, inputs, target)
         for graph, got, want in zip(owners, outputs, expected, strict=True):
             try:

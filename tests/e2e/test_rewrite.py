@@ -310,3 +310,25 @@ def test_the_fusion_in_the_manual_runs(rewrite):
     rules = (ROOT / "docs/rewrite.md").read_text().split("```yaml\nformat: 1\n")[1].split("```")[0]
     model = parse("g (float[N,3] x) => (float[N,3] y) { s = Sigmoid(x) y = Mul(s, x) }")
     assert operators(rewrite(model, inputs=[X], rules=rules)) == ["QuickGelu"]
+
+
+def test_shape_arithmetic_on_an_open_batch_folds_away(rewrite):
+    model = parse(
+        """g (float[N,3] x) => (float[N,1,3] kept, float[?] flat, float[N,2] filled)
+        <int64[1] zero = {0}, int64[1] one = {1}, int64[1] three = {3}, int64[1] two = {2}> {
+          shape = Shape(x)
+          batch = Gather(shape, zero)
+          lifted = Concat<axis = 0>(batch, one, three)
+          kept = Reshape(x, lifted)
+          count = Mul(batch, three)
+          flat = Reshape(x, count)
+          wide = Concat<axis = 0>(batch, two)
+          zeros = ConstantOfShape(wide)
+          same = Identity(zeros)
+          filled = Cos(same)
+        }"""
+    )
+    result = rewrite(model, inputs=[X])
+    left = ["Concat", "ConstantOfShape", "Cos", "Gather", "Reshape", "Reshape", "Shape"]
+    assert sorted(operators(result)) == left
+    assert run_onnx_runtime(result.SerializeToString(), [X[:1]])[1].shape == (3,)
