@@ -127,9 +127,11 @@ class Search {
       }
     };
     const Example smallest = Shrink(variant, fails, steps);
-    return absl::StrCat("in a variant of this test, ", failure,
-                        "\nCorrect the rule or add a guard, and keep the case in `tests`:\n",
-                        smallest.Text(), "\n    target: ", subject_.target.name);
+    return absl::StrCat(
+        "in a variant of this test, ", failure,
+        "\nCorrect the rule, add a guard, or state a `tolerance` if it only rounds differently.\n"
+        "Keep the case in `tests`, with `refused` if a guard now stops it:\n",
+        smallest.Text(), "\n    target: ", subject_.target.name);
   }
 
   Subject subject_;
