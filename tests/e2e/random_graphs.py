@@ -8,7 +8,8 @@ from onnx import helper, numpy_helper
 
 from oracles import run_onnx_runtime
 
-OPSET = 19
+# Before this opset, ONNX's shape inference and ONNX Runtime disagree about ceil_mode.
+OPSET = 22
 LARGEST_VALUE = 40
 MOST_ELEMENTS = 600
 
@@ -31,7 +32,7 @@ def declare(value):
 def make_model(nodes, inputs, outputs, constants):
     tensors = [numpy_helper.from_array(value.array, value.name) for value in constants]
     graph = helper.make_graph(nodes, "random", list(map(declare, inputs)), outputs, tensors)
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=9)
+    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=10)
 
 
 class UnsuitableError(Exception):
