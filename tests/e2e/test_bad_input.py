@@ -5,6 +5,7 @@ import re
 import shutil
 
 import numpy as np
+import onnx
 import pytest
 from onnx.helper import make_node
 
@@ -209,3 +210,36 @@ def test_missing_tool_names_its_package(tmp_path, missing, package):
     arguments = ["run", MODEL, "--target", "cortex-m4", "--input", SAMPLE, "-o", tmp_path / "out"]
     done = regraft(*arguments, status=1, env=os.environ | {"PATH": str(tmp_path)})
     assert package in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("declared", "named"),
+    [
+        ("string[2]", "string"),
+        ("seq(float[2])", "sequences"),
+        ("float8e4m3fn[2]", "float8e4m3fn"),
+        ("float4e2m1[2]", "float4e2m1"),
+    ],
+)
+def test_unsupported_type_is_refused_by_name(tmp_path, declared, named):
+    text = f"g ({declared} x) => ({declared} y) {{ y = Identity (x) }}"
+    model = tmp_path / "model.onnx"
+    onnx.save(onnx.parser.parse_model('<ir_version: 11, opset_import: ["": 23]>' + text), model)
+    done = regraft("compile", model, "--target", "c", "-o", tmp_path / "out", status=1)
+    assert named in done.stderr.removeprefix(f"regraft: {model}")
+
+
+@pytest.mark.parametrize("location", ["../weights", "{outside}", "link"])
+def test_external_data_outside_the_folder_is_refused(tmp_path, location):
+    outside, folder = tmp_path / "weights", tmp_path / "model"
+    outside.write_bytes(bytes(8))
+    folder.mkdir()
+    (folder / "link").symlink_to(outside)
+    text = "g (float[2] x) => (float[2] y) { y = Add (x, w) }"
+    model = onnx.parser.parse_model('<ir_version: 8, opset_import: ["": 17]>' + text)
+    weights = model.graph.initializer.add(name="w", dims=[2], data_type=onnx.TensorProto.FLOAT)
+    weights.data_location = onnx.TensorProto.EXTERNAL
+    weights.external_data.add(key="location", value=location.format(outside=outside))
+    (folder / "m.onnx").write_bytes(model.SerializeToString())
+    done = regraft("compile", folder / "m.onnx", "--target", "c", "-o", tmp_path / "out", status=1)
+    assert "outside the model's folder" in done.stderr
