@@ -25,12 +25,7 @@ const lang::Value* FindField(const lang::NamedValues& fields, const std::string&
 
 lang::Value ElementsOf(const ir::Tensor& tensor, bool as_list) {
   if (!as_list && tensor.size() != 1) lang::Value::Of(tensor).Expected("one number");
-  lang::RequireListLength(tensor.size());
-  lang::List elements;
-  for (int64_t k = 0; k < tensor.size(); ++k) {
-    elements.push_back(
-        lang::Value::Of(loops::Constant(loops::KindOf(tensor.dtype()), tensor.At(k))));
-  }
+  lang::List elements = lang::ListFromTensor(tensor);
   return as_list ? lang::Value::Of(std::move(elements)) : elements[0];
 }
 

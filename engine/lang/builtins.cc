@@ -173,14 +173,7 @@ void AddLists(Builtins& builtins) {
   builtins.insert(builtins.end(), more.begin(), more.end());
 }
 
-Value Values(const Call& call) {
-  const ir::Tensor& tensor = call[0].AsConstant();
-  List list = NewList(tensor.size(), {});
-  for (int64_t k = 0; k < std::ssize(list); ++k) {
-    list[k] = Value::Of(loops::Constant(loops::KindOf(tensor.dtype()), tensor.At(k)));
-  }
-  return Value::Of(std::move(list));
-}
+Value Values(const Call& call) { return Value::Of(ListFromTensor(call[0].AsConstant())); }
 
 Value WithQuant(const Call& call) {
   ir::TensorType type = call[0].AsConstant().type();

@@ -188,6 +188,15 @@ ir::Tensor TensorFromList(Stage& stage, ir::DType dtype, const List& elements) {
   return {ir::TensorType::Fixed(dtype, {std::ssize(elements)}), std::move(bytes)};
 }
 
+List ListFromTensor(const ir::Tensor& tensor) {
+  RequireListLength(tensor.size());
+  List elements(tensor.size());
+  for (int64_t k = 0; k < std::ssize(elements); ++k) {
+    elements[k] = Value::Of(loops::Constant(loops::KindOf(tensor.dtype()), tensor.At(k)));
+  }
+  return elements;
+}
+
 TensorValue Reshape(Stage& stage, const TensorValue& tensor, const List& shape) {
   for (const ir::QuantPtr& quant : {tensor.quant, tensor.hidden_quant}) {
     if (quant && quant->axis != ir::Quantization::kPerTensor) {

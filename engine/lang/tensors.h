@@ -25,6 +25,7 @@ Value SliceList(const List& list, const Value& from, const Value& to);
 // Writable, and large enough for any size that `shape` can have at run time.
 TensorValue NewLocalTensor(Stage& stage, const std::string& name, ir::DType dtype, List shape);
 ir::Tensor TensorFromList(Stage& stage, ir::DType dtype, const List& elements);
+List ListFromTensor(const ir::Tensor& tensor);
 // The same elements in another shape.
 TensorValue Reshape(Stage& stage, const TensorValue& tensor, const List& shape);
 
