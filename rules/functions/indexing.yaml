@@ -3,8 +3,6 @@ functions: |
   # Rounds up; `a` must not be negative.
   fn ceil_div(a: int, b: int) { (a + b - 1) / b }
 
-  fn round_up(a: int, multiple: int) { ceil_div(a, multiple) * multiple }
-
   # An axis counted from the front. A negative one counts from the back.
   fn axis_of(axis: int, rank: int) {
     require axis >= -rank and axis < rank, "The axis is {axis}, but there are {rank} dimensions."
