@@ -2,7 +2,7 @@ format: 1
 rule: transpose-as-reshape
 doc: Moving only axes of size 1 leaves every element where it is.
 phase: legalize
-targets: [c]
+targets: [device]
 match: y = Transpose(x, perm=perm)
 let:
   long_axes: "[axis for axis in perm if x.shape[axis] != 1]"

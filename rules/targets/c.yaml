@@ -1,8 +1,8 @@
 format: 1
 target: c
 doc: Portable C99, for any processor whose `int` has 32 bits.
+extends: device
 backend: c
-phases: [simplify, legalize, specialize]
 accepts: [compute]
 sets:
   # What a convolution or a matrix product applies as it stores its result.

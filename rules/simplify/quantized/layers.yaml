@@ -7,7 +7,7 @@ format: 1
 rule: integer-conv
 doc: The scales of a convolution's input and of each filter can be taken out of its sum.
 phase: simplify
-targets: [c]
+targets: [device]
 match: |
   sums = Conv(shared Dequantize(x), shared Dequantize(const w), optional const b,
               group=group, strides=strides, dilations=dilations, pads=pads)
@@ -54,7 +54,7 @@ tests:
 rule: integer-matmul
 doc: The scales of a matrix product's input and of each column of weights can be taken out of its sum.
 phase: simplify
-targets: [c]
+targets: [device]
 match: |
   sums = (MatMul | Gemm)(shared Dequantize(x), shared Dequantize(const w), optional const b, transB=transposed)
   y = Quantize(sums, clamp=clamp)
@@ -86,7 +86,7 @@ tests:
 rule: integer-add
 doc: Two quantised tensors can be brought to one scale, and added as integers.
 phase: simplify
-targets: [c]
+targets: [device]
 match: y = Quantize(Add(shared Dequantize(a), shared Dequantize(b)), clamp=clamp)
 where:
   - require: is_plain_int8(a) and is_plain_int8(b) and max(a.scale, b.scale) < 1000 * y.scale
@@ -104,7 +104,7 @@ tests:
 rule: integer-max-pool
 doc: With a positive scale, the largest integer stands for the largest value.
 phase: simplify
-targets: [c]
+targets: [device]
 match: MaxPool(shared Dequantize(x), kernel_shape=kernel, strides=strides, pads=pads)
 where:
   - require: x.rank == 4 and is_plain_int8(x)
@@ -124,7 +124,7 @@ tests:
 rule: integer-average-pool
 doc: Where the scale stays the same, the average of the integers stands for the average.
 phase: simplify
-targets: [c]
+targets: [device]
 match: |
   means = (AveragePool | GlobalAveragePool)(shared Dequantize(x), kernel_shape=kernel, strides=strides, pads=pads)
   y = Quantize(means, clamp=clamp)
@@ -150,7 +150,7 @@ tests:
 rule: unary-as-table
 doc: An int8 has 256 values, so any function of it is a table.
 phase: simplify
-targets: [c]
+targets: [device]
 match: |
   real = @unary(shared Dequantize(x), **attrs)
   y = Quantize(real, clamp=clamp)

@@ -3,7 +3,7 @@ format: 1
 rule: move-before-dequantize
 doc: With one scale, moving the integers moves their values.
 phase: simplify
-targets: [c]
+targets: [device]
 match: y = (Transpose | Reshape | Flatten)(shared Dequantize(x), **attrs)
 where:
   - require: len(x.scales) == 1 or y.op == "Transpose"
@@ -23,7 +23,7 @@ tests:
 rule: sink-transpose-past-labels
 doc: One scale applies to the elements in any order.
 phase: simplify
-targets: [c]
+targets: [device]
 match: |
   moved = Transpose(x, perm=perm)
   y = (Quantize | Relabel | Lookup)(shared moved, optional table, **attrs)
@@ -42,7 +42,7 @@ tests:
 rule: sink-transposes-past-integer-add
 doc: Two tensors that are reordered alike can be added first.
 phase: simplify
-targets: [c]
+targets: [device]
 match: |
   left = Transpose(a, perm=perm)
   right = Transpose(b, perm=perm)

@@ -4,7 +4,7 @@ format: 1
 rule: qlinear-conv-as-qdq
 doc: QLinearConv is defined as a convolution of the real values.
 phase: simplify
-targets: [c]
+targets: [device]
 match: |
   QLinearConv(x, const x_scale, const x_zero, const w, const w_scale, const w_zero,
               const y_scale, const y_zero, optional const b, **attrs)
@@ -42,7 +42,7 @@ tests:
 rule: qlinear-matmul-as-qdq
 doc: QLinearMatMul is defined as a product of the real values.
 phase: simplify
-targets: [c]
+targets: [device]
 match: QLinearMatMul(x, const x_scale, const x_zero, const w, const w_scale, const w_zero, const y_scale, const y_zero)
 let:
   weights: typed_constant(w, w_scale, w_zero, 1)

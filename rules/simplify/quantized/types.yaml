@@ -4,7 +4,7 @@ format: 1
 rule: type-dequantize
 doc: Constant scales and zero points are the quantisation of the integers that they apply to.
 phase: simplify
-targets: [c]
+targets: [device]
 match: y = DequantizeLinear(x, const scale, optional const zero_point, axis=axis)
 where:
   - require: x.dtype in [int8, uint8] and y.dtype == float32
@@ -31,7 +31,7 @@ tests:
 rule: type-quantize
 doc: A constant scale and zero point are the quantisation of the integers that they give.
 phase: simplify
-targets: [c]
+targets: [device]
 match: y = QuantizeLinear(x, const scale, optional const zero_point, output_dtype=_)
 where:
   - require: y.dtype in [int8, uint8] and x.dtype == float32 and scale.dtype == float32
@@ -56,7 +56,7 @@ rule: dequantize-bias
 doc: A bias is quantised again for the layer that adds it, so its real values are all that is needed.
 phase: simplify
 priority: 1
-targets: [c]
+targets: [device]
 match: y = DequantizeLinear(const b, const scale, optional const zero_point, axis=axis, block_size=block)
 where:
   - require: b.dtype == int32
@@ -76,7 +76,7 @@ tests:
 rule: merge-relabels
 doc: Only the last of two labels counts.
 phase: simplify
-targets: [c]
+targets: [device]
 match: y = Relabel(shared Relabel(x))
 rewrite: "y.quant == x.quant ? x : Relabel(x)"
 tests:
@@ -90,7 +90,7 @@ tests:
 rule: cancel-sign-flips
 doc: Subtracting 128 and adding it again changes nothing.
 phase: simplify
-targets: [c]
+targets: [device]
 match: FlipSign(shared FlipSign(x))
 rewrite: x
 tests:
@@ -101,7 +101,7 @@ tests:
 rule: drop-round-trip
 doc: Quantising what was just dequantised needs no floats in between, and often no work at all.
 phase: simplify
-targets: [c]
+targets: [device]
 match: y = Quantize(shared Dequantize(x), clamp=clamp)
 where:
   - require: x.dtype == int8 and len(x.scales) == 1
@@ -125,7 +125,7 @@ rule: absorb-activation
 doc: A clamp before a Quantize belongs to it, and goes with it into the layer before.
 phase: simplify
 priority: 2
-targets: [c]
+targets: [device]
 match: |
   clamped = (Relu | Clip)(x, optional const low, optional const high)
   Quantize(clamped)
