@@ -1,0 +1,41 @@
+// A model compiled for an Ethos-U, before it is written as C or as a .tflite file.
+
+#ifndef REGRAFT_BACKENDS_ETHOS_U_COMPILER_PROGRAM_H_
+#define REGRAFT_BACKENDS_ETHOS_U_COMPILER_PROGRAM_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "backends/backend.h"
+#include "backends/memory_plan.h"
+
+namespace regraft::backends::ethos_u {
+
+inline constexpr const char* kMemoryModeOption = "memory-mode";
+
+enum class MemoryMode : uint8_t { kSharedSram, kSramOnly, kDedicatedSram };
+
+struct Program {
+  // The job's graph, with each run of nodes on the NPU as one opaque node. The other nodes are
+  // copies, and Nodes() is the order to run them in.
+  ir::Graph graph;
+  // For `graph`. The streams reach the whole arena as region 1.
+  MemoryPlan plan;
+  // For each of those opaque nodes, by Node::id: its command words, without the driver's header.
+  std::map<size_t, std::vector<uint32_t>> streams;
+  // Region 0, which the streams share.
+  std::string constants;
+  // The size of region 2, which only Dedicated_Sram uses.
+  int64_t fast_bytes = 0;
+  MemoryMode memory_mode = MemoryMode::kSharedSram;
+  // Estimated, by Node::id in the job's graph.
+  std::map<size_t, Figures> node_figures;
+};
+
+Program CompileProgram(const Job& job);
+
+}  // namespace regraft::backends::ethos_u
+
+#endif  // REGRAFT_BACKENDS_ETHOS_U_COMPILER_PROGRAM_H_
