@@ -21,6 +21,8 @@ struct OnnxSource;
 
 namespace regraft::backends {
 
+struct MemoryPlan;
+
 enum class Goal : uint8_t { kSpeed, kRam };
 
 struct Settings {
@@ -28,6 +30,23 @@ struct Settings {
   std::string name = "net";
   Goal goal = Goal::kSpeed;
   std::optional<int64_t> ram_limit;
+  // Values for the back end's own options, by name.
+  std::map<std::string, std::string> options;
+
+  std::optional<std::string> Text(const std::string& option) const;
+  // These throw unless the value is a positive number, and for the first a whole one.
+  std::optional<int64_t> Count(const std::string& option) const;
+  std::optional<double> Number(const std::string& option) const;
+};
+
+// An option that only one back end has. On the command line it is --NAME VALUE.
+struct Option {
+  std::string name;
+  // What the help calls the value, such as "FILE".
+  std::string value_name;
+  std::string help;
+  // If not empty, the values allowed.
+  std::vector<std::string> choices;
 };
 
 struct Job {
@@ -39,6 +58,9 @@ struct Job {
   // from an ONNX file.
   const rules::Library* library = nullptr;
   const formats::OnnxSource* source = nullptr;
+  // If not null, the memory is planned already, for the steps of graph.Nodes(). That is how an
+  // accelerator's back end hands the rest of a model to its fallback's.
+  const MemoryPlan* plan = nullptr;
 };
 
 using Figures = std::map<std::string, int64_t>;
@@ -47,6 +69,10 @@ struct Compilation {
   FileSet files;
   // For the report: at least "ram_bytes" and "constant_bytes".
   Figures figures;
+  // For the report's list of nodes, by Node::id in the job's graph.
+  std::map<size_t, Figures> node_figures;
+  // Sentences for the user, shown after the summary and kept in the report.
+  std::vector<std::string> notes;
 };
 
 struct Outcome {
@@ -69,6 +95,11 @@ class Backend {
   // What to lower the job's graph with, if the back end has limits that the target cannot state.
   virtual rewrite::Objector Objector(const Job& /*job*/) const { return nullptr; }
 
+  // The working memory that a node needs besides its tensors, for whoever makes Job::plan.
+  virtual int64_t ScratchBytes(const ir::Node& /*node*/) const { return 0; }
+
+  virtual std::vector<Option> Options() const { return {}; }
+
   // If Run() needs a program that is not installed, a sentence that says how to get it.
   virtual std::optional<std::string> MissingTool(const rules::Target& /*target*/) const {
     return std::nullopt;
@@ -80,6 +111,12 @@ void RegisterBackend(const std::string& name, std::unique_ptr<const Backend> bac
 
 // The built-in back ends are always there.
 const Backend& BackendOf(const rules::Target& target);
+
+// The options of every back end, by its name.
+std::map<std::string, std::vector<Option>> AllOptions();
+
+// Throws if `settings` has an option, or a value of one, that the target's back end has not.
+void CheckOptions(const Settings& settings, const rules::Target& target);
 
 }  // namespace regraft::backends
 

@@ -39,4 +39,10 @@ const Backend& BackendOf(const rules::Target& target) {
               SuggestOneOf(target.backend, names));
 }
 
+std::map<std::string, std::vector<Option>> AllOptions() {
+  std::map<std::string, std::vector<Option>> options;
+  for (const auto& [name, backend] : TheRegistry()) options[name] = backend->Options();
+  return options;
+}
+
 }  // namespace regraft::backends

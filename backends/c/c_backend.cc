@@ -27,7 +27,9 @@ class CBackend : public Backend {
       WithContext([&] { return node->Describe(); }, [&] { functions.emplace_back(*node); });
       steps.push_back(functions.back().step());
     }
-    const MemoryPlan plan = PlanMemory(job.graph, steps, job.target.NumberSetting("alignment"));
+    const MemoryPlan plan =
+        job.plan != nullptr ? *job.plan
+                            : PlanMemory(job.graph, steps, job.target.NumberSetting("alignment"));
     CheckRamLimit(job.settings, plan);
 
     c::SourceFile file(name);
@@ -50,6 +52,10 @@ class CBackend : public Backend {
     Job renamed = job;
     renamed.settings.name = c::kHarnessModelName;
     return c::BuildAndRun(job, Compile(renamed).files, inputs);
+  }
+
+  int64_t ScratchBytes(const ir::Node& node) const override {
+    return c::NodeFunction(node).step().scratch_bytes;
   }
 
   std::optional<std::string> MissingTool(const rules::Target& target) const override {

@@ -112,7 +112,25 @@ class CommandLine {
     command
         .add_option("--ram-limit", request_.settings.ram_limit, "Fails if the model needs more RAM")
         ->type_name("BYTES");
+    AddBackendOptions(command);
     return target;
+  }
+
+  void AddBackendOptions(CLI::App& command) {
+    for (const auto& [backend, options] : backends::AllOptions()) {
+      for (const backends::Option& option : options) {
+        // Back ends may share an option.
+        if (command.get_option_no_throw("--" + option.name) != nullptr) continue;
+        const auto keep = [this, name = option.name](const std::string& value) {
+          request_.settings.options[name] = value;
+        };
+        CLI::Option* flag =
+            command.add_option_function<std::string>("--" + option.name, keep, option.help)
+                ->type_name(option.value_name)
+                ->group("For " + backend + " targets");
+        if (!option.choices.empty()) flag->check(CLI::IsMember(option.choices));
+      }
+    }
   }
 
   void AddOutputFolder(CLI::App& command, const std::string& help) {

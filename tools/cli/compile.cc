@@ -11,8 +11,7 @@ bool Compile(const compiler::Request& request, const std::string& folder) {
   compiler::Compiler compiler(request);
   compiler.Lower();
   backends::Compilation result = compiler.Compile();
-  result.files["report.json"] =
-      compiler::ReportText(compiler.graph(), compiler.target(), result.figures);
+  result.files["report.json"] = compiler::ReportText(compiler.graph(), compiler.target(), result);
   WriteFiles(folder, result.files);
 
   const std::vector<const ir::Node*> nodes = compiler.graph().Nodes();
@@ -23,6 +22,7 @@ bool Compile(const compiler::Request& request, const std::string& folder) {
             << ".\n"
             << "RAM: " << result.figures["ram_bytes"]
             << " bytes. Constants: " << result.figures["constant_bytes"] << " bytes.\n";
+  for (const std::string& note : result.notes) std::cout << note << "\n";
   return true;
 }
 

@@ -39,6 +39,7 @@ std::set<const rules::Rule*> RulesMatching(const rules::Library& library,
 Compiler::Compiler(const Request& request) : request_(request), library_(request.rule_paths) {
   library_.RequireNoMistakes();
   target_ = &library_.GetTarget(request.target);
+  backends::CheckOptions(request.settings, *target_);
   options_.is_enabled = [disabled = RulesMatching(library_, request.disabled)](
                             const rules::Rule& rule) { return !disabled.contains(&rule); };
 

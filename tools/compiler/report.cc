@@ -24,10 +24,19 @@ Json NodesJson(const ir::Graph& graph) {
 }
 
 std::string ReportText(const ir::Graph& graph, const rules::Target& target,
-                       const backends::Figures& figures) {
+                       const backends::Compilation& compilation) {
   Json report = {{"target", target.name}};
-  for (const auto& [name, value] : figures) report[name] = value;
+  for (const auto& [name, value] : compilation.figures) report[name] = value;
+  if (!compilation.notes.empty()) report["notes"] = compilation.notes;
   report["nodes"] = NodesJson(graph);
+  auto entry = report["nodes"].begin();
+  for (const ir::Node* node : graph.Nodes()) {
+    if (const auto own = compilation.node_figures.find(node->id);
+        own != compilation.node_figures.end()) {
+      entry->update(own->second);
+    }
+    ++entry;
+  }
   return JsonText(report);
 }
 

@@ -19,7 +19,7 @@ std::string JsonText(const Json& json);
 Json NodesJson(const ir::Graph& graph);
 
 std::string ReportText(const ir::Graph& graph, const rules::Target& target,
-                       const backends::Figures& figures);
+                       const backends::Compilation& compilation);
 std::string FiguresText(const backends::Figures& figures);
 
 }  // namespace regraft::compiler
