@@ -1,0 +1,67 @@
+// Estimates the cycles and the memory traffic of NPU operations. It is a model, and no silicon was
+// measured: docs/ethos-u-streams.md gives the method.
+
+#ifndef REGRAFT_BACKENDS_ETHOS_U_STREAM_ESTIMATE_H_
+#define REGRAFT_BACKENDS_ETHOS_U_STREAM_ESTIMATE_H_
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "backends/ethos_u/stream/chip.h"
+#include "backends/ethos_u/stream/operation.h"
+
+namespace regraft::backends::ethos_u {
+
+// Which regions are in SRAM. The others are in external memory: flash for a U55, DRAM for a U65.
+enum class MemoryMode : uint8_t {
+  // All but the constants.
+  kSharedSram,
+  // All.
+  kSramOnly,
+  // Only the fast region.
+  kDedicatedSram
+};
+
+// Bytes that cross each of the NPU's two ports, counting each time that they do.
+struct Traffic {
+  int64_t sram_read = 0;
+  int64_t sram_written = 0;
+  int64_t external_read = 0;
+  int64_t external_written = 0;
+
+  Traffic& operator+=(const Traffic& other);
+};
+
+struct Cost {
+  int64_t cycles = 0;
+  // The multiplications that the result needs, whatever the hardware wastes.
+  int64_t macs = 0;
+  Traffic traffic;
+};
+
+// One operation with the NPU to itself, in constant time. Addresses, scales and the SHRAM layout do
+// not matter. These do: shapes, the window, the block, the traversal, the accumulator, regions,
+// layouts, element sizes, `stride_x`, the bytes of weights and records, and `block_dependency`.
+Cost EstimateKernel(const KernelOperation& operation, const Chip& chip, MemoryMode mode);
+Cost EstimateDma(const Dma& dma, const Chip& chip, MemoryMode mode);
+
+struct StreamEstimate {
+  struct Step {
+    Cost alone;
+    // By how many cycles it puts off the end of the stream. These add up to the total.
+    int64_t added_cycles = 0;
+  };
+
+  // One for each operation, waits included.
+  std::vector<Step> steps;
+  Cost total;
+};
+
+// DMAs run beside kernel operations, as far as the waits and the memories' bandwidth allow.
+StreamEstimate EstimateStream(std::span<const Operation> operations, const Chip& chip,
+                              MemoryMode mode);
+
+}  // namespace regraft::backends::ethos_u
+
+#endif  // REGRAFT_BACKENDS_ETHOS_U_STREAM_ESTIMATE_H_

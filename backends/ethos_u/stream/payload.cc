@@ -1,0 +1,107 @@
+#include "backends/ethos_u/stream/payload.h"
+
+#include <optional>
+
+#include "absl/strings/str_cat.h"
+#include "engine/base/error.h"
+
+namespace regraft::backends::ethos_u {
+namespace {
+
+// "COP1".
+constexpr uint32_t kMagic = 0x31504F43;
+constexpr uint32_t kConfigure = 1;
+constexpr uint32_t kCommands = 2;
+constexpr uint32_t kNothing = 5;
+// Architecture 1.0.6.
+constexpr uint32_t kArchitecture = 0x10066001;
+constexpr size_t kMostWords = (size_t{1} << 22) - 1;
+
+void Append(uint32_t word, std::string& bytes) {
+  for (int shift = 0; shift < 32; shift += 8) bytes += static_cast<char>(word >> shift);
+}
+
+class WordReader {
+ public:
+  explicit WordReader(std::string_view bytes) : bytes_(bytes) {}
+
+  bool is_done() const { return offset_ == bytes_.size(); }
+  size_t offset() const { return offset_; }
+
+  uint32_t Next() {
+    if (bytes_.size() - offset_ < 4) throw Error("the NPU's payload is cut off.");
+    uint32_t word = 0;
+    for (int shift = 0; shift < 32; shift += 8) {
+      word |= uint32_t{static_cast<uint8_t>(bytes_[offset_++])} << shift;
+    }
+    return word;
+  }
+
+ private:
+  std::string_view bytes_;
+  size_t offset_ = 0;
+};
+
+const Chip& ReadConfiguration(WordReader& reader) {
+  const Chip& chip = ChipOf(reader.Next());
+  if (reader.Next() >> 20 != kArchitecture >> 20) {
+    throw Error("the NPU's payload is for another architecture than 1.0.");
+  }
+  return chip;
+}
+
+std::vector<uint32_t> ReadCommands(uint32_t action, WordReader& reader) {
+  const size_t count = (action >> 8 & 0xFF) << 16 | action >> 16;
+  if (count > kMostWords) throw Error("the NPU's commands take 16 MiB or more.");
+  if (reader.offset() % 16 != 0) {
+    throw Error("the NPU's commands do not start at a multiple of 16 bytes.");
+  }
+  std::vector<uint32_t> words;
+  while (words.size() < count) words.push_back(reader.Next());
+  return words;
+}
+
+}  // namespace
+
+std::string WrapPayload(uint32_t config_word, std::span<const uint32_t> words) {
+  if (words.size() > kMostWords) {
+    throw Error(absl::StrCat("the NPU's commands take ", 4 * words.size(),
+                             " bytes, and its driver accepts less than 16 MiB."));
+  }
+  const auto count = static_cast<uint32_t>(words.size());
+  std::string bytes;
+  for (const uint32_t word : {kMagic, 0x00100000 | kConfigure, config_word, kArchitecture, kNothing,
+                              kNothing, kNothing, kCommands | (count >> 16) << 8 | count << 16}) {
+    Append(word, bytes);
+  }
+  for (const uint32_t word : words) Append(word, bytes);
+  return bytes;
+}
+
+bool IsPayload(std::string_view bytes) { return bytes.starts_with("COP"); }
+
+Payload ParsePayload(std::string_view bytes) {
+  WordReader reader(bytes);
+  if (reader.Next() != kMagic) {
+    throw Error("the NPU's payload does not start with COP1, the only format that regraft reads.");
+  }
+  const Chip* chip = nullptr;
+  std::optional<std::vector<uint32_t>> words;
+  while (!reader.is_done()) {
+    const uint32_t action = reader.Next();
+    const uint32_t kind = action & 0xFF;
+    if (kind == kConfigure && chip == nullptr) {
+      chip = &ReadConfiguration(reader);
+    } else if (kind == kCommands && !words) {
+      words = ReadCommands(action, reader);
+    } else if (kind != kNothing) {
+      throw Error(absl::StrCat("the NPU's payload has an unknown or repeated action, ", kind, "."));
+    }
+  }
+  if (chip == nullptr || !words) {
+    throw Error("the NPU's payload lacks its configuration or its commands.");
+  }
+  return {*chip, std::move(*words)};
+}
+
+}  // namespace regraft::backends::ethos_u
