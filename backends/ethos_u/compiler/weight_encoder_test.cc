@@ -31,13 +31,13 @@ TEST(WeightBitstream, WritesRunsOfZeros) {
 }
 
 TEST(EncodeWeights, SpendsABitOnEightZeros) {
-  EXPECT_LE(EncodeWeights(std::vector<int16_t>(64000)).size(), 64000 / 64 + 16);
+  EXPECT_LE(EncodeWeights(std::vector<int16_t>(65536)).size(), 65536 / 64 + 16);
 }
 
 TEST(EncodeWeights, SpendsABitOnEachOfTwoValues) {
-  std::vector<int16_t> weights(8000, 200);
+  std::vector<int16_t> weights(8192, 200);
   for (size_t k = 0; k < weights.size(); k += 2) weights[k] = -77;
-  EXPECT_LE(EncodeWeights(weights).size(), 8000 / 8 + 16);
+  EXPECT_LE(EncodeWeights(weights).size(), 8192 / 8 + 16);
 }
 
 TEST(EncodeWeights, GivesNothingForNoWeights) { EXPECT_EQ(EncodeWeights({}), ""); }
