@@ -37,26 +37,30 @@ std::string PortsHeader(const ir::Graph& graph) {
   return text + "\n";
 }
 
+Command BoardOptions(const rules::Target& target, const std::string& runtime) {
+  Command options = {runtime + "/board.c", "-nostartfiles"};
+  for (const char* name :
+       {"board_flash_start", "board_flash_bytes", "board_ram_start", "board_ram_bytes"}) {
+    options.push_back(absl::StrCat("-Wl,--defsym=", name, "=", target.Setting(name)[0]));
+  }
+  return With(options, {"-T", runtime + "/board.ld"});
+}
+
 void Build(const rules::Target& target, const std::string& folder) {
   const std::string runtime = ResourcePath("c-runtime");
-  const Command compiler = With(target.Setting("compiler"), {"-std=c99", "-I."});
-  Command link = {"-o", "program", runtime + "/harness.c", "net.o"};
-  if (IsEmulated(target)) {
-    link = With(
-        link,
-        {runtime + "/board.c", "-nostartfiles", "-T", runtime + "/board.ld",
-         absl::StrCat("-Wl,--defsym=board_flash_bytes=", target.NumberSetting("board_flash_bytes"),
-                      ",--defsym=board_ram_bytes=", target.NumberSetting("board_ram_bytes"))});
-  } else {
-    link.push_back(runtime + "/host.c");
-  }
-  for (const Command& step : {Command{"-c", "net.c"}, With(link, {"-lm"})}) {
-    const ProcessResult result = RunProcess(With(compiler, step), folder);
+  const Command compile = With(target.Setting("compiler"), {"-std=c99", "-I.", "-c", "net.c"});
+  Command link = With(target.Setting(target.settings.contains("linker") ? "linker" : "compiler"),
+                      {"-std=c99", "-I.", "-o", "program", runtime + "/harness.c", "net.o"});
+  link =
+      With(link, IsEmulated(target) ? BoardOptions(target, runtime) : Command{runtime + "/host.c"});
+  for (const Command& step : {compile, With(link, {"-lm"})}) {
+    const ProcessResult result = RunProcess(step, folder);
     if (result.status == 0) continue;
-    const bool lacks_libc = absl::StrContains(result.output, "math.h: No such file");
+    const bool lacks_libc = absl::StrContains(result.output, "math.h: No such file") ||
+                            absl::StrContains(result.output, "'math.h' file not found");
     throw Error(absl::StrCat(absl::StrContains(result.output, "board is too small")
                                  ? "the model does not fit the emulated board"
-                                 : compiler[0] + " could not build the generated C",
+                                 : step[0] + " could not build the generated C",
                              ":\n", result.output.substr(0, 4000),
                              lacks_libc ? InstallAdvice(target, "compiler") : ""));
   }
@@ -90,7 +94,7 @@ class Results {
 }  // namespace
 
 std::optional<std::string> MissingTool(const rules::Target& target) {
-  for (const char* tool : {"compiler", "emulator"}) {
+  for (const char* tool : {"compiler", "linker", "emulator"}) {
     if (!target.settings.contains(tool) || IsInstalled(target.Setting(tool)[0])) continue;
     return absl::StrCat("running on ", target.name, " needs ", target.Setting(tool)[0],
                         ", which is not on the PATH. ", InstallAdvice(target, tool));

@@ -15,5 +15,7 @@ settings:
   # With these options, virtual time counts instructions.
   emulator: [qemu-system-arm, -M, mps2-an386, -nographic, -semihosting, -icount, "shift=7,sleep=off"]
   emulator_packages: [qemu-system-arm]
-  board_flash_bytes: 4194304
+  board_flash_start: "0x400"
+  board_flash_bytes: 4193280
+  board_ram_start: "0x20000000"
   board_ram_bytes: 4194304

@@ -1,5 +1,5 @@
-// The platform of QEMU's mps2-an386, a Cortex-M4 with no operating system: start-up, files through
-// semihosting, an instruction counter, and fault handling.
+// The platform of QEMU's mps2-an386 (a Cortex-M4) and mps3-an547 (a Cortex-M55), with no operating
+// system: start-up, files through semihosting, an instruction counter, and fault handling.
 
 #include <string.h>
 
@@ -15,6 +15,12 @@ extern const char board_model_begin[], board_model_end[];
 
 // NOLINTNEXTLINE(performance-no-int-to-ptr)
 #define REGISTER(address) (*(volatile uint32_t*)(address))
+
+#if __ARM_ARCH >= 8
+enum { kIsMps3 = 1, kFpgaIo = 0x49302000, kTickNanoseconds = 50 };
+#else
+enum { kIsMps3 = 0, kFpgaIo = 0x40028000, kTickNanoseconds = 40 };
+#endif
 
 // --- Semihosting ---
 
@@ -58,14 +64,14 @@ void platform_print(const char* text) { semihost(kPrint, text); }
 // --- Measurements ---
 
 // Under `-icount shift=7,sleep=off` each instruction takes 128 ns of virtual time, and nothing else
-// advances it. The board's FPGAIO block counts that time at 25 MHz, which wraps within two billion
+// advances it. The board's FPGAIO block counts that time in ticks, which wrap within two billion
 // instructions, and at 100 Hz, which says how often it has wrapped.
 uint64_t platform_instructions(void) {
-  const uint32_t coarse = REGISTER(0x40028014U);
-  const uint32_t fine = REGISTER(0x40028018U);
-  const uint64_t estimate = (uint64_t)coarse * 250000;
+  const uint32_t coarse = REGISTER(kFpgaIo + 0x14U);
+  const uint32_t fine = REGISTER(kFpgaIo + 0x18U);
+  const uint64_t estimate = (uint64_t)coarse * (10000000 / kTickNanoseconds);
   const int32_t correction = (int32_t)(fine - (uint32_t)estimate);
-  const uint64_t nanoseconds = (estimate + (uint64_t)correction) * 40;
+  const uint64_t nanoseconds = (estimate + (uint64_t)correction) * kTickNanoseconds;
   return (nanoseconds + 64) >> 7;
 }
 
@@ -91,7 +97,7 @@ uint64_t platform_stack_bytes(const void* frame) {
 
 // --- Reset and faults ---
 
-// The stack is at the start of RAM. The board ignores writes below it, so the MPU forbids them.
+// The stack is at the start of RAM. The MPS2 ignores writes below it, so the MPU forbids them.
 static void guard_stack(void) {
   const uint32_t log2_size = 28;
   REGISTER(0xE000ED98U) = 0;                                                  // MPU_RNR
@@ -113,7 +119,11 @@ __attribute__((noinline)) static int start(void) {
 
 __attribute__((noreturn)) void board_reset(void) {
   REGISTER(0xE000ED88U) |= 0xFU << 20;  // CPACR: the floating-point unit is on
-  guard_stack();
+  if (kIsMps3) {
+    REGISTER(0xE000ED14U) |= 1U << 19;  // CCR: low-overhead loops are on
+  } else {
+    guard_stack();
+  }
   __asm__ volatile("dsb\n isb" ::: "memory");
   exit_with(start());
 }

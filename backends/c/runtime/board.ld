@@ -1,12 +1,11 @@
-/* The memory map of QEMU's MPS2 boards. The target's settings give the sizes. */
+/* The memory map of QEMU's MPS2 and MPS3 boards. The target's settings give the addresses and sizes. */
 
 ENTRY(board_reset)
 
 SECTIONS {
-  . = 0;
-  .text : {
-    KEEP(*(.vectors))
-    . = ALIGN(16);
+  .vectors 0 : { KEEP(*(.vectors)) }
+
+  .text board_flash_start : {
     board_model_begin = .;
     net.o(.text .text.* .rodata .rodata.*)
     board_model_end = .;
@@ -16,8 +15,7 @@ SECTIONS {
   board_data_image = ALIGN(4);
 
   /* The stack comes first, so that an overflow faults and cannot corrupt data. */
-  . = 0x20000000;
-  .stack (NOLOAD) : {
+  .stack board_ram_start (NOLOAD) : {
     board_stack_bottom = .;
     . += 64K;
     board_stack_top = .;
@@ -36,5 +34,6 @@ SECTIONS {
   }
 }
 
-ASSERT(board_data_image + SIZEOF(.data) <= board_flash_bytes, "the board is too small in flash")
+ASSERT(board_data_image + SIZEOF(.data) - board_flash_start <= board_flash_bytes,
+       "the board is too small in flash")
 ASSERT(board_bss_end - board_stack_bottom <= board_ram_bytes, "the board is too small in RAM")

@@ -1,0 +1,18 @@
+format: 1
+target: cortex-m55
+doc: Arm Cortex-M55 and M85, with the Helium vector instructions for integers and floats.
+# It has the Cortex-M4's instructions too, so those kernels take the layers that Helium's refuse.
+extends: cortex-m4
+settings:
+  compiler: [clang-19, --target=arm-none-eabi, -O2, -mcpu=cortex-m55, -mfloat-abi=hard, -fshort-enums,
+    -isystem, /usr/include/newlib]
+  compiler_packages: [clang-19, libnewlib-arm-none-eabi]
+  # Clang comes without libraries for this core.
+  linker: [arm-none-eabi-gcc, -O2, -mcpu=cortex-m55, -mthumb, -mfloat-abi=hard]
+  linker_packages: [gcc-arm-none-eabi, libnewlib-arm-none-eabi]
+  emulator: [qemu-system-arm, -M, mps3-an547, -nographic, -semihosting, -icount, "shift=7,sleep=off"]
+  # The board's QSPI flash and internal SRAM.
+  board_flash_start: "0x28000000"
+  board_flash_bytes: 8388608
+  board_ram_start: "0x21000000"
+  board_ram_bytes: 4194304
