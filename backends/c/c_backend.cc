@@ -38,7 +38,7 @@ class CBackend : public Backend {
     for (size_t k = 0; k < functions.size(); ++k) calls += functions[k].Print(plan, k, file);
     c::PrintInterface(name, job.graph, plan, calls, file);
 
-    const std::string heading = c::Comment(
+    const std::string heading = Comment(
         absl::StrCat("The model ", name, ", as regraft compiled it for ", job.target.name, "."));
     Compilation compilation{
         file.Files(heading),

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "backends/c/loop_printer.h"
+#include "backends/printing/loop_printer.h"
 #include "engine/base/text.h"
 #include "engine/ir/graph_text.h"
 #include "engine/rules/operator.h"

@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "backends/c/helpers.h"
-#include "backends/c/spelling.h"
+#include "backends/printing/helpers.h"
+#include "backends/printing/spelling.h"
 #include "engine/base/files.h"
 #include "engine/ir/kernel.h"
 

@@ -1,7 +1,7 @@
 // How things are spelt in C. Whatever comes from a model passes through here, and so stays text.
 
-#ifndef REGRAFT_BACKENDS_C_SPELLING_H_
-#define REGRAFT_BACKENDS_C_SPELLING_H_
+#ifndef REGRAFT_BACKENDS_PRINTING_SPELLING_H_
+#define REGRAFT_BACKENDS_PRINTING_SPELLING_H_
 
 #include <string>
 #include <unordered_map>
@@ -9,7 +9,7 @@
 
 #include "engine/ir/tensor.h"
 
-namespace regraft::backends::c {
+namespace regraft::backends {
 
 inline constexpr size_t kLineWidth = 100;
 
@@ -47,6 +47,6 @@ class Identifiers {
   std::unordered_map<std::string, int> taken_;
 };
 
-}  // namespace regraft::backends::c
+}  // namespace regraft::backends
 
-#endif  // REGRAFT_BACKENDS_C_SPELLING_H_
+#endif  // REGRAFT_BACKENDS_PRINTING_SPELLING_H_

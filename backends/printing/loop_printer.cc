@@ -1,11 +1,11 @@
-#include "backends/c/loop_printer.h"
+#include "backends/printing/loop_printer.h"
 
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 
-namespace regraft::backends::c {
+namespace regraft::backends {
 namespace {
 
 using loops::Expr;
@@ -354,4 +354,4 @@ std::string PrintLoops(const loops::Block& block, const BufferNames& buffers,
   return Printer(buffers, identifiers, helpers).Block(block, "  ");
 }
 
-}  // namespace regraft::backends::c
+}  // namespace regraft::backends

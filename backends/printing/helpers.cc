@@ -1,4 +1,4 @@
-#include "backends/c/helpers.h"
+#include "backends/printing/helpers.h"
 
 #include <array>
 
@@ -7,7 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 
-namespace regraft::backends::c {
+namespace regraft::backends {
 namespace {
 
 struct Template {
@@ -88,4 +88,4 @@ std::string Helpers::Definitions() const {
   return text;
 }
 
-}  // namespace regraft::backends::c
+}  // namespace regraft::backends

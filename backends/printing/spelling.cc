@@ -1,4 +1,4 @@
-#include "backends/c/spelling.h"
+#include "backends/printing/spelling.h"
 
 #include <cmath>
 #include <limits>
@@ -11,7 +11,7 @@
 #include "engine/base/text.h"
 #include "engine/loops/scalar.h"
 
-namespace regraft::backends::c {
+namespace regraft::backends {
 namespace {
 
 // Keywords, lower-case macros, and what generated code calls.
@@ -135,4 +135,4 @@ bool Identifiers::IsTaken(const std::string& name) const {
   return taken_.contains(name) || (outer_ == nullptr ? IsReserved(name) : outer_->IsTaken(name));
 }
 
-}  // namespace regraft::backends::c
+}  // namespace regraft::backends

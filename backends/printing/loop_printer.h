@@ -1,17 +1,17 @@
 // Prints the loop form as C99 that has no undefined behaviour. Integers are computed in 32 bits
 // where their range allows, and otherwise in 64.
 
-#ifndef REGRAFT_BACKENDS_C_LOOP_PRINTER_H_
-#define REGRAFT_BACKENDS_C_LOOP_PRINTER_H_
+#ifndef REGRAFT_BACKENDS_PRINTING_LOOP_PRINTER_H_
+#define REGRAFT_BACKENDS_PRINTING_LOOP_PRINTER_H_
 
 #include <string>
 #include <unordered_map>
 
-#include "backends/c/helpers.h"
-#include "backends/c/spelling.h"
+#include "backends/printing/helpers.h"
+#include "backends/printing/spelling.h"
 #include "engine/loops/program.h"
 
-namespace regraft::backends::c {
+namespace regraft::backends {
 
 using BufferNames = std::unordered_map<const loops::Buffer*, std::string>;
 
@@ -19,6 +19,6 @@ using BufferNames = std::unordered_map<const loops::Buffer*, std::string>;
 std::string PrintLoops(const loops::Block& block, const BufferNames& buffers,
                        Identifiers& identifiers, Helpers& helpers);
 
-}  // namespace regraft::backends::c
+}  // namespace regraft::backends
 
-#endif  // REGRAFT_BACKENDS_C_LOOP_PRINTER_H_
+#endif  // REGRAFT_BACKENDS_PRINTING_LOOP_PRINTER_H_

@@ -1,11 +1,11 @@
-#ifndef REGRAFT_BACKENDS_C_HELPERS_H_
-#define REGRAFT_BACKENDS_C_HELPERS_H_
+#ifndef REGRAFT_BACKENDS_PRINTING_HELPERS_H_
+#define REGRAFT_BACKENDS_PRINTING_HELPERS_H_
 
 #include <cstdint>
 #include <map>
 #include <string>
 
-namespace regraft::backends::c {
+namespace regraft::backends {
 
 // The small functions that printed loops call. Only those that are asked for get defined.
 class Helpers {
@@ -33,6 +33,6 @@ class Helpers {
   std::map<std::string, std::string> definitions_;
 };
 
-}  // namespace regraft::backends::c
+}  // namespace regraft::backends
 
-#endif  // REGRAFT_BACKENDS_C_HELPERS_H_
+#endif  // REGRAFT_BACKENDS_PRINTING_HELPERS_H_
