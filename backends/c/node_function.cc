@@ -8,6 +8,7 @@
 #include "engine/base/text.h"
 #include "engine/ir/graph_text.h"
 #include "engine/rules/operator.h"
+#include "engine/semantics/inference.h"
 #include "engine/semantics/staging.h"
 
 namespace regraft::backends::c {
@@ -23,6 +24,16 @@ std::string ShortName(const std::string& name) {
   if (first.size() <= kLongest) return first;
   const size_t cut = first.find('/', first.size() - kLongest);
   return first.substr(cut == std::string::npos ? first.size() - kLongest : cut + 1);
+}
+
+// What a word of a kernel's call stands for when the kernel computes all rows at once.
+int64_t WholeRange(const ir::Node& node, Argument::Kind word) {
+  if (word == Argument::Kind::kStripSize) return node.outputs[0]->type.ElementCount();
+  if (word == Argument::Kind::kEndInputRow) return node.inputs[0]->type.Sizes().at(1);
+  if (word != Argument::Kind::kEndRow) return 0;
+  if (!rules::OperatorOf(node).window)
+    throw Error("Its kernel takes rows, but it has no `window`.");
+  return node.outputs[0]->type.Sizes().at(semantics::InputRows(node, 0).axis);
 }
 
 }  // namespace
@@ -163,6 +174,8 @@ std::string NodeFunction::KernelBody(const std::string& stem, Parameters& parame
           parameters.Add(Role::kOutput, argument.index, node_->op->OutputAt(argument.index).name));
     } else if (argument.kind == Argument::Kind::kScratch) {
       arguments.push_back(parameters.AddScratch("void", "scratch", 0));
+    } else if (argument.kind != Argument::Kind::kConstant) {
+      arguments.push_back(IntegerLiteral(WholeRange(*node_, argument.kind)));
     } else if (const auto* integer = std::get_if<int64_t>(&constant)) {
       arguments.push_back(IntegerLiteral(*integer));
     } else if (const auto* real = std::get_if<float>(&constant)) {

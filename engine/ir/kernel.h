@@ -2,6 +2,7 @@
 #define REGRAFT_ENGINE_IR_KERNEL_H_
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,7 +15,18 @@ namespace regraft::ir {
 // rule worked out.
 struct Kernel {
   struct Argument {
-    enum class Kind : uint8_t { kInput, kOutput, kScratch, kConstant };
+    enum class Kind : uint8_t {
+      kInput,
+      kOutput,
+      kConstant,
+      // The back end gives the rest. From kFirstRow on, they say which part of the node to compute.
+      kScratch,
+      kFirstRow,
+      kEndRow,
+      kFirstInputRow,
+      kEndInputRow,
+      kStripSize,
+    };
 
     Kind kind = Kind::kConstant;
     // Which of the node's inputs or outputs.
@@ -37,6 +49,8 @@ struct Kernel {
   int64_t overread_bytes = 0;
   // The inputs that the first output may overwrite.
   std::vector<size_t> in_place;
+  // A slower form that needs less scratch memory, or null.
+  std::shared_ptr<const Kernel> lean;
 };
 
 }  // namespace regraft::ir

@@ -40,11 +40,26 @@ List Confine(Stage& stage, const TensorValue& tensor, List index, bool is_inside
   return index;
 }
 
-loops::ExprPtr Offset(Stage& stage, const TensorValue& tensor, const List& index) {
+// Null unless the tensor is a strip, seen in its own shape.
+const loops::Buffer::Strip* StripOf(const TensorValue& tensor) {
+  if (!tensor.buffer || !tensor.buffer->strip) return nullptr;
+  const auto is_same = [](const Value& size, int64_t own) {
+    return size.is_int() && size.AsInt() == own;
+  };
+  const loops::Buffer::Strip& strip = *tensor.buffer->strip;
+  return std::ranges::equal(tensor.shape, strip.shape, is_same) ? &strip : nullptr;
+}
+
+loops::ExprPtr Offset(Stage& stage, const TensorValue& tensor, List index) {
+  List shape = tensor.shape;
+  if (const loops::Buffer::Strip* strip = StripOf(tensor)) {
+    Value& row = index[strip->axis];
+    row = Value::Of(loops::Binary(Op::kSubtract, ToIndex(row), loops::Read(strip->origin)));
+    shape[strip->axis] = Value::Of(loops::Read(strip->rows));
+  }
   Value offset = Value::Int(0);
   for (size_t k = 0; k < index.size(); ++k) {
-    offset =
-        Binary(stage, Op::kAdd, Binary(stage, Op::kMultiply, offset, tensor.shape[k]), index[k]);
+    offset = Binary(stage, Op::kAdd, Binary(stage, Op::kMultiply, offset, shape[k]), index[k]);
   }
   return ToIndex(offset);
 }

@@ -43,6 +43,16 @@ struct Buffer {
     kLocal,
   };
 
+  // For a tensor of which only some rows may be in memory: along `axis`, the array has room for
+  // `rows` of them, from `origin` on. Whoever runs the program sets those two. An element's offset
+  // then has the term `row - origin`, unless it is read through another shape.
+  struct Strip {
+    std::vector<int64_t> shape;
+    size_t axis = 0;
+    VariablePtr origin;
+    VariablePtr rows;
+  };
+
   std::string name;
   int serial = 0;
   Role role = Role::kLocal;
@@ -53,6 +63,7 @@ struct Buffer {
   // Of its elements.
   Range range;
   std::optional<ir::Tensor> constant;
+  std::optional<Strip> strip;
 
   int64_t ByteCount() const { return size * dtype.bytes(); }
 };

@@ -36,8 +36,9 @@ class KernelMaker {
     for (const rules::NamedCode& define : form.defines) {
       kernel.defines.emplace_back(define.name, At(*define.code, NumbersOf));
     }
+    auto word = form.words.begin();
     for (const lang::ExprPtr& code : form.arguments) {
-      kernel.arguments.push_back(code ? ArgumentOf(*code) : Argument{Argument::Kind::kScratch});
+      kernel.arguments.push_back(code ? ArgumentOf(*code) : Argument{*word++});
     }
     for (const lang::ExprPtr& code : form.in_place) {
       const Argument input = ArgumentOf(*code);
@@ -45,10 +46,20 @@ class KernelMaker {
     }
     kernel.scratch_bytes = Bytes(form.scratch);
     kernel.overread_bytes = Bytes(form.overread);
+    if (form.lean_scratch) kernel.lean = LeanForm(kernel, form);
     return kernel;
   }
 
  private:
+  std::shared_ptr<const ir::Kernel> LeanForm(ir::Kernel kernel, const rules::KernelTemplate& form) {
+    for (auto& [name, value] : kernel.defines) {
+      const auto changed = std::ranges::find(form.lean_defines, name, &rules::NamedCode::name);
+      if (changed != form.lean_defines.end()) value = At(*changed->code, NumbersOf);
+    }
+    kernel.scratch_bytes = Bytes(form.lean_scratch);
+    return std::make_shared<const ir::Kernel>(std::move(kernel));
+  }
+
   // Converts the value of some code, and blames that code if it is of the wrong type.
   template <typename Convert>
   std::invoke_result_t<Convert, lang::Value> At(const lang::Expr& code, const Convert& convert) {

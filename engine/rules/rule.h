@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/ir/kernel.h"
 #include "engine/rules/operator.h"
 #include "engine/rules/pattern.h"
 #include "engine/rules/target.h"
@@ -20,11 +21,15 @@ struct KernelTemplate {
   std::vector<std::string> includes;
   std::vector<NamedCode> defines;
   std::string function;
-  // Null stands for `scratch`.
+  // Null stands for a word such as `scratch`, and `words` says in order which they are.
   std::vector<lang::ExprPtr> arguments;
+  std::vector<ir::Kernel::Argument::Kind> words;
   lang::ExprPtr scratch;
   lang::ExprPtr overread;
   std::vector<lang::ExprPtr> in_place;
+  // What differs in the lean form. Without one, `lean_scratch` is null.
+  std::vector<NamedCode> lean_defines;
+  lang::ExprPtr lean_scratch;
 };
 
 struct Rule : Definition {

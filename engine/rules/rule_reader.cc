@@ -1,4 +1,6 @@
+#include <array>
 #include <filesystem>
+#include <map>
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
@@ -19,6 +21,36 @@ std::string FileBeside(const Yaml& name) {
   return std::filesystem::canonical(path);
 }
 
+using ArgumentKind = ir::Kernel::Argument::Kind;
+
+std::optional<ArgumentKind> WordOf(const lang::Expr& argument) {
+  const std::map<std::string, ArgumentKind> words = {
+      {"scratch", ArgumentKind::kScratch},
+      {"first_row", ArgumentKind::kFirstRow},
+      {"end_row", ArgumentKind::kEndRow},
+      {"first_input_row", ArgumentKind::kFirstInputRow},
+      {"end_input_row", ArgumentKind::kEndInputRow},
+      {"strip_size", ArgumentKind::kStripSize}};
+  const auto word = words.find(argument.name);
+  if (argument.form != lang::Expr::Form::kName || word == words.end()) return std::nullopt;
+  return word->second;
+}
+
+void CheckRowWords(const Yaml& call, const std::vector<ArgumentKind>& words) {
+  const auto has = [&](ArgumentKind kind) { return std::ranges::count(words, kind) > 0; };
+  const auto ways =
+      std::ranges::count(std::array{has(ArgumentKind::kFirstRow), has(ArgumentKind::kFirstInputRow),
+                                    has(ArgumentKind::kStripSize)},
+                         true);
+  if (ways <= 1 && has(ArgumentKind::kFirstRow) == has(ArgumentKind::kEndRow) &&
+      has(ArgumentKind::kFirstInputRow) == has(ArgumentKind::kEndInputRow)) {
+    return;
+  }
+  throw Error(call.where, "wrong-form", "This does not say which rows the kernel computes.",
+              "Pass `first_row` and `end_row`, or `first_input_row` and `end_input_row`, or "
+              "`strip_size`.");
+}
+
 void ReadKernelCall(const Yaml& yaml, lang::Checker& checker, KernelTemplate& kernel) {
   const lang::ExprPtr call = CodeOf(yaml);
   if (call->form != lang::Expr::Form::kCall || !call->named.empty()) {
@@ -26,18 +58,35 @@ void ReadKernelCall(const Yaml& yaml, lang::Checker& checker, KernelTemplate& ke
   }
   kernel.function = call->name;
   for (const lang::ExprPtr& argument : call->operands) {
-    const bool is_scratch =
-        argument->form == lang::Expr::Form::kName && argument->name == "scratch";
-    kernel.arguments.push_back(is_scratch ? nullptr : argument);
-    if (is_scratch) continue;
+    const std::optional<ArgumentKind> word = WordOf(*argument);
+    kernel.arguments.push_back(word ? nullptr : argument);
+    if (word) {
+      kernel.words.push_back(*word);
+      continue;
+    }
     const lang::Type type = checker.Check(*argument);
     if (!lang::kNumberType.Admits(type)) lang::RequireType(argument->span, type, lang::kTensorType);
   }
+  CheckRowWords(yaml, kernel.words);
+}
+
+void ReadLeanForm(Reader& reader, const Yaml& yaml, lang::Checker& checker,
+                  KernelTemplate& kernel) {
+  reader.CheckKeys(yaml, {"defines", "scratch"});
+  for (const YamlEntry& entry : yaml.EntriesOf("defines")) {
+    const std::string name = NameOf(entry.key);
+    if (std::ranges::count(kernel.defines, name, &NamedCode::name) == 0) {
+      throw Error(entry.key.where, "unknown-key",
+                  absl::StrCat("The kernel's `defines` have no `", name, "` to change."));
+    }
+    kernel.lean_defines.push_back({name, reader.Code(&entry.value, checker, lang::kAnyType)});
+  }
+  kernel.lean_scratch = reader.Code(&yaml.Get("scratch"), checker, lang::kIntType);
 }
 
 KernelTemplate ReadKernel(Reader& reader, const Yaml& yaml, lang::Checker& checker) {
-  reader.CheckKeys(yaml,
-                   {"source", "include", "defines", "call", "scratch", "in_place", "overread"});
+  reader.CheckKeys(
+      yaml, {"source", "include", "defines", "call", "scratch", "in_place", "overread", "lean"});
   KernelTemplate kernel;
   reader.Try([&] { kernel.source = FileBeside(yaml.Get("source")); });
   for (const Yaml& name : yaml.ItemsOf("include")) kernel.includes.push_back(FileBeside(name));
@@ -50,6 +99,7 @@ KernelTemplate ReadKernel(Reader& reader, const Yaml& yaml, lang::Checker& check
   for (const Yaml& input : yaml.ItemsOf("in_place")) {
     kernel.in_place.push_back(reader.Code(&input, checker, lang::kTensorType));
   }
+  if (const Yaml* lean = yaml.Find("lean")) ReadLeanForm(reader, *lean, checker, kernel);
   ReadKernelCall(yaml.Get("call"), checker, kernel);
   return kernel;
 }

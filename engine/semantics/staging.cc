@@ -14,8 +14,11 @@ using Role = loops::Buffer::Role;
 
 class Stager {
  public:
-  explicit Stager(const ir::Node& node)
-      : node_(node), op_(rules::OperatorOf(node)), builder_(evaluator_.stage().builder()) {}
+  Stager(const ir::Node& node, std::optional<size_t> strip_axis)
+      : node_(node),
+        op_(rules::OperatorOf(node)),
+        strip_axis_(strip_axis),
+        builder_(evaluator_.stage().builder()) {}
 
   loops::Program Run() && {
     const lang::Expr* code = ChooseCode();
@@ -88,6 +91,17 @@ class Stager {
                                .size = std::ssize(type.shape)});
   }
 
+  std::optional<loops::Buffer::Strip> StripOf(const std::string& name, const ir::TensorType& type) {
+    if (!strip_axis_ || !type.is_fixed() || *strip_axis_ >= type.shape.size()) return std::nullopt;
+    const int64_t rows = type.shape[*strip_axis_].size;
+    if (rows < 2) return std::nullopt;
+    return loops::Buffer::Strip{
+        .shape = type.Sizes(),
+        .axis = *strip_axis_,
+        .origin = builder_.NewVariable(name + "_origin", loops::Kind::kInt, {0, rows - 1}, false),
+        .rows = builder_.NewVariable(name + "_rows", loops::Kind::kInt, {1, rows}, false)};
+  }
+
   lang::Value Finish(lang::TensorValue tensor, Role role, size_t k, const ir::TensorType& type) {
     if (role == Role::kInput && op_.InputTypeAt(k).is_shape_only)
       return lang::Value::Of(std::move(tensor));
@@ -99,7 +113,8 @@ class Stager {
                                           .role = role,
                                           .operand = k,
                                           .dtype = type.dtype,
-                                          .size = type.ElementCount()});
+                                          .size = type.ElementCount(),
+                                          .strip = StripOf(tensor.name, type)});
     }
     if (sees_real_values_ && tensor.quant) {
       tensor.hidden_quant = std::move(tensor.quant);
@@ -187,6 +202,7 @@ class Stager {
 
   const ir::Node& node_;
   const rules::Operator& op_;
+  std::optional<size_t> strip_axis_;
   lang::Evaluator evaluator_;
   loops::Builder& builder_;
   bool sees_real_values_ = false;
@@ -198,6 +214,8 @@ bool IsComputed(const ir::Node& node, size_t output) {
   return node.outputs[output]->use_count() > 0 || !node.op->OutputAt(output).is_optional;
 }
 
-loops::Program StageCompute(const ir::Node& node) { return Stager(node).Run(); }
+loops::Program StageCompute(const ir::Node& node) { return Stager(node, std::nullopt).Run(); }
+
+loops::Program StageStrips(const ir::Node& node, size_t axis) { return Stager(node, axis).Run(); }
 
 }  // namespace regraft::semantics

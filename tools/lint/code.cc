@@ -73,7 +73,8 @@ Code CodeOf(const rules::Rule& rule) {
     AddNamed(code, rule.kernel->defines);
     Add(code, rule.kernel->arguments);
     Add(code, rule.kernel->in_place);
-    Add(code, {rule.kernel->scratch, rule.kernel->overread});
+    AddNamed(code, rule.kernel->lean_defines);
+    Add(code, {rule.kernel->scratch, rule.kernel->overread, rule.kernel->lean_scratch});
   }
   return code;
 }

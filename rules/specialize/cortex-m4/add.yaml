@@ -39,7 +39,7 @@ kernel:
     LOW: stored_clamp(clamp, y)[0]
     HIGH: stored_clamp(clamp, y)[1]
   in_place: [a, b]
-  call: add(coarse, fine, table, y, y.size)
+  call: add(coarse, fine, table, y, strip_size)
 tests:
   - given:
       a: "int8[1,9,9,7] q(0.039, -128)"

@@ -51,7 +51,7 @@ kernel:
     HIGH: stored_clamp(clamp, y)[1]
   scratch: "24 * steps + max(3 * count, depth % 4 == 0 ? 0 : taps + 3)"
   overread: "depth % 4 == 0 ? 0 : 3"
-  call: convolution(x, packed, y, scratch, 0, y.shape[1])
+  call: convolution(x, packed, y, scratch, first_row, end_row)
 tests:
   # Pointwise, with one pixel left over.
   - given:

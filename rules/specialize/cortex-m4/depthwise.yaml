@@ -44,7 +44,7 @@ kernel:
     HIGH: stored_clamp(clamp, y)[1]
   scratch: (depth + 3) / 4 * 4
   overread: "depth % 4 == 0 ? 0 : 3"
-  call: depthwise(x, packed, y, scratch, 0, y.shape[1])
+  call: depthwise(x, packed, y, scratch, first_row, end_row)
 tests:
   # One-dimensional.
   - given:

@@ -45,7 +45,7 @@ kernel:
     TIE: m4_tie(ties, gain)
     LOW: stored_clamp(clamp, y)[0]
     HIGH: stored_clamp(clamp, y)[1]
-  call: depthwise_3x3(x, packed, y, 0, y.shape[1])
+  call: depthwise_3x3(x, packed, y, first_row, end_row)
 tests:
   - given:
       x: "int8[1,5,5,8] q(0.5, -128)"

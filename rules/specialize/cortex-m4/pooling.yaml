@@ -27,7 +27,7 @@ kernel:
     LOW: stored_clamp(clamp, y)[0]
     HIGH: stored_clamp(clamp, y)[1]
   overread: 3
-  call: pool(x, y, 0, y.shape[1])
+  call: pool(x, y, first_row, end_row)
 tests:
   - given:
       x: "int8[1,6,8,8] q(0.5, -128)"
