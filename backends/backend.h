@@ -92,6 +92,13 @@ class Backend {
   // Executes what Compile() gives. The inputs have the graph's types.
   virtual Outcome Run(const Job& job, const std::vector<ir::Tensor>& inputs) const = 0;
 
+  // Runs like Run(), and returns what each node took, such as "instructions", by Node::id. A back
+  // end that gives its figures in Compilation::node_figures needs none of this.
+  virtual std::map<size_t, Figures> Profile(const Job& /*job*/,
+                                            const std::vector<ir::Tensor>& /*inputs*/) const {
+    return {};
+  }
+
   // What to lower the job's graph with, if the back end has limits that the target cannot state.
   virtual rewrite::Objector Objector(const Job& /*job*/) const { return nullptr; }
 
