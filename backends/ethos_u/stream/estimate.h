@@ -38,6 +38,9 @@ struct Cost {
   // The multiplications that the result needs, whatever the hardware wastes.
   int64_t macs = 0;
   Traffic traffic;
+  // For how many of the cycles each port is busy.
+  int64_t sram_cycles = 0;
+  int64_t external_cycles = 0;
 };
 
 // One operation with the NPU to itself, in constant time. Addresses, scales and the SHRAM layout do
@@ -49,7 +52,8 @@ Cost EstimateDma(const Dma& dma, const Chip& chip, MemoryMode mode);
 struct StreamEstimate {
   struct Step {
     Cost alone;
-    // By how many cycles it puts off the end of the stream. These add up to the total.
+    // The cycles for which it runs, or for a DMA those for which nothing else does. These add up
+    // to the total.
     int64_t added_cycles = 0;
   };
 

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace regraft::backends::ethos_u {
 
@@ -122,6 +123,9 @@ constexpr uint32_t CommandWord(Code code, uint16_t parameter) {
 }
 
 constexpr bool HasSecondWord(Code code) { return (static_cast<uint16_t>(code) & 0x4000) != 0; }
+
+// As in "IFM_PAD_TOP", or empty if there is no such command.
+std::string_view NameOf(Code code);
 
 struct FeatureMapCodes {
   Code region;
