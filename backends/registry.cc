@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "backends/backend.h"
 #include "backends/c/c_backend.h"
+#include "backends/ethos_u/ethos_u_backend.h"
 #include "backends/onnx/onnx_backend.h"
 #include "backends/reference/reference_backend.h"
 #include "engine/base/text.h"
@@ -16,6 +17,7 @@ Registry& TheRegistry() {
   static Registry registry = [] {
     Registry built_in;
     built_in["c"] = MakeCBackend();
+    built_in["ethos-u"] = MakeEthosUBackend();
     built_in["onnx"] = MakeOnnxBackend();
     built_in["reference"] = MakeReferenceBackend();
     return built_in;

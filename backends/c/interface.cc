@@ -41,8 +41,8 @@ int $name_output_$K_dim(const void *arena, int axis);
 )";
 
 constexpr const char* kHeaderEnd = R"(
-// Returns 0 on success, and 1 if the data breaks a requirement, as an index out of range does. It
-// may overwrite the inputs.
+// Returns 0 on success, 1 if the data breaks a requirement, as an index out of range does, and 2 if
+// an accelerator's driver fails. It may overwrite the inputs.
 int $name_run(void *arena);
 
 $BODY

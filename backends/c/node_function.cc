@@ -36,6 +36,12 @@ int64_t WholeRange(const ir::Node& node, Argument::Kind word) {
   return node.outputs[0]->type.Sizes().at(semantics::InputRows(node, 0).axis);
 }
 
+// For a node that another back end has compiled.
+std::string ExternalCall(const std::string& function, SourceFile& file) {
+  file.Append(absl::StrCat("\nint ", function, "(void *arena);\n"));
+  return absl::StrCat("  if (", function, "(arena) != 0) return 2;\n");
+}
+
 }  // namespace
 
 // The pointers into the arena that a function takes.
@@ -121,6 +127,7 @@ NodeFunction::NodeFunction(const ir::Node& node) : node_(&node) {
 }
 
 std::string NodeFunction::Print(const MemoryPlan& plan, size_t index, SourceFile& file) const {
+  if (node_->op == nullptr) return ExternalCall(node_->kernel->function, file);
   if (!node_->kernel && program_.body.empty())
     return Comment(node_->Describe() + " needs no code.", "  ");
   const std::string name =
