@@ -1,0 +1,59 @@
+# The NPU sees every tensor as one image, [1, height, width, channels]. These choose its shape, and
+# keep a tensor's last two axes where they can, so that neighbouring operations agree on it.
+format: 1
+functions: |
+  # The axes before `cuts[0]` become the height, and those from `cuts[1]` on the channels.
+  fn image_between(shape: ints, cuts: ints) {
+    [1, product(shape[:cuts[0]]), product(shape[cuts[0]:cuts[1]]), product(shape[cuts[1]:])]
+  }
+
+  fn image_shape(shape: ints) { image_between(shape, max([len(shape) - 2, len(shape) - 1], 0)) }
+
+  # The images of two operands, in which they broadcast as they did.
+  fn broadcast_images(a: tensor, b: tensor) {
+    let whole = broadcast_shape(a.shape, b.shape)
+    let shapes = [with_rank(a.shape, len(whole)), with_rank(b.shape, len(whole))]
+    let places = [max(len(whole) - 1, 0), reverse(range(len(whole) + 1))...]
+    let choices = [[first, second] for second in places, first in [max(second - 1, 0), range(second + 1)...]
+                   if all([keeps_broadcast(shape, whole, [first, second]) for shape in shapes])]
+    require len(choices) > 0, "The shapes {a.shape} and {b.shape} must broadcast as three axes would."
+    [image_between(shape, choices[0]) for shape in shapes]
+  }
+
+  fn keeps_broadcast(shape: ints, whole: ints, cuts: ints) {
+    let image = image_between(shape, cuts)
+    all([image[d] in [1, image_between(whole, cuts)[d]] for d < 4])
+  }
+
+  # Which of an image's three axes stands for `axis`, with nothing else merged into it.
+  fn image_axis(shape: ints, axis: int) {
+    axis == len(shape) - 1 ? 2 : axis < len(shape) - 2 and product(shape[:axis]) == 1 ? 0 : 1
+  }
+
+  # The image in which `axis` is the axis `place`.
+  fn image_around(shape: ints, axis: int, place: int) {
+    place == 2 ? image_shape(shape) : image_between(shape, place == 1 ? [axis, axis + 1] : [axis + 1, len(shape) - 1])
+  }
+
+  fn plain(w: tensor) { with_quant(w, none) }
+
+  # A number as an operand of npu.Elementwise.
+  fn npu_scalar(value: int, dtype: dtype) { reshape(tensor<dtype>([value]), [1, 1, 1, 1]) }
+
+  # [bias, multipliers, shifts] for the channels from `first` up to `end` of a quantised layer.
+  fn npu_records(node: node, first: int, end: int) {
+    let x, w, b = node.inputs
+    let scales = channel_scales(x, w, node.outputs[0], node.op == "tfl.DepthwiseConv2D" ? 3 : 0)[first:end]
+    let multipliers = multipliers_of(scales)
+    let is_wide = has_wide_totals(node)
+    [tensor<int64>(b == none ? repeat(0, end - first) : values(b)[first:end]),
+     tensor<int64>(is_wide ? min((multipliers + (1 << 15)) >> 16, 0x7fff) : multipliers),
+     tensor<int64>((is_wide ? 15 : 31) - shifts_of(scales))]
+  }
+
+  # The same, with no bias and one scale for all channels.
+  fn npu_uniform_records(channels: int, multiplier: int, shift: int) {
+    [tensor<int64>(repeat(value, channels)) for value in [0, multiplier, shift]]
+  }
+
+  fn npu_layer_rounding(node: node) { has_wide_totals(node) or node.rounding == "once" ? "natural" : "double" }

@@ -1,0 +1,75 @@
+# The settings are for the code generator. `banks` are the KiB of internal memory in each core, and
+# `micro_block` is a height, a width and a depth. `bank_granules` are for 8- or 16-bit inputs, 32-bit
+# inputs, 32-bit accumulators and 40-bit accumulators.
+format: 1
+target: ethos-u55-32
+doc: Arm Ethos-U55 with 32 multiplications a cycle.
+extends: ethos-u
+backend: ethos-u
+settings:
+  config_word: 4101  # 0x00001005
+  cores: 1
+  banks: 16
+  micro_block: [1, 1, 4]
+  bank_granules: [2, 4, 4, 4]
+  dmas_in_flight: 1
+---
+target: ethos-u55-64
+doc: Arm Ethos-U55 with 64 multiplications a cycle.
+extends: ethos-u
+backend: ethos-u
+settings:
+  config_word: 4102  # 0x00001006
+  cores: 1
+  banks: 16
+  micro_block: [1, 1, 8]
+  bank_granules: [2, 4, 4, 8]
+  dmas_in_flight: 1
+---
+target: ethos-u55-128
+doc: Arm Ethos-U55 with 128 multiplications a cycle.
+extends: ethos-u
+backend: ethos-u
+settings:
+  config_word: 6151  # 0x00001807
+  cores: 1
+  banks: 24
+  micro_block: [1, 2, 8]
+  bank_granules: [4, 8, 8, 12]
+  dmas_in_flight: 1
+---
+target: ethos-u55-256
+doc: Arm Ethos-U55 with 256 multiplications a cycle.
+extends: ethos-u
+backend: ethos-u
+settings:
+  config_word: 12296  # 0x00003008
+  cores: 1
+  banks: 48
+  micro_block: [2, 2, 8]
+  bank_granules: [8, 16, 16, 20]
+  dmas_in_flight: 1
+---
+target: ethos-u65-256
+doc: Arm Ethos-U65 with 256 multiplications a cycle.
+extends: ethos-u
+backend: ethos-u
+settings:
+  config_word: 268447752  # 0x10003008
+  cores: 1
+  banks: 48
+  micro_block: [2, 2, 8]
+  bank_granules: [8, 16, 16, 20]
+  dmas_in_flight: 2
+---
+target: ethos-u65-512
+doc: Arm Ethos-U65 with 512 multiplications a cycle, on two cores.
+extends: ethos-u
+backend: ethos-u
+settings:
+  config_word: 268460041  # 0x10006009
+  cores: 2
+  banks: 48
+  micro_block: [2, 2, 8]
+  bank_granules: [8, 16, 16, 20]
+  dmas_in_flight: 2

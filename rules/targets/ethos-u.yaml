@@ -1,0 +1,96 @@
+format: 1
+target: ethos-u
+doc: What Arm's Ethos-U55 and Ethos-U65 NPUs have in common.
+extends: device
+fallback: cortex-m55
+accepts: [npu_kernel, npu_addressing, Reshape, Relabel]
+sets:
+  dtypes: [uint8, int8, int16, int32]
+  quantized_dtypes: [uint8, int8, int16]
+  weight_dtypes: [uint8, int8]
+  fused_activations: [Relu, Relu6, ReluN1To1, Clip, Tanh, Sigmoid, LUT]
+  upscale_factors: [2, 4, 8]
+  window_strides: [1, 2, 3]
+  window_dilations: [1, 2]
+settings:
+  alignment: 16
+constraints:
+  # What a model's operators must meet before any rule lowers them.
+  - for: &lowered [convolution, dense, pooling, elementwise, reduction, resize, movement, tfl.TransposeConv,
+                   tfl.Softmax, Quantize, Reshape, Relabel, Flatten, Squeeze, Unsqueeze, npu_kernel, npu_addressing]
+    require: all([t.dtype in dtypes for t in npu_feature_maps(node)])
+    because: Its input and output must each be one of {dtypes}.
+  - for: *lowered
+    require: all([is_fixed(t.size) and t.size > 0 and len(npu_scales(t)) <= 1 for t in npu_feature_maps(node)])
+    because: Its input and output must have fixed shapes, some elements, and no scale for each channel.
+  - for: [convolution, dense, pooling, reduction, tfl.TransposeConv, tfl.ResizeBilinear, tfl.Softmax]
+    require: all([t.is_quantized and t.dtype in quantized_dtypes for t in npu_feature_maps(node)])
+    because: Its input and output must be quantised, and one of {quantized_dtypes}.
+  - for: &weighted [tfl.Conv2D, tfl.DepthwiseConv2D, tfl.TransposeConv, tfl.FullyConnected]
+    require: all([t == none or t.is_const for t in node.inputs[1:]]) and node.inputs[1].dtype in weight_dtypes
+    because: The weights and the bias must be constants, and the weights one of {weight_dtypes}.
+  - for: *weighted
+    require: npu_totals_fit(node)
+    because: No sum of products may overflow, with its bias or once it is scaled.
+  - for: [tfl.Conv2D, tfl.DepthwiseConv2D, tfl.TransposeConv, tfl.FullyConnected, tfl.AveragePool2D, tfl.MaxPool2D,
+          tfl.Add, tfl.Sub, tfl.Mul, npu_kernel]
+    require: npu_activation_name(node) in ["None", fused_activations...]
+    because: A fused activation must be one of {fused_activations}.
+
+  # The limits of the hardware.
+  - for: [npu_kernel, npu_addressing]
+    require: all([t.shape[0] == 1 for t in npu_feature_maps(node)])
+    because: The batch must be 1, or at most 64 where it can be split.
+  - for: [npu_kernel, npu_addressing]
+    require: all([max(t.shape) <= 65535 for t in npu_feature_maps(node)])
+    because: The height, the width and the channels must each be at most 65535.
+  - for: [npu_window]
+    require: all([stride in window_strides for stride in node.strides])
+    because: Each stride must be one of {window_strides}, or a small multiple of one.
+  - for: [npu_window]
+    require: npu_pads_fit(node)
+    because: The padding must be smaller than the kernel, and at most 127.
+  - for: [npu_window]
+    require: node.upscale == "none" or node.strides == [1, 1]
+    because: An upscaled input needs strides of 1.
+  - for: &convolutions [npu.Conv, npu.Depthwise]
+    require: all([dilation in window_dilations for dilation in node.dilations])
+    because: Each dilation must be one of {window_dilations}.
+  - for: *convolutions
+    require: npu_span(node)[0] <= 64 and product(npu_span(node)) <= 4096
+    because: The dilated kernel must have at most 64 rows and 4096 taps.
+  - for: *convolutions
+    require: node.inputs[0].dtype != int32 and npu_records_fit(node)
+    because: |
+      The input must have 8 or 16 bits. The constant weights must be within 255 of their zero point, and a
+      channel's magnitudes add up to at most 127 * 65536. The bias must fit in 40 bits.
+  - for: [npu.Pool]
+    require: node.kernel[0] <= 256 and product(node.kernel) <= 65536 and max(node.kernel) <= 65535
+    because: The kernel must have at most 256 rows and 65536 taps.
+  - for: [npu.Pool]
+    require: node.mode != "mean" or not npu_is_padded(node) or max(node.kernel) <= 8
+    because: A padded average must have a kernel of at most 8x8.
+  - for: [npu.Pool]
+    require: node.mode != "mean" or node.inputs[0].dtype != int16 or product(node.kernel) <= 16384
+    because: An int16 average must have at most 16384 taps, or its division is not exact.
+  - for: [npu.Pool]
+    require: npu_is_known_pooling(node)
+    because: |
+      Only a reduce-sum takes int32, and it has no window. A sum has no padding, a mean has no zero points,
+      and no pooling inserts zeros.
+  - for: [npu.Elementwise]
+    require: any([t != none and t.shape == node.outputs[0].shape for t in node.inputs])
+    because: Only one operand may be broadcast.
+  - for: [npu.Elementwise]
+    require: npu_is_known_elementwise(node)
+    because: |
+      Shifts and CLZ take only int32. An int32 input has no zero point and no scale but a shift, and an int32
+      output needs a multiplier of 1.
+  - for: [npu_kernel]
+    require: npu_output_stage_fits(node)
+    because: |
+      Zero points and clamps must be within their dtype, a multiplier within 32 bits, a table of the output's
+      dtype, and Tanh and Sigmoid on int16.
+  - for: [npu_addressing]
+    require: node.steps == none or all([node.steps[k] == 1 for k < len(node.steps) if k % 3 == 2])
+    because: Channels must be next to each other.
