@@ -39,6 +39,8 @@ int64_t Whole(double count) { return std::llround(std::min(count, 1e12)); }
 struct Runs {
   double count;
   int64_t bytes_each;
+  // What each costs beyond that, in bytes.
+  int64_t waste = 0;
 };
 
 // Adds up what passes through the two ports.
@@ -75,8 +77,8 @@ class Ports {
 
   double Move(int region, const Runs& runs, int64_t& bytes) {
     const Memory& memory = MemoryOf(region);
-    const double cycles =
-        runs.count * RoundUp(runs.bytes_each, memory.unit_bytes) / memory.bytes_per_cycle;
+    const double cycles = runs.count * RoundUp(runs.bytes_each + runs.waste, memory.unit_bytes) /
+                          memory.bytes_per_cycle;
     bytes += Whole(runs.count * runs.bytes_each);
     (IsSram(region) ? cost_.sram_cycles : cost_.external_cycles) += Whole(cycles);
     return cycles;
@@ -119,10 +121,10 @@ Runs RunsOf(const FeatureMap& map, double rows, const Fetches& columns, int64_t 
   if (map.layout == Layout::kNhcwb16) {
     return {pixels / width * DivideUp(depth, kBrickDepth), width * kBrickDepth * map.element_bytes};
   }
-  // Pixels join into longer runs only if they are whole, adjacent and aligned.
+  // Pixels join into longer runs only if they are whole and adjacent. Odd sizes are slower.
   const int64_t pixel_bytes = depth * map.element_bytes;
-  if (piece >= depth && map.stride_x == pixel_bytes && pixel_bytes % 8 == 0) {
-    return {pixels / width, width * pixel_bytes};
+  if (piece >= depth && map.stride_x == pixel_bytes) {
+    return {pixels / width, width * pixel_bytes, width * (RoundUp(pixel_bytes, 4) - pixel_bytes)};
   }
   const int64_t pieces = DivideUp(depth, piece);
   return {pixels * pieces, DivideUp(pixel_bytes, pieces)};
@@ -154,7 +156,7 @@ class KernelEstimate {
     const double fill =
         ports_.MemoryOf(operation_.ifm.region).latency + fetching / JobsPerBlock() / blocks;
     const double drain = std::min(multiplying, std::max(output, storing)) / blocks;
-    const double exposed = 1 - operation_.block_dependency / 6.0;
+    const double exposed = 1 - operation_.block_dependency / 3.0;
     Cost cost =
         ports_.Finish(std::max(multiplying, output), kCyclesToStart + exposed * (fill + drain));
     cost.macs = Whole(UsefulMacs());
