@@ -1,7 +1,7 @@
 #include "backends/memory_plan.h"
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 #include <optional>
 #include <set>
 
@@ -19,46 +19,17 @@ struct Region {
   size_t last = 0;
   // What a kernel may read past its end.
   int64_t overread = 0;
+  // The times in which only these spans of it are alive, unless they are null.
+  std::map<size_t, const std::vector<Span>*> partial;
 };
-
-struct Layout {
-  std::vector<int64_t> offsets;
-  int64_t bytes = 0;
-};
-
-int64_t RoundUp(int64_t value, int64_t multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
-
-// Puts each region, in the given order, at the lowest offset that is free for its whole life.
-Layout FirstFit(const std::vector<Region>& regions, const std::vector<size_t>& order,
-                size_t times) {
-  Layout layout{std::vector<int64_t>(regions.size())};
-  std::vector<std::vector<size_t>> placed_at(times);
-  for (const size_t index : order) {
-    const Region& region = regions[index];
-    std::set<std::pair<int64_t, int64_t>> taken;
-    for (size_t time = region.first; time <= region.last; ++time) {
-      for (const size_t other : placed_at[time]) {
-        taken.emplace(layout.offsets[other], layout.offsets[other] + regions[other].bytes);
-      }
-      placed_at[time].push_back(index);
-    }
-    int64_t offset = 0;
-    for (const auto& [begin, end] : taken) {
-      if (offset + region.bytes <= begin) break;
-      offset = std::max(offset, RoundUp(end, region.alignment));
-    }
-    layout.offsets[index] = offset;
-    layout.bytes = std::max(layout.bytes, offset + region.bytes + region.overread);
-  }
-  return layout;
-}
 
 class Planner {
  public:
   Planner(const ir::Graph& graph, const std::vector<Step>& steps, int64_t alignment)
-      : graph_(graph), steps_(steps), alignment_(alignment), end_(steps.size() + 1) {}
+      : graph_(graph), steps_(steps), alignment_(alignment), end_(steps.size() + 1) {
+    for (const Step& step : steps) starts_.push_back(starts_.back() + step.ticks);
+    starts_.push_back(starts_.back() + 1);
+  }
 
   MemoryPlan Run() && {
     FindLastUses();
@@ -68,8 +39,10 @@ class Planner {
       claimed_.insert(region_of_.at(state.current));
     }
     std::vector<size_t> scratch;
+    std::vector<std::vector<size_t>> buffers;
     for (size_t k = 0; k < steps_.size(); ++k) {
-      AddOutputs(*steps_[k].node, k + 1);
+      buffers.push_back(AddBuffers(steps_[k], k + 1));
+      AddOutputs(steps_[k], k + 1);
       scratch.push_back(NewRegion(steps_[k].scratch_bytes, sizeof(int64_t), k + 1, k + 1));
       NoteOverread(*steps_[k].node, scratch.back());
     }
@@ -78,8 +51,16 @@ class Planner {
     std::vector<size_t> next_states;
     for (const ir::State& state : graph_.states()) next_states.push_back(FinalRegion(*state.next));
 
-    const Layout layout = Pack();
-    MemoryPlan plan{.arena_bytes = std::max<int64_t>(layout.bytes, 1), .busiest = Busiest()};
+    std::vector<Block> blocks;
+    blocks.reserve(regions_.size());
+    for (const Region& region : regions_) blocks.push_back(BlockOf(region));
+    const Packing layout = Pack(blocks);
+    MemoryPlan plan{.arena_bytes = std::max<int64_t>(layout.bytes, 1)};
+    NoteBusiest(blocks, plan);
+    for (const std::vector<size_t>& regions : buffers) {
+      plan.buffers.emplace_back();
+      for (const size_t region : regions) plan.buffers.back().push_back(layout.offsets[region]);
+    }
     for (const auto& [value, region] : region_of_) plan.tensors[value] = layout.offsets[region];
     for (const auto& [value, region] : sizes_of_) plan.sizes[value] = layout.offsets[region];
     for (const size_t region : scratch) plan.scratch.push_back(layout.offsets[region]);
@@ -125,10 +106,13 @@ class Planner {
     return NewRegion(value.type.ByteCount(), value.type.dtype.bytes(), end_, end_);
   }
 
-  void AddOutputs(const ir::Node& node, size_t now) {
+  void AddOutputs(const Step& step, size_t now) {
+    const ir::Node& node = *step.node;
     for (size_t k = 0; k < node.outputs.size(); ++k) {
-      if (!semantics::IsComputed(node, k)) continue;
-      Hold(*node.outputs[k], k == 0 ? RegionToReuse(node, now) : std::nullopt, now);
+      if (region_of_.contains(node.outputs[k])) continue;
+      if (node.op != nullptr && !semantics::IsComputed(node, k)) continue;
+      const bool may_reuse = k == 0 && node.op != nullptr && step.buffers.empty();
+      Hold(*node.outputs[k], may_reuse ? RegionToReuse(node, now) : std::nullopt, now);
     }
   }
 
@@ -175,36 +159,74 @@ class Planner {
     }
   }
 
-  // Packing is hard in general, so this takes the best of a few orders.
-  Layout Pack() const {
-    const auto in_order_of = [&](const auto& key) {
-      std::vector<size_t> order(regions_.size());
-      std::iota(order.begin(), order.end(), 0);
-      std::ranges::stable_sort(order, {}, [&](size_t index) { return key(regions_[index]); });
-      return FirstFit(regions_, order, end_ + 1);
-    };
-    return std::ranges::min(
-        {in_order_of([](const Region& r) { return -r.bytes; }),
-         in_order_of([](const Region& r) { return std::pair(r.first == r.last, -r.bytes); }),
-         in_order_of([](const Region& r) { return std::pair(r.first == r.last, r.first); })},
-        {}, &Layout::bytes);
+  size_t AddBuffer(const Buffer& buffer, size_t now) {
+    const auto is_held = [&](const ir::Value* value) { return region_of_.contains(value); };
+    const auto input = std::ranges::find_if(buffer.values, is_held);
+    const size_t index =
+        input == buffer.values.end() ? NewRegion(0, 1, now, now) : region_of_.at(*input);
+    Region& region = regions_[index];
+    region.bytes = std::max(region.bytes, buffer.block.bytes);
+    region.alignment = std::max(region.alignment, buffer.block.alignment);
+    region.overread = std::max(region.overread, buffer.block.overread);
+    // Bytes that come in through two buffers stay whole too.
+    const bool is_whole = region.last > now || region.partial.contains(now);
+    region.partial[now] = is_whole ? nullptr : &buffer.block.spans;
+    for (const ir::Value* value : buffer.values) {
+      if (!is_held(value)) Hold(*value, index, now);
+    }
+    return index;
   }
 
-  const ir::Node* Busiest() const {
-    if (steps_.empty()) return nullptr;
-    std::vector<int64_t> alive(end_ + 2);
-    for (const Region& region : regions_) {
-      alive[region.first] += region.bytes;
-      alive[region.last + 1] -= region.bytes;
+  std::vector<size_t> AddBuffers(const Step& step, size_t now) {
+    std::vector<size_t> indices;
+    std::set<const ir::Value*> listed;
+    for (const Buffer& buffer : step.buffers) {
+      indices.push_back(AddBuffer(buffer, now));
+      listed.insert(buffer.values.begin(), buffer.values.end());
     }
-    std::partial_sum(alive.begin(), alive.end(), alive.begin());
-    return steps_[std::max_element(alive.begin() + 1, alive.end() - 2) - alive.begin() - 1].node;
+    for (const ir::Value* input : step.node->inputs) {
+      const auto region = region_of_.find(input);
+      if (region != region_of_.end() && !listed.contains(input))
+        regions_[region->second].partial.erase(now);
+    }
+    return indices;
+  }
+
+  Block BlockOf(const Region& region) const {
+    Block block{region.bytes, region.alignment, {}, region.overread};
+    size_t time = region.first;
+    const auto keep_whole_until = [&](size_t end) {
+      if (time < end) block.spans.push_back({starts_[time], starts_[end] - 1, 0, region.bytes});
+    };
+    for (const auto& [now, spans] : region.partial) {
+      if (spans == nullptr) continue;
+      keep_whole_until(now);
+      for (const Span& span : *spans) {
+        block.spans.push_back(
+            {starts_[now] + span.first, starts_[now] + span.last, span.begin, span.end});
+      }
+      time = now + 1;
+    }
+    keep_whole_until(region.last + 1);
+    return block;
+  }
+
+  void NoteBusiest(const std::vector<Block>& blocks, MemoryPlan& plan) const {
+    if (steps_.empty()) return;
+    std::vector<int64_t> alive = LiveBytes(blocks);
+    alive.resize(starts_[end_]);
+    const size_t tick = std::max_element(alive.begin() + 1, alive.end()) - alive.begin();
+    const size_t time = std::ranges::upper_bound(starts_, tick) - starts_.begin() - 1;
+    plan.busiest = steps_[time - 1].node;
+    plan.busiest_tick = tick - starts_[time];
   }
 
   const ir::Graph& graph_;
   const std::vector<Step>& steps_;
   const int64_t alignment_;
   const size_t end_;
+  // The first tick of each time, and of the time after the last.
+  std::vector<size_t> starts_ = {0, 1};
   std::vector<Region> regions_;
   // By a state or an output.
   std::set<size_t> claimed_;

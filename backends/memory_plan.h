@@ -8,13 +8,27 @@
 #include <unordered_map>
 #include <vector>
 
+#include "backends/packing.h"
 #include "engine/ir/graph.h"
 
 namespace regraft::backends {
 
+// Memory whose use during a step is known tick by tick.
+struct Buffer {
+  // Ticks count from the start of the step. An input must be alive from the first, and an output up
+  // to the last. An input that a later step needs stays whole, whatever the spans say.
+  Block block;
+  // The inputs and outputs of the node that start where it does. With none, it is the step's own.
+  std::vector<const ir::Value*> values;
+};
+
 struct Step {
   const ir::Node* node = nullptr;
   int64_t scratch_bytes = 0;
+  // A step that works piece by piece lasts several ticks. Tensors that are in none of its buffers
+  // are alive, whole, in all of them.
+  size_t ticks = 1;
+  std::vector<Buffer> buffers;
 };
 
 // Offsets into the arena.
@@ -24,6 +38,8 @@ struct MemoryPlan {
   std::unordered_map<const ir::Value*, int64_t> sizes;
   // For each step.
   std::vector<int64_t> scratch;
+  // For each buffer of each step.
+  std::vector<std::vector<int64_t>> buffers;
   // For each graph output. If this is not where its value is (a constant, or bytes that another
   // output has), it must be copied here after the last step.
   std::vector<int64_t> outputs;
@@ -31,8 +47,9 @@ struct MemoryPlan {
   std::vector<int64_t> next_states;
 
   int64_t arena_bytes = 0;
-  // The node during which the most is alive. Null if there is none.
+  // The node during which the most is alive, or null if there is none, and the tick of its step.
   const ir::Node* busiest = nullptr;
+  size_t busiest_tick = 0;
 };
 
 // `steps` are the graph's nodes, producers first. Every offset is a multiple of `alignment`, and of

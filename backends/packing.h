@@ -1,0 +1,48 @@
+// Gives blocks of memory their offsets in one arena, so that bytes that are alive at the same time
+// never meet. A block may be alive only in part, which lets a result take over the rows of its
+// input as they are consumed.
+
+#ifndef REGRAFT_BACKENDS_PACKING_H_
+#define REGRAFT_BACKENDS_PACKING_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace regraft::backends {
+
+// The bytes from `begin` up to `end` are alive from the tick `first` to the tick `last`.
+struct Span {
+  size_t first = 0;
+  size_t last = 0;
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+struct Block {
+  int64_t bytes = 0;
+  int64_t alignment = 1;
+  // In order of time, with no tick in two of them.
+  std::vector<Span> spans;
+  // What may be read, but not used, past its end.
+  int64_t overread = 0;
+};
+
+struct Packing {
+  std::vector<int64_t> offsets;
+  int64_t bytes = 0;
+};
+
+// How many bytes are alive in each tick. No packing is smaller than the largest.
+std::vector<int64_t> LiveBytes(const std::vector<Block>& blocks);
+
+// The smallest packing that a search of bounded length finds.
+Packing Pack(const std::vector<Block>& blocks);
+
+inline int64_t RoundUp(int64_t value, int64_t multiple) {
+  return (value + multiple - 1) / multiple * multiple;
+}
+
+}  // namespace regraft::backends
+
+#endif  // REGRAFT_BACKENDS_PACKING_H_
