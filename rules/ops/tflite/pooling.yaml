@@ -124,7 +124,8 @@ functions: |
   }
 
   fn largest_in_window(x: tensor, n: int, p: ints, c: int, kernel: ints, strides: ints, pads: ints) {
-    max<x.dtype>(k... < kernel) { x[n, window_tap(p, k, strides, [1, 1], pads)..., c] else x.dtype.min }
+    let lowest = x.dtype.is_float ? -inf : x.dtype.min
+    max<x.dtype>(k... < kernel) { x[n, window_tap(p, k, strides, [1, 1], pads)..., c] else lowest }
   }
 
   # TFLite pools stored values, and lets the two scales differ by a rounding error.

@@ -1,0 +1,150 @@
+# Float layers take the form that TFLite gives them, with channels last, so that one set of kernels
+# serves both formats. A convolution gets a Transpose on both sides; neighbours.yaml moves those
+# towards the outputs, where they meet and cancel.
+format: 1
+rule: conv-as-channels-last
+doc: The order of the axes does not change a convolution's sums.
+phase: legalize
+targets: [c]
+match: |
+  Conv(x, const w, optional b, group=group, strides=strides, dilations=dilations, pads=pads, clamp=clamp)
+let:
+  # One spatial axis becomes a column.
+  is_column: x.rank == 3
+where:
+  - require: x.dtype == float32 and x.rank in [3, 4]
+    because: The input must be float32, with one or two spatial axes.
+  - require: w.size > 0 and x.size > 0
+    because: The tensors must not be empty.
+rewrite: |
+  let last = Transpose(x, perm=channels_last(x.rank))
+  let image = is_column ? Reshape(last, shape=[0, 0, 1, x.shape[1]]) : last
+  let filters = is_column ? reshape(w, [w.shape..., 1]) : w
+  let steps = is_column ? [strides[0], 1] : strides
+  let gaps = is_column ? [dilations[0], 1] : dilations
+  let border = is_column ? [pads[0], 0, pads[1], 0] : pads
+  let result = group > 1 and w.shape[1] == 1
+    ? tfl.DepthwiseConv2D(image, Transpose(filters, perm=[1, 2, 3, 0]), b,
+                          strides=steps, dilations=gaps, pads=border, clamp=clamp)
+    : tfl.Conv2D(image, Transpose(filters, perm=[0, 2, 3, 1]), b,
+                 strides=steps, dilations=gaps, pads=border, clamp=clamp)
+  Transpose(is_column ? Reshape(result, shape=[0, 0, w.shape[0]]) : result, perm=channels_first(x.rank))
+tests:
+  - given: {x: "float32[2,4,5,6]", w: "const float32[2,2,3,2]", b: "const float32[2]"}
+    graph: Conv(x, w, b, group=2, strides=[2, 1], pads=[1, 0, 2, 1], clamp=[0, inf])
+    becomes: Transpose(tfl.Conv2D(Transpose(x), const _, b, clamp=[0, inf]))
+  - given: {x: "float32[1,2,7]", w: "const float32[4,1,3]"}
+    graph: Conv(x, w, group=2, dilations=[2], pads=[2, 1])
+    becomes: Transpose(Reshape(tfl.DepthwiseConv2D(_, const _)))
+  - given: {x: "float32[1,1,2,2,2]", w: "const float32[1,1,1,1,1]"}
+    graph: Conv(x, w)
+    refused: one or two spatial axes
+  - given: {x: "float32[1,0,2,2]", w: "const float32[2,0,1,1]"}
+    graph: Conv(x, w)
+    refused: must not be empty
+---
+rule: product-as-fully-connected
+doc: The columns of a constant matrix are the weights of units.
+phase: legalize
+targets: [c]
+match: y = (MatMul | Gemm)(x, const w, optional const b, transB=transposed, clamp=clamp)
+let:
+  units: y.shape[-1]
+where:
+  - require: x.dtype == float32 and w.rank == 2 and w.size > 0
+    because: The weights must be a float32 matrix that is not empty.
+  - require: b == none or b.shape in [[units], [1, units]]
+    because: An addend must have one value for each unit.
+rewrite: |
+  tfl.FullyConnected(x, (transposed else false) ? w : Transpose(w), b == none ? none : reshape(b, [units]),
+                     keep_dims=true, clamp=clamp else [-inf, inf])
+tests:
+  - given: {x: "float32[2,3,8]", w: "const float32[8,2]"}
+    graph: MatMul(x, w)
+    becomes: tfl.FullyConnected(x, const _)
+  - given: {x: "float32[3,8]", w: "const float32[4,8]", b: "const float32[1,4]"}
+    graph: Gemm(x, w, b, transB=true, clamp=[0, 1])
+    becomes: tfl.FullyConnected(x, w, const _, clamp=[0, 1])
+  - given: {x: "float32[2,3]", w: "const float32[2,3,4]"}
+    graph: MatMul(x, w)
+    refused: must be a float32 matrix
+  - given: {x: "float32[2,2]", w: "const float32[2,2]", b: "const float32[2,1]"}
+    graph: Gemm(x, w, b)
+    refused: one value for each unit
+---
+rule: pool-as-channels-last
+doc: Pooling treats each channel on its own, and the cells that `ceil_mode` adds are padding.
+phase: legalize
+targets: [c]
+match: |
+  first = Transpose(x, perm=[0, 3, 1, 2])
+  y = (MaxPool | AveragePool)(shared first, kernel_shape=kernel, strides=strides, pads=pads,
+                              ceil_mode=_, count_include_pad=counts_pads)
+let:
+  covered: spread_size(y.shape[2:], kernel, strides, [1, 1])
+  border: "[pads[:2]..., max(covered - pads[:2] - x.shape[1:3], 0)...]"
+where:
+  - require: x.dtype == float32 and x.size > 0 and y.size > 0
+    because: The tensors must be float32, and not empty.
+  - require: not (counts_pads else false) or max(pads) == 0
+    because: Padding must not count towards an average.
+  - require: all(border < [kernel..., kernel...])
+    because: Each window must reach the input.
+rewrite: |
+  let pooled = y.op == "MaxPool"
+    ? tfl.MaxPool2D(x, kernel=kernel, strides=strides, pads=border)
+    : tfl.AveragePool2D(x, kernel=kernel, strides=strides, pads=border)
+  Transpose(pooled, perm=[0, 3, 1, 2])
+tests:
+  - given: {x: "float32[2,6,5,3]"}
+    graph: |
+      MaxPool(Transpose(x, perm=[0, 3, 1, 2]), kernel_shape=[3, 2], strides=[2, 2], pads=[1, 0, 1, 0], ceil_mode=true)
+    becomes: Transpose(tfl.MaxPool2D(x, pads=[1, 0, 2, 1]))
+  - given: {x: "float32[1,1,2,2] = [-inf, 1, -inf, 2]"}
+    graph: MaxPool(Transpose(x, perm=[0, 3, 1, 2]), kernel_shape=[1, 2], pads=[0, 1, 0, 0])
+    becomes: Transpose(tfl.MaxPool2D(x))
+  - given: {x: "float32[1,5,4,3]"}
+    graph: AveragePool(Transpose(x, perm=[0, 3, 1, 2]), kernel_shape=[3, 2], pads=[1, 0, 1, 1])
+    becomes: Transpose(tfl.AveragePool2D(x))
+  - given: {x: "int32[1,2,2,3]"}
+    graph: MaxPool(Transpose(x, perm=[0, 3, 1, 2]), kernel_shape=[2, 2])
+    refused: must be float32
+  - given: {x: "float32[1,2,2,3]"}
+    graph: |
+      AveragePool(Transpose(x, perm=[0, 3, 1, 2]), kernel_shape=[2, 2], pads=[1, 1, 0, 0], count_include_pad=true)
+    refused: must not count
+  - given: {x: "float32[1,2,2,3]"}
+    graph: MaxPool(Transpose(x, perm=[0, 3, 1, 2]), kernel_shape=[1, 1], pads=[1, 0, 0, 0])
+    refused: must reach the input
+---
+rule: global-pool-as-channels-last
+doc: Reducing the rows and columns of an image is pooling with one window.
+phase: legalize
+targets: [c]
+match: |
+  first = Transpose(x, perm=[0, 3, 1, 2])
+  y = (GlobalAveragePool | GlobalMaxPool | ReduceMean | ReduceMax)(shared first, axes=axes, keepdims=_)
+where:
+  - require: x.dtype == float32 and x.size > 0
+    because: The input must be float32, and not empty.
+  - require: sort(axes else [2, 3]) == [2, 3]
+    because: It must reduce the rows and the columns, and nothing else.
+rewrite: |
+  let pooled = y.op in ["GlobalMaxPool", "ReduceMax"]
+    ? tfl.MaxPool2D(x, kernel=x.shape[1:3])
+    : tfl.AveragePool2D(x, kernel=x.shape[1:3])
+  Reshape(pooled, shape=y.shape)
+tolerance: 1e-6
+tests:
+  - given: {x: "float32[2,5,4,3]"}
+    graph: GlobalAveragePool(Transpose(x, perm=[0, 3, 1, 2]))
+    becomes: Reshape(tfl.AveragePool2D(x, kernel=[5, 4]))
+  - given: {x: "float32[2,5,4,3]"}
+    graph: ReduceMax(Transpose(x, perm=[0, 3, 1, 2]), axes=[-1, -2], keepdims=false)
+    becomes: Reshape(tfl.MaxPool2D(x, kernel=[5, 4]))
+  - given: {x: "int32[1,2,2,3]"}
+    graph: ReduceMean(Transpose(x, perm=[0, 3, 1, 2]), axes=[2, 3])
+    refused: must be float32
+  - given: {x: "float32[1,3,3,3]"}
+    graph: ReduceMean(Transpose(x, perm=[0, 3, 1, 2]), axes=[1, 2])
+    refused: and nothing else
