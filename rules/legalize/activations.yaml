@@ -4,7 +4,8 @@ doc: Clamping a result as it is stored saves a pass over it.
 phase: legalize
 targets: [c]
 match: |
-  sums = (Conv | Gemm)(operands..., clamp=[-inf, inf], **attrs)
+  sums = (Conv | Gemm | tfl.Conv2D | tfl.DepthwiseConv2D | tfl.FullyConnected | tfl.Add)(
+    operands..., clamp=[-inf, inf], **attrs)
   y = (Relu | Clip)(sums, optional const low, optional const high)
 where:
   # This refuses only on a target of yours that shortens the set.
@@ -20,6 +21,9 @@ tests:
   - given: {a: "float32[2,3]", b: "const float32[3,4]"}
     graph: Clip(Gemm(a, b), none, 0.5)
     becomes: Gemm(a, b, clamp=[-inf, 0.5])
+  - given: {x: "float32[1,3,3,2]", w: "const float32[2,2,2,2]"}
+    graph: Relu(tfl.Conv2D(x, w, strides=[2, 1]))
+    becomes: tfl.Conv2D(x, w, strides=[2, 1], clamp=[0, inf])
   - given: {x: "float32[1,2,3,3]", w: "const float32[2,2,2,2]"}
     graph: |
       let sums = Conv(x, w)

@@ -7,6 +7,8 @@ accepts: [compute]
 sets:
   # What a convolution or a matrix product applies as it stores its result.
   fused_activations: [Relu, Clip]
+  # The types of the layers that get portable kernels, whose loops a compiler can vectorise.
+  vectorized_dtypes: [float32, int8]
 settings:
   alignment: 16
   compiler: [cc, -O2]

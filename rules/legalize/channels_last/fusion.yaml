@@ -1,35 +1,11 @@
 format: 1
-rule: fuse-activation-into-layer
-doc: Clamping a result as it is stored saves a pass over it.
-phase: legalize
-targets: [c]
-match: |
-  sums = (tfl.Conv2D | tfl.DepthwiseConv2D | tfl.FullyConnected | tfl.Add)(operands..., clamp=[-inf, inf], **attrs)
-  y = (Relu | Clip)(sums, optional const low, optional const high)
-where:
-  # This refuses only on a target of yours that shortens the set.
-  - require: y.op in fused_activations  # lint: allow untested-guard
-    because: The activation must be one of {fused_activations}.
-  - require: y.dtype == float32
-    because: The tensors must be float32.
-rewrite: apply(sums.node, operands..., clamp=activation_clamp(y.op, low, high), **attrs)
-tests:
-  - given: {x: "float32[1,3,3,2]", w: "const float32[2,2,2,2]"}
-    graph: Relu(tfl.Conv2D(x, w, strides=[2, 1]))
-    becomes: tfl.Conv2D(x, w, strides=[2, 1], clamp=[0, inf])
-  - given: {x: "float32[2,3]", w: "const float32[4,3]"}
-    graph: Clip(tfl.FullyConnected(x, w), none, 0.5)
-    becomes: tfl.FullyConnected(x, w, clamp=[-inf, 0.5])
-  - given: {x: "float64[2,3]", w: "const float64[4,3]"}
-    graph: Relu(tfl.FullyConnected(x, w))
-    refused: must be float32
----
 rule: fuse-activation-into-add
 doc: Clamping a sum as it is stored saves a pass over it.
 phase: legalize
 targets: [c]
 match: y = (Relu | Clip)(Add(a, b), optional const low, optional const high)
 where:
+  # This refuses only on a target of yours that shortens the set.
   - require: y.op in fused_activations  # lint: allow untested-guard
     because: The activation must be one of {fused_activations}.
   - require: y.dtype == float32
