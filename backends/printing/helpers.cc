@@ -26,7 +26,7 @@ constexpr std::array<Template, 9> kTemplates = {{
     {"remainder", "static inline $T $NAME($T a, $T b) { return b == -1 ? 0 : a % b; }\n"},
     {"bit_length", R"(static inline int32_t $NAME($T a) {
   int32_t bits = 0;
-  for (; a != a >> 1; a >>= 1) ++bits;
+  for (; bits < 64 && a != a >> 1; ++bits) a >>= 1;
   return bits;
 }
 )"},

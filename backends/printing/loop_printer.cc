@@ -72,8 +72,9 @@ Code Literal(const Expr& expr) {
 
 class Printer {
  public:
-  Printer(const BufferNames& buffers, Identifiers& identifiers, Helpers& helpers)
-      : buffers_(buffers), scope_(&identifiers), helpers_(helpers) {}
+  Printer(const BufferNames& buffers, Identifiers& identifiers, Helpers& helpers,
+          LoopHeading heading)
+      : buffers_(buffers), scope_(&identifiers), helpers_(helpers), heading_(std::move(heading)) {}
 
   std::string Block(const loops::Block& block, const std::string& indent) {
     std::string text;
@@ -92,8 +93,10 @@ class Printer {
     return text;
   }
 
-  std::string Braced(const loops::Block& block, const std::string& indent) {
-    return Scoped([&] { return absl::StrCat("{\n", Block(block, indent + "  "), indent, "}"); });
+  std::string Braced(const loops::Block& block, const std::string& indent,
+                     const std::string& heading = "") {
+    return Scoped(
+        [&] { return absl::StrCat("{\n", heading, Block(block, indent + "  "), indent, "}"); });
   }
 
   std::string Declare(const loops::Variable& variable, Range range) {
@@ -120,9 +123,11 @@ class Printer {
           const std::string head =
               Declare(*variable, statement.index->range.Union(statement.value->range));
           const std::string name = variables_[variable].name;
-          return absl::StrCat(indent, "for (", head, " = ", Print(*statement.index).text, "; ",
-                              name, " < ", value, "; ++", name, ") ",
-                              Braced(statement.body, indent), "\n");
+          return absl::StrCat(
+              indent, "for (", head, " = ", Print(*statement.index).text, "; ", name, " < ", value,
+              "; ++", name, ") ",
+              Braced(statement.body, indent, heading_ ? heading_(statement, indent + "  ") : ""),
+              "\n");
         });
       case Type::kIf: {
         const std::string body = Braced(statement.body, indent);
@@ -344,14 +349,15 @@ class Printer {
   const BufferNames& buffers_;
   Identifiers* scope_;
   Helpers& helpers_;
+  LoopHeading heading_;
   std::unordered_map<const loops::Variable*, Variable> variables_;
 };
 
 }  // namespace
 
 std::string PrintLoops(const loops::Block& block, const BufferNames& buffers,
-                       Identifiers& identifiers, Helpers& helpers) {
-  return Printer(buffers, identifiers, helpers).Block(block, "  ");
+                       Identifiers& identifiers, Helpers& helpers, const LoopHeading& heading) {
+  return Printer(buffers, identifiers, helpers, heading).Block(block, "  ");
 }
 
 }  // namespace regraft::backends

@@ -4,6 +4,7 @@
 #ifndef REGRAFT_BACKENDS_PRINTING_LOOP_PRINTER_H_
 #define REGRAFT_BACKENDS_PRINTING_LOOP_PRINTER_H_
 
+#include <functional>
 #include <string>
 #include <unordered_map>
 
@@ -15,9 +16,13 @@ namespace regraft::backends {
 
 using BufferNames = std::unordered_map<const loops::Buffer*, std::string>;
 
+// Whole lines to put first in a loop's body, whose statements have this indent.
+using LoopHeading = std::function<std::string(const loops::Statement&, const std::string& indent)>;
+
 // The statements of a function's body. A failed requirement returns 1.
 std::string PrintLoops(const loops::Block& block, const BufferNames& buffers,
-                       Identifiers& identifiers, Helpers& helpers);
+                       Identifiers& identifiers, Helpers& helpers,
+                       const LoopHeading& heading = nullptr);
 
 }  // namespace regraft::backends
 

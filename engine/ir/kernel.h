@@ -51,6 +51,8 @@ struct Kernel {
   std::vector<size_t> in_place;
   // A slower form that needs less scratch memory, or null.
   std::shared_ptr<const Kernel> lean;
+  // For a kernel on streams: the other rules that match, best first. The back end may take any.
+  std::vector<std::string> alternatives;
 };
 
 }  // namespace regraft::ir

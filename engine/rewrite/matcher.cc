@@ -289,6 +289,11 @@ class ParameterSearch {
     return std::move(best_);
   }
 
+  void AppendAll(std::vector<Match>& all) && {
+    all_ = &all;
+    Choose(attempt_);
+  }
+
  private:
   void Choose(Attempt attempt) {
     auto evaluator = std::make_unique<lang::Evaluator>();
@@ -316,6 +321,10 @@ class ParameterSearch {
       const auto reason = [&] { return semantics::Objection(*evaluator, guard); };
       if (!attempt.Step(semantics::Holds(*evaluator, guard), reason)) return;
     }
+    if (all_ != nullptr) {
+      all_->push_back({attempt.nodes(), std::move(evaluator), chosen_});
+      return;
+    }
     const double cost = rule_.cost ? evaluator->Evaluate(*rule_.cost).AsReal() : 0;
     if (best_ && cost >= best_cost_) return;
     best_ = Match{attempt.nodes(), std::move(evaluator), chosen_};
@@ -328,6 +337,7 @@ class ParameterSearch {
   lang::NamedValues chosen_;
   std::optional<Match> best_;
   double best_cost_ = 0;
+  std::vector<Match>* all_ = nullptr;
 };
 
 }  // namespace
@@ -346,6 +356,17 @@ std::optional<Match> MatchRule(const rules::Rule& rule, const rules::Target& tar
     return match.has_value();
   });
   return match;
+}
+
+std::vector<Match> MatchEveryChoice(const rules::Rule& rule, const rules::Target& target,
+                                    ir::Node& root) {
+  std::vector<Match> all;
+  ForEachOrder(rule.pattern, [&](uint64_t swapped) {
+    Attempt attempt(rule.pattern, swapped, true, nullptr);
+    if (attempt.MatchStructure(root)) ParameterSearch(rule, target, attempt).AppendAll(all);
+    return !all.empty();
+  });
+  return all;
 }
 
 bool HasForm(const Pattern& pattern, ir::Node& root, const std::vector<ir::Port>& known,

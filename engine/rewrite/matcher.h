@@ -33,6 +33,10 @@ struct Miss {
 std::optional<Match> MatchRule(const rules::Rule& rule, const rules::Target& target, ir::Node& root,
                                Miss* miss);
 
+// A match for each choice of the rule's parameters that passes its guards.
+std::vector<Match> MatchEveryChoice(const rules::Rule& rule, const rules::Target& target,
+                                    ir::Node& root);
+
 // Whether the graph has this form at `root`. Other uses, and attributes that the pattern leaves
 // out, do not matter, and the variables in `known` must be those values.
 bool HasForm(const rules::Pattern& pattern, ir::Node& root, const std::vector<ir::Port>& known,

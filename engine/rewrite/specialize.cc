@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/limits.h"
-#include "engine/rewrite/matcher.h"
 #include "engine/semantics/staging.h"
 
 namespace regraft::rewrite {
@@ -107,15 +107,17 @@ class KernelMaker {
   lang::Evaluator& evaluator_;
 };
 
-bool TryRule(const rules::Rule& rule, const rules::Target& target, ir::Node& node, Miss* miss) {
+using Rules = std::span<const rules::Rule* const>;
+
+// `later` are the rules that come after this one.
+bool TryRule(const rules::Rule& rule, Rules later, const rules::Target& target, ir::Node& node,
+             Miss* miss) {
   std::optional<Match> match = MatchRule(rule, target, node, miss);
   if (!match) return false;
   try {
-    ir::Kernel kernel = KernelMaker(*match).Make(rule.kernel.value());
-    kernel.rule = rule.name;
-    for (const auto& [name, value] : match->parameters) {
-      kernel.parameters.emplace_back(
-          name, value.is_string() ? ir::Attribute(value.AsString()) : NumbersOf(value));
+    ir::Kernel kernel = MakeKernel(rule, *match);
+    for (const rules::Rule* other : rule.kernel->streams.empty() ? Rules() : later) {
+      if (MatchRule(*other, target, node, nullptr)) kernel.alternatives.push_back(other->name);
     }
     node.kernel = std::make_shared<const ir::Kernel>(std::move(kernel));
   } catch (const Refusal& refusal) {
@@ -128,16 +130,30 @@ bool TryRule(const rules::Rule& rule, const rules::Target& target, ir::Node& nod
 
 }  // namespace
 
+ir::Kernel MakeKernel(const rules::Rule& rule, Match& match) {
+  ir::Kernel kernel = KernelMaker(match).Make(rule.kernel.value());
+  kernel.rule = rule.name;
+  for (const auto& [name, value] : match.parameters) {
+    kernel.parameters.emplace_back(
+        name, value.is_string() ? ir::Attribute(value.AsString()) : NumbersOf(value));
+  }
+  return kernel;
+}
+
 void Specialize(ir::Graph& graph, Session& session) {
   for (ir::Node* node : graph.Nodes()) {
     const rules::Target* target = session.library().FindTarget(node->placement->target);
     if (node->op == nullptr || target == nullptr) continue;
-    for (const rules::Rule* rule :
-         session.RulesFor(*target, rules::Phase::kSpecialize, *node->op)) {
+    Rules rest = session.RulesFor(*target, rules::Phase::kSpecialize, *node->op);
+    while (!rest.empty()) {
+      const rules::Rule* rule = rest.front();
+      rest = rest.subspan(1);
       Miss miss;
       const bool fired = WithContext(
           [&] { return absl::StrCat("rule ", rule->name, " at ", node->Describe()); },
-          [&] { return TryRule(*rule, *target, *node, session.is_heard() ? &miss : nullptr); });
+          [&] {
+            return TryRule(*rule, rest, *target, *node, session.is_heard() ? &miss : nullptr);
+          });
       session.Emit([&] {
         return Event{.kind = fired ? Event::Kind::kFired : Event::Kind::kRefused,
                      .phase = rules::Phase::kSpecialize,

@@ -1,12 +1,16 @@
 #ifndef REGRAFT_ENGINE_REWRITE_SPECIALIZE_H_
 #define REGRAFT_ENGINE_REWRITE_SPECIALIZE_H_
 
+#include "engine/rewrite/matcher.h"
 #include "engine/rewrite/session.h"
 
 namespace regraft::rewrite {
 
 // Gives each placed node the kernel of the first specialize rule that matches it, if any does.
 void Specialize(ir::Graph& graph, Session& session);
+
+// The kernel of a specialize rule, for one match of it.
+ir::Kernel MakeKernel(const rules::Rule& rule, Match& match);
 
 }  // namespace regraft::rewrite
 

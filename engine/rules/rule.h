@@ -15,6 +15,17 @@
 
 namespace regraft::rules {
 
+// How a kernel reads or writes one of its node's tensors as a stream.
+struct StreamTemplate {
+  // The name by which `step` knows the word that it is asked about.
+  static constexpr const char* kWord = "word";
+
+  lang::ExprPtr tensor;
+  lang::ExprPtr width;
+  // Null if word k moves in step k.
+  lang::ExprPtr step;
+};
+
 struct KernelTemplate {
   // Paths of files.
   std::string source;
@@ -30,6 +41,8 @@ struct KernelTemplate {
   // What differs in the lean form. Without one, `lean_scratch` is null.
   std::vector<NamedCode> lean_defines;
   lang::ExprPtr lean_scratch;
+  std::vector<StreamTemplate> streams;
+  std::vector<NamedCode> figures;
 };
 
 struct Rule : Definition {

@@ -84,9 +84,24 @@ void ReadLeanForm(Reader& reader, const Yaml& yaml, lang::Checker& checker,
   kernel.lean_scratch = reader.Code(&yaml.Get("scratch"), checker, lang::kIntType);
 }
 
+void ReadStreams(Reader& reader, const Yaml& yaml, lang::Checker& checker, KernelTemplate& kernel) {
+  for (const YamlEntry& entry : yaml.EntriesOf("figures")) {
+    kernel.figures.push_back(
+        {NameOf(entry.key), reader.Code(&entry.value, checker, lang::kIntType)});
+  }
+  for (const YamlEntry& entry : yaml.EntriesOf("streams")) {
+    reader.CheckKeys(entry.value, {"width", "step"});
+    lang::Checker with_word = checker;
+    with_word.Declare(StreamTemplate::kWord, lang::kIntType);
+    kernel.streams.push_back({reader.Code(&entry.key, checker, lang::kTensorType),
+                              reader.Code(&entry.value.Get("width"), checker, lang::kIntType),
+                              reader.Code(entry.value.Find("step"), with_word, lang::kIntType)});
+  }
+}
+
 KernelTemplate ReadKernel(Reader& reader, const Yaml& yaml, lang::Checker& checker) {
-  reader.CheckKeys(
-      yaml, {"source", "include", "defines", "call", "scratch", "in_place", "overread", "lean"});
+  reader.CheckKeys(yaml, {"source", "include", "defines", "call", "scratch", "in_place", "overread",
+                          "lean", "streams", "figures"});
   KernelTemplate kernel;
   reader.Try([&] { kernel.source = FileBeside(yaml.Get("source")); });
   for (const Yaml& name : yaml.ItemsOf("include")) kernel.includes.push_back(FileBeside(name));
@@ -99,6 +114,7 @@ KernelTemplate ReadKernel(Reader& reader, const Yaml& yaml, lang::Checker& check
   for (const Yaml& input : yaml.ItemsOf("in_place")) {
     kernel.in_place.push_back(reader.Code(&input, checker, lang::kTensorType));
   }
+  ReadStreams(reader, yaml, checker, kernel);
   if (const Yaml* lean = yaml.Find("lean")) ReadLeanForm(reader, *lean, checker, kernel);
   ReadKernelCall(yaml.Get("call"), checker, kernel);
   return kernel;

@@ -15,6 +15,13 @@ namespace {
 
 using testing::Check;
 
+// For a target that is slow to build for.
+bool IsTestedOnRequest(const rules::Target& target) {
+  const auto setting = target.settings.find("operator_tests");
+  return setting != target.settings.end() &&
+         setting->second == std::vector<std::string>{"on_request"};
+}
+
 // The interpreter always runs, so a target that rewrites nothing would add nothing.
 std::vector<const rules::Target*> ChooseTargets(const rules::Library& library,
                                                 const std::vector<std::string>& names) {
@@ -22,8 +29,10 @@ std::vector<const rules::Target*> ChooseTargets(const rules::Library& library,
   targets.reserve(names.size());
   for (const std::string& name : names) targets.push_back(&library.GetTarget(name));
   for (const rules::Target& target : library.targets()) {
-    if (!names.empty() || target.backend.empty() || backends::BackendOf(target).MissingTool(target))
+    if (!names.empty() || target.backend.empty() || IsTestedOnRequest(target) ||
+        backends::BackendOf(target).MissingTool(target)) {
       continue;
+    }
     targets.push_back(&target);
   }
   std::erase_if(targets, [](const rules::Target* target) { return target->phases.empty(); });

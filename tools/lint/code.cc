@@ -74,6 +74,9 @@ Code CodeOf(const rules::Rule& rule) {
     Add(code, rule.kernel->arguments);
     Add(code, rule.kernel->in_place);
     AddNamed(code, rule.kernel->lean_defines);
+    AddNamed(code, rule.kernel->figures);
+    for (const rules::StreamTemplate& stream : rule.kernel->streams)
+      Add(code, {stream.tensor, stream.width, stream.step});
     Add(code, {rule.kernel->scratch, rule.kernel->overread, rule.kernel->lean_scratch});
   }
   return code;

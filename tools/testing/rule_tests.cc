@@ -67,7 +67,7 @@ std::optional<TargetRun> TryAsWritten(const Subject& subject, const rules::TestC
         throw Error(absl::StrCat("the rule changes output ", k, ": ", *mismatch, "."));
     }
   };
-  return TargetRun{&subject.target, built.Closed(), built.inputs, judge};
+  return TargetRun{&subject.target, built.Closed(), built.inputs, judge, nullptr, &subject.library};
 }
 
 // Looks for a counter-example among the variants of one test.

@@ -139,7 +139,7 @@ std::optional<TargetRun> TryVariant(const Subject& subject, const Example& varia
                       tolerance = subject.rule.tolerance](const std::vector<ir::Tensor>& outputs) {
     Judge(outputs, truth, variant, tolerance);
   };
-  return TargetRun{&subject.target, built.Closed(), built.inputs, judge};
+  return TargetRun{&subject.target, built.Closed(), built.inputs, judge, nullptr, &subject.library};
 }
 
 int64_t LargestValue(const ir::Graph& graph) {
