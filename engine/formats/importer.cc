@@ -73,6 +73,7 @@ void Importer::CheckOptions(const std::vector<std::string>& input_names) const {
   };
   for (const auto& [name, sizes] : options_.shapes) require_input("--shape", name);
   for (const auto& [name, file] : options_.constants) require_input("--const", name);
+  for (const auto& [name, grid] : options_.grids) require_input("--grid", name);
 
   std::vector<std::string> left = input_names;
   std::erase_if(left, [&](const std::string& name) { return options_.constants.contains(name); });
@@ -133,6 +134,13 @@ ir::Value* Importer::AddInput(const std::string& name, ir::TensorType type, bool
     return graph_.AddConstant(name, file->tensor.WithType(type));
   }
   ir::Value* value = graph_.AddInput(name, type);
+  if (const auto grid = options_.grids.find(name); grid != options_.grids.end()) {
+    if (type.dtype != ir::kFloat32) {
+      throw Error(absl::StrCat("--grid is for float32 inputs, but ", Quoted(name), " is ",
+                               type.ToString(), "."));
+    }
+    value->grid = std::make_shared<const ir::Grid>(grid->second);
+  }
   if (file != nullptr) evaluated_[value] = file->tensor.WithType(type);
   return value;
 }

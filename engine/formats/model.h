@@ -30,6 +30,8 @@ struct ImportOptions {
   std::optional<std::vector<InputFile>> inputs;
   // By the input's name. Such an input becomes a constant, and has no entry in `inputs`.
   std::map<std::string, InputFile> constants;
+  // By the input's name. They take the place of what the model declares.
+  std::map<std::string, ir::Grid> grids;
   // Whether the model is to be written back. If so, calls of its local functions stay calls.
   // Without `inputs`, so do initializers that a caller may override, and tensors of types that
   // regraft lacks: both become inputs of the graph, after the model's own.

@@ -8,6 +8,7 @@
 #include "engine/base/limits.h"
 #include "engine/base/text.h"
 #include "engine/formats/importer.h"
+#include "engine/formats/onnx_annotations.h"
 #include "engine/formats/onnx_inlining.h"
 #include "engine/formats/onnx_order.h"
 #include "engine/formats/onnx_source.h"
@@ -61,6 +62,7 @@ class OnnxImporter {
   ir::Graph Run() && {
     const onnx::GraphProto& graph = source_.model.graph();
     AddInputs(graph);
+    AnnotateInputs(graph);
     AddGraph(graph, {OpsetsOf(source_.model.opset_import(), library_)});
     if (graph.output_size() == 0) throw Error("the graph has no outputs.");
     for (const onnx::ValueInfoProto& output : graph.output()) {
@@ -141,6 +143,17 @@ class OnnxImporter {
     const ir::TensorType type = WithContext([&] { return "its input " + Quoted(name); },
                                             [&] { return TypeFromOnnx(input.type(), symbols_); });
     Define(name, importer_.AddInput(name, type, input.type().tensor_type().has_shape()));
+  }
+
+  void AnnotateInputs(const onnx::GraphProto& graph) {
+    for (const onnx::TensorAnnotation& annotation : graph.quantization_annotation()) {
+      if (!input_names_.contains(annotation.tensor_name())) continue;
+      ir::Value& input = *values_.at(annotation.tensor_name());
+      for (const auto& entry : annotation.quant_parameter_tensor_names()) {
+        if (entry.key() == "finn_datatype" && !input.grid)
+          input.grid = GridOfDatatype(entry.value());
+      }
+    }
   }
 
   void PassThrough(const std::string& name) {

@@ -28,6 +28,7 @@ Graph Graph::Clone() const {
   GraphCopier copier(clone);
   for (const Port& input : inputs_) {
     copier.Map(input.value, clone.AddInput(input.name, input.value->type));
+    copier.Copy(input.value)->grid = input.value->grid;
   }
   copier.CopyBody(*this);
   return clone;

@@ -27,6 +27,19 @@ struct Use {
   size_t input = 0;
 };
 
+// The least and the greatest integer that each element can store: int64 tensors of the value's rank
+// that broadcast to it.
+struct Bounds {
+  Tensor low;
+  Tensor high;
+};
+
+// A promise that each element of a float tensor is `step` times an integer of `dtype`.
+struct Grid {
+  DType dtype;
+  float step = 1;
+};
+
 // A tensor in a graph: a graph input, a state, a constant, or the output of a node.
 struct Value {
   // For people. Identity is the address, and names need not be unique.
@@ -38,6 +51,10 @@ struct Value {
   std::vector<Use> uses;
   // The graph outputs that it is, and the states that take it on.
   std::vector<size_t> ports;
+  // For a graph input, if the model or the user declares one.
+  std::shared_ptr<const Grid> grid;
+  // Kept by semantics::BoundsOf(). Rewrites keep values, so it stays true.
+  mutable std::shared_ptr<const Bounds> bounds;
 
   size_t use_count() const { return uses.size() + ports.size(); }
 };

@@ -10,6 +10,7 @@
 #include "engine/base/limits.h"
 #include "engine/base/text.h"
 #include "engine/lang/arithmetic.h"
+#include "engine/lang/graph_builtins.h"
 #include "engine/lang/tensors.h"
 #include "re2/re2.h"
 
@@ -259,6 +260,7 @@ const Builtins& AllBuiltins() {
     AddConversions(builtins);
     AddLists(builtins);
     AddTensorsAndTypes(builtins);
+    std::ranges::move(GraphBuiltins(), std::back_inserter(builtins));
     return builtins;
   }();
   return kBuiltins;

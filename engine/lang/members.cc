@@ -9,6 +9,7 @@
 #include "engine/base/text.h"
 #include "engine/ir/graph.h"
 #include "engine/lang/arithmetic.h"
+#include "engine/lang/graph_builtins.h"
 
 namespace regraft::lang {
 namespace {
@@ -48,12 +49,19 @@ Value Axis(Stage&, const Value& v) {
   return axis == ir::Quantization::kPerTensor ? Value() : Value::Int(axis);
 }
 
-const ir::Value& InGraph(const Value& owner) {
-  const TensorValue& tensor = owner.AsTensor();
-  if (tensor.graph_value == nullptr) {
-    throw Error(absl::StrCat("`", tensor.name, "` is not a value of a graph here."));
-  }
-  return *tensor.graph_value;
+Value Users(Stage&, const Value& v) {
+  List nodes;
+  for (const ir::Use& use : InGraph(v).uses)
+    nodes.push_back(Value::Of(static_cast<const ir::Node*>(use.node)));
+  return Value::Of(std::move(nodes));
+}
+
+Value GridDType(Stage&, const Value& v) {
+  return InGraph(v).grid ? Value::Of(InGraph(v).grid->dtype) : Value();
+}
+
+Value GridStep(Stage&, const Value& v) {
+  return InGraph(v).grid ? Value::Float32(InGraph(v).grid->step) : Value();
 }
 
 Value Producer(Stage&, const Value& v) {
@@ -116,6 +124,9 @@ constexpr auto kMembers = std::to_array<Member>({
     {kTensorType, "uses", kIntType, REGRAFT_READ(Value::Int(static_cast<int64_t>(InGraph(v).use_count())))},
     {kTensorType, "op", kStringType, ProducerName},
     {kTensorType, "node", kNodeType, Producer},
+    {kTensorType, "users", {Type::Kind::kNode, 1}, Users},
+    {kTensorType, "grid_dtype", kDTypeType, GridDType},
+    {kTensorType, "grid_step", kFloatType, GridStep},
     {kQuantType, "scale", kFloatType, Scale},
     {kQuantType, "zero_point", kIntType, ZeroPoint},
     {kQuantType, "scales", kFloatsType, Scales},

@@ -12,11 +12,17 @@
 
 namespace regraft::lang {
 
+struct Analyses;
+
 // The run-time side of an evaluation: the loops that are being written, and the open dimensions
 // that they depend on.
 class Stage {
  public:
   loops::Builder& builder() { return builder_; }
+
+  // Null unless the code may ask questions of a graph.
+  const Analyses* analyses() const { return analyses_; }
+  void set_analyses(const Analyses* analyses) { analyses_ = analyses; }
 
   // Names each staged number in `value`, so that it is computed once, and now.
   Value Let(const std::string& name, const Value& value);
@@ -55,6 +61,7 @@ class Stage {
               loops::Block* true_code, loops::Block* false_code);
 
   loops::Builder builder_;
+  const Analyses* analyses_ = nullptr;
   int conditional_depth_ = 0;
   std::vector<std::pair<ir::Dim, loops::ExprPtr>> sizes_;
   // Each list is kept, so that its address stays its own.

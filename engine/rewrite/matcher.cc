@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 #include "engine/lang/arithmetic.h"
+#include "engine/semantics/analyses.h"
 #include "engine/semantics/scope.h"
 
 namespace regraft::rewrite {
@@ -297,6 +298,7 @@ class ParameterSearch {
  private:
   void Choose(Attempt attempt) {
     auto evaluator = std::make_unique<lang::Evaluator>();
+    evaluator->stage().set_analyses(&semantics::kAnalyses);
     for (const auto& [name, set] : target_.sets) evaluator->Bind(name, set);
     evaluator->Bind("node", lang::Value::Of(static_cast<const ir::Node*>(attempt.nodes().back())));
     attempt.Bind(*evaluator);

@@ -112,6 +112,7 @@ struct Operator : ir::Signature, Definition {
   lang::ExprPtr compute;
   lang::ExprPtr quantized_compute;
   lang::ExprPtr expand;
+  lang::ExprPtr bounds;
 
   std::optional<size_t> view;
   std::vector<size_t> in_place;

@@ -175,6 +175,7 @@ void ReadMeaning(Reader& reader, lang::Checker checker, Operator& op) {
 
   for (const ir::Signature::Operand& output : op.outputs)
     checker.Declare(output.name, TypeOf(output));
+  op.bounds = reader.Code(document.Find("bounds"), checker, lang::kListType);
   const auto read = [&](const char* key, lang::ExprPtr& code) {
     const Yaml* yaml = document.Find(key);
     if (yaml == nullptr) return;
@@ -228,7 +229,7 @@ void ReadSignature(Reader& reader, Operator& op) {
   const Yaml& document = *op.document;
   reader.CheckKeys(document, {"format", "op", "doc", "tags", "inputs", "attrs", "let", "where",
                               "outputs", "compute", "quantized_compute", "expand", "view",
-                              "in_place", "window", "onnx", "tflite", "tests"});
+                              "in_place", "window", "bounds", "onnx", "tflite", "tests"});
   reader.Try([&] {
     op.tags = WordsOf(document.ItemsOf("tags"));
     std::ranges::for_each(document.ItemsOf("tags"), RefuseSeveralNames);

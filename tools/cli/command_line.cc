@@ -1,6 +1,7 @@
 #include "tools/cli/command_line.h"
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <functional>
 #include <iostream>
 
@@ -40,6 +41,21 @@ void AddConstant(const std::string& text, compiler::Request& request) {
     throw CLI::ValidationError("--const", "write it as NAME=FILE.npy, not " + text);
   }
   request.constants[text.substr(0, equals)] = text.substr(equals + 1);
+}
+
+void AddGrid(const std::string& text, formats::ImportOptions& options) {
+  std::string name;
+  std::string type;
+  std::string step;
+  ir::Grid grid;
+  const bool has_form = RE2::FullMatch(text, R"((.*)=(\w+)(?:,(.+))?)", &name, &type, &step);
+  grid.dtype = ir::DType::Parse(type).value_or(ir::kFloat32);
+  if (!has_form || !grid.dtype.is_int() || (!step.empty() && !absl::SimpleAtof(step, &grid.step)) ||
+      !std::isnormal(grid.step) || grid.step < 0) {
+    throw CLI::ValidationError(
+        "--grid", "write it as NAME=uint8 or, with a step, as NAME=int12,0.25, not " + text);
+  }
+  options.grids[name] = grid;
 }
 
 class CommandLine {
@@ -100,6 +116,9 @@ class CommandLine {
         ->each([this](const std::string& text) { AddShape(text, request_.import); });
     AddRepeatable(command, "--const", constants_, "NAME=FILE.npy", "Makes an input a constant")
         ->each([this](const std::string& text) { AddConstant(text, request_); });
+    AddRepeatable(command, "--grid", grids_, "NAME=DTYPE[,STEP]",
+                  "Declares that a float input holds only such integers, times the step")
+        ->each([this](const std::string& text) { AddGrid(text, request_.import); });
     command
         .add_option_function<std::string>(
             "--optimize",
@@ -265,6 +284,7 @@ class CommandLine {
   compiler::Request request_{.target = "reference"};
   Words shapes_;
   Words constants_;
+  Words grids_;
   Words inputs_;
   std::string output_;
   DryRunOptions dry_run_;

@@ -49,7 +49,7 @@ Code CodeOf(const rules::Operator& op) {
   for (const rules::OutputType& type : op.output_types) {
     Add(code, {type.dtype, type.shape, type.quant, type.count});
   }
-  Add(code, {op.compute, op.quantized_compute, op.expand});
+  Add(code, {op.compute, op.quantized_compute, op.expand, op.bounds});
   if (op.window) Add(code, {op.window->axis, op.window->rows});
   for (const auto* mappings : {&op.onnx, &op.tflite}) {
     for (const rules::Mapping& mapping : *mappings) {

@@ -1,0 +1,96 @@
+#include "engine/lang/graph_builtins.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "engine/base/error.h"
+
+namespace regraft::lang {
+namespace {
+
+using Call = Builtin::Call;
+
+// Keeps the time of a rule that asks at every node linear in the graph.
+constexpr size_t kLongestChain = 32;
+
+const Analyses& AnalysesOf(const Call& call) {
+  if (call.stage.analyses() != nullptr) return *call.stage.analyses();
+  throw Error("Only a rule and an operator's `bounds` can ask this of a graph.");
+}
+
+Value Bounds(const Call& call) {
+  const ir::Bounds& bounds = AnalysesOf(call).bounds_of(InGraph(call[0]));
+  return Value::Of(List{Value::Of(bounds.low), Value::Of(bounds.high)});
+}
+
+Value Evaluate(const Call& call) {
+  return Value::Of(
+      AnalysesOf(call).evaluate(InGraph(call[0]), InGraph(call[1]), call[2].AsConstant()));
+}
+
+class ChainFinder {
+ public:
+  ChainFinder(const List& through, const List& except) : through_(through), except_(except) {}
+
+  Value Run(const ir::Value& result) && {
+    if (!Visit(result)) return {};
+    List nodes;
+    for (const ir::Node* node : nodes_) nodes.push_back(Value::Of(node));
+    return Value::Of(std::move(nodes));
+  }
+
+ private:
+  static bool IsAmong(const ir::Node& node, const List& names) {
+    return std::ranges::any_of(names, [&](const Value& name) {
+      return node.op->name == name.AsString() || node.op->HasTag(name.AsString());
+    });
+  }
+
+  bool Visit(const ir::Value& value) {
+    const ir::Node* node = value.producer;
+    if (node == nullptr || node->op == nullptr || !IsAmong(*node, through_) ||
+        IsAmong(*node, except_)) {
+      if (source_ == nullptr) source_ = &value;
+      return source_ == &value;
+    }
+    if (std::ranges::count(nodes_, node) > 0) return true;
+    if (++entered_ > kLongestChain) return false;
+    for (const ir::Value* input : node->inputs) {
+      if (input != nullptr && !input->constant && !Visit(*input)) return false;
+    }
+    nodes_.push_back(node);
+    return true;
+  }
+
+  const List& through_;
+  const List& except_;
+  const ir::Value* source_ = nullptr;
+  std::vector<const ir::Node*> nodes_;
+  size_t entered_ = 0;
+};
+
+Value ChainTo(const Call& call) {
+  return ChainFinder(call[1].AsList(), call[2].AsList()).Run(InGraph(call[0]));
+}
+
+}  // namespace
+
+ir::Value& InGraph(const Value& tensor) {
+  const TensorValue& parts = tensor.AsTensor();
+  if (parts.graph_value == nullptr) {
+    throw Error(absl::StrCat("`", parts.name, "` is not a value of a graph here."));
+  }
+  return *parts.graph_value;
+}
+
+std::vector<Builtin> GraphBuiltins() {
+  const auto gives = [](Type type) { return [type](const std::vector<Type>&) { return type; }; };
+  const Type names = kStringType.ListOf();
+  return {
+      {"bounds", {kTensorType}, gives(kTensorType.ListOf()), Bounds},
+      {"chain_to", {kTensorType, names, names}, gives(kNodeType.ListOf()), ChainTo},
+      {"evaluate", {kTensorType, kTensorType, kTensorType}, gives(kTensorType), Evaluate},
+  };
+}
+
+}  // namespace regraft::lang
