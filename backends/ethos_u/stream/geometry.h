@@ -16,6 +16,9 @@ inline constexpr int64_t kSubKernelExtent = 8;
 
 namespace geometry {
 
+// A bias, a multiplier and a shift.
+inline constexpr int64_t kRecordBytes = 10;
+
 constexpr int64_t DivideUp(int64_t value, int64_t divisor) {
   return (value + divisor - 1) / divisor;
 }
@@ -84,6 +87,8 @@ int64_t IfmBlockDepth(const KernelOperation& operation);
 
 int64_t AddressOf(const FeatureMap& map, int64_t y, int64_t x, int64_t channel);
 
+// From the first of the table banks.
+inline int64_t TableOffset(const KernelOperation& operation) { return 256 * operation.table_index; }
 int64_t TableBytes(const KernelOperation& operation);
 
 }  // namespace geometry
