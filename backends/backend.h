@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/base/files.h"
@@ -60,7 +61,10 @@ struct Job {
   const formats::OnnxSource* source = nullptr;
   // If not null, the memory is planned already, for the steps of graph.Nodes(). That is how an
   // accelerator's back end hands the rest of a model to its fallback's.
+  // An opaque node with a kernel is then a function `int f(void *arena)` that is defined elsewhere.
   const MemoryPlan* plan = nullptr;
+  // The contents of the TFLite file that the graph came from, if it did.
+  std::string_view tflite;
 };
 
 using Figures = std::map<std::string, int64_t>;

@@ -17,7 +17,8 @@ Model ReadModel(const std::string& path, const rules::Library& library,
   return WithContext([&] { return path; },
                      [&]() -> Model {
                        if (contents.empty()) throw Error("the file is empty.");
-                       if (IsTflite(contents)) return {ImportTflite(contents, library, options)};
+                       if (IsTflite(contents))
+                         return {ImportTflite(contents, library, options), nullptr, contents};
                        const std::string folder = std::filesystem::absolute(path).parent_path();
                        return ImportOnnx(contents, folder, library, options);
                      });

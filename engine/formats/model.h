@@ -42,6 +42,8 @@ struct Model {
   ir::Graph graph;
   // Null unless it is an ONNX model for export.
   std::shared_ptr<const OnnxSource> source;
+  // The file's contents, if it is a TFLite model.
+  std::string tflite;
 };
 
 // The format is told from the contents. A node that cannot be imported becomes an opaque one that

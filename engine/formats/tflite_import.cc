@@ -7,33 +7,11 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 #include "engine/formats/importer.h"
+#include "engine/formats/tflite_access.h"
 #include "engine/formats/tflite_options.h"
-#include "tflite_generated.h"
 
 namespace regraft::formats {
 namespace {
-
-template <typename T>
-size_t SizeOf(const flatbuffers::Vector<T>* vector) {
-  return vector == nullptr ? 0 : vector->size();
-}
-
-// A file may leave out any list. Its numbers need not be aligned, so they are copied as bytes.
-template <typename T>
-std::vector<T> Listed(const flatbuffers::Vector<T>* vector) {
-  std::vector<T> list(SizeOf(vector));
-  if (!list.empty()) std::memcpy(list.data(), vector->Data(), list.size() * sizeof(T));
-  return list;
-}
-
-template <typename T>
-const T& At(const flatbuffers::Vector<flatbuffers::Offset<T>>* vector, int64_t index,
-            const char* what) {
-  if (index < 0 || std::cmp_greater_equal(index, SizeOf(vector))) {
-    throw Error(absl::StrCat("the file refers to ", what, " ", index, ", which it does not have."));
-  }
-  return *vector->Get(static_cast<uint32_t>(index));
-}
 
 ir::DType DTypeFromTflite(int64_t code) {
   const std::string name =
@@ -123,20 +101,14 @@ class TfliteImporter {
   }
 
   std::span<const uint8_t> DataOf(int32_t index) const {
-    const uint32_t number = TensorAt(index).buffer();
-    if (number == 0) return {};
-    const tflite::Buffer& buffer = At(model_.buffers(), number, "buffer");
-    if (buffer.data() != nullptr) return {buffer.data()->data(), buffer.data()->size()};
-    if (buffer.offset() > file_.size() || buffer.size() > file_.size() - buffer.offset()) {
-      throw Error("the file is cut off.");
-    }
-    return file_.subspan(buffer.offset(), buffer.size());
+    return BufferData(file_, TensorAt(index).buffer());
   }
 
   void Define(int32_t index, ir::Value* value) {
     if (std::exchange(values_[index], value) != nullptr) {
       throw Error(absl::StrCat("the tensor ", Quoted(NameOf(index)), " is written twice."));
     }
+    value->file_tensors.push_back(index);
   }
 
   void RequireSource(int32_t index, const std::string& user) const {
@@ -169,9 +141,8 @@ class TfliteImporter {
   void Resolve(const tflite::Operator& source, FileNode& node) const {
     const tflite::OperatorCode& entry =
         At(model_.operator_codes(), source.opcode_index(), "operator code");
-    const int32_t code = std::max<int32_t>(entry.deprecated_builtin_code(),
-                                           static_cast<int32_t>(entry.builtin_code()));
-    const auto builtin = static_cast<tflite::BuiltinOperator>(code);
+    const tflite::BuiltinOperator builtin = BuiltinOf(entry);
+    const auto code = static_cast<int32_t>(builtin);
     const bool is_custom =
         builtin == tflite::BuiltinOperator::CUSTOM && SizeOf(entry.custom_code()) > 0;
     std::string& type = node.source.type;

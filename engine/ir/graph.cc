@@ -88,6 +88,8 @@ void Graph::RemoveNode(Node* node) {
 
 void Graph::ReplaceUses(Value* from, Value* to) {
   if (from == to) return;
+  for (const int32_t tensor : std::exchange(from->file_tensors, {}))
+    to->file_tensors.push_back(tensor);
   for (const Use& use : std::exchange(from->uses, {})) {
     use.node->inputs[use.input] = to;
     AddUse(use.node, use.input);
@@ -180,6 +182,7 @@ Node* GraphCopier::Copy(const Node& node) {
   Node* added = destination_.AddNode(std::move(copy), std::move(types));
   for (size_t k = 0; k < node.outputs.size(); ++k) {
     added->outputs[k]->name = node.outputs[k]->name;
+    added->outputs[k]->file_tensors = node.outputs[k]->file_tensors;
     Map(node.outputs[k], added->outputs[k]);
   }
   return added;

@@ -55,6 +55,9 @@ struct Value {
   std::shared_ptr<const Grid> grid;
   // Kept by semantics::BoundsOf(). Rewrites keep values, so it stays true.
   mutable std::shared_ptr<const Bounds> bounds;
+  // The numbers of the tensors in a TFLite file that it equals, its own first. A value that
+  // replaces another takes its numbers, so an exporter can tell what a rewritten node computes.
+  std::vector<int32_t> file_tensors;
 
   size_t use_count() const { return uses.size() + ports.size(); }
 };
