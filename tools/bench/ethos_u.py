@@ -1,0 +1,107 @@
+"""Compiles models with regraft and with the installed Vela, and prints what each result costs.
+
+`regraft disassemble` measures both files, so the same estimate of cycles applies to both.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from statistics import geometric_mean
+
+ROOT = Path(__file__).resolve().parents[2]
+CORPUS = ROOT.parent / "shared/corpus"
+CASES = ["kws", "resnet8", "vww", "ad", "wakeword", "person_detect"]
+# Vela's name for each of our goals.
+STRATEGIES = {"speed": "Performance", "ram": "Size"}
+COLUMNS = ["SRAM bytes", "constant and command bytes", "estimated cycles"]
+
+
+@dataclass(frozen=True)
+class Bench:
+    regraft: Path
+    target: str
+    folder: Path
+
+    def ours(self, model: Path, goal: str) -> Path:
+        folder = self.folder / "regraft" / f"{name_of(model)}-{goal}"
+        options = ["--target", self.target, "--optimize", goal]
+        run(self.regraft, "compile", model, *options, "-o", folder)
+        return folder / "net.tflite"
+
+    def velas(self, model: Path, goal: str) -> Path:
+        folder = self.folder / "vela" / f"{name_of(model)}-{goal}"
+        system = "U55_High_End_Embedded" if "u55" in self.target else "U65_High_End"
+        options = ["--accelerator-config", self.target, "--optimise", STRATEGIES[goal]]
+        options += ["--config", "Arm/vela.ini", "--system-config", f"Ethos_{system}"]
+        options += ["--memory-mode", "Shared_Sram"]
+        run(sys.executable, "-m", "ethosu.vela", model, *options, "--output-dir", folder)
+        return folder / f"{model.stem}_vela.tflite"
+
+    def costs(self, compiled: Path) -> list[int]:
+        """One for each of COLUMNS."""
+        listing = json.loads(run(self.regraft, "disassemble", compiled, "--json"))
+        if listing["cpu_operators"] > 0:
+            sys.exit(f"{compiled} leaves operators to the processor, so its costs do not compare.")
+        flash = listing["constant_bytes"] + listing["command_bytes"]
+        return [listing["sram_bytes"], flash, listing["estimate"]["cycles"]]
+
+
+def run(*command: str | Path) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stdout[-2000:]}{done.stderr}")
+    return done.stdout
+
+
+def name_of(model: Path) -> str:
+    return model.parent.name if model.stem == "model" else model.stem
+
+
+def print_row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def compare(bench: Bench, models: list[Path], goal: str) -> dict[str, dict[str, float]]:
+    """Prints a table, and returns the worst and the mean of our costs over Vela's, by column."""
+    print(f"\n`--optimize {goal}` beside `--optimise {STRATEGIES[goal]}`:\n")
+    print_row("model", *(cell for column in COLUMNS for cell in (column, "Vela's", "ratio")))
+    print("|---|" + "--:|" * 3 * len(COLUMNS))
+    ratios: dict[str, list[float]] = {column: [] for column in COLUMNS}
+    for model in models:
+        ours, velas = bench.costs(bench.ours(model, goal)), bench.costs(bench.velas(model, goal))
+        cells = []
+        for column, our_cost, velas_cost in zip(COLUMNS, ours, velas, strict=True):
+            ratios[column].append(our_cost / velas_cost)
+            cells += [f"{our_cost:,}", f"{velas_cost:,}", f"{ratios[column][-1]:.3f}"]
+        print_row(name_of(model), *cells)
+    means = {column: geometric_mean(values) for column, values in ratios.items()}
+    print_row("geometric mean", *(cell for m in means.values() for cell in ("", "", f"{m:.3f}")))
+    return {column: {"worst": max(ratios[column]), "mean": means[column]} for column in COLUMNS}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="*", type=Path, help="by default, six from ../shared")
+    parser.add_argument("--target", default="ethos-u55-128")
+    parser.add_argument("--optimize", choices=STRATEGIES, help="by default, both")
+    parser.add_argument("--regraft", type=Path, default=ROOT / "build/regraft")
+    parser.add_argument("--keep", type=Path, help="a folder for the compiled files")
+    parser.add_argument("--json", type=Path, help="a file for the worst and the mean ratios")
+    arguments = parser.parse_args()
+    models = arguments.models or [CORPUS / f"{case}_int8/model.tflite" for case in CASES]
+    goals = [arguments.optimize] if arguments.optimize else list(STRATEGIES)
+    print(f"{arguments.target}, Shared_Sram, Vela {version('ethos-u-vela')}.")
+    with tempfile.TemporaryDirectory() as temporary:
+        bench = Bench(arguments.regraft, arguments.target, arguments.keep or Path(temporary))
+        summary = {goal: compare(bench, models, goal) for goal in goals}
+    if arguments.json:
+        arguments.json.write_text(json.dumps(summary, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()
