@@ -2,3 +2,6 @@ format: 1
 target: device
 doc: What every target that runs on hardware extends. Its rules turn quantised ONNX into integer layers.
 phases: [simplify, legalize, specialize]
+sets:
+  # [bits, fraction bits] in which a quantised model with no input quantiser reads its input. Empty keeps floats.
+  fixed_point_inputs: []

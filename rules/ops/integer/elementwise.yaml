@@ -2,7 +2,7 @@
 format: 1
 op: integer.Quantize
 doc: Rounds x / scale + zero_point to an integer from `low` to `high`. A bipolar result is its sign.
-tags: [elementwise]
+tags: [elementwise, monotonic]
 inputs: {x: float32, scale: float32, zero_point: float32}
 attrs:
   to: dtype
@@ -19,6 +19,7 @@ compute: |
     let steps = x[i...] / broadcast_at(scale, i) + broadcast_at(zero_point, i)
     to == bipolar ? (steps >= 0 ? 1 : -1) : clamp(saturate<to>(round_as(steps, rounding)), low, high)
   }
+bounds: "to == bipolar ? [-1, 1] : [low, high]"
 onnx: []
 tests:
   - given: {x: "float32[4] = [-9, 0.25, 0.75, 1e20]", scale: "const float32[] = 0.5", zero_point: "const float32[] = 0"}
@@ -62,6 +63,9 @@ outputs:
   y: {dtype: to, shape: "shape_under(x, [multiplier, offset])"}
 compute: |
   y[i...] = clamp(shift_as(x[i...] * broadcast_at(multiplier, i) + broadcast_at(offset, i), shift, rounding), low, high)
+bounds: |
+  [tensor<int64>(i... < side.shape) { clamp(shift_as(side[i...], shift, rounding), low, high) }
+   for side in linear_bounds(x, multiplier, offset)]
 onnx: []
 tests:
   - given: {x: "int5[5] = [-3, -1, 1, 3, 15]", multiplier: "const int3[] = 2", offset: "const int2[] = 0"}
@@ -89,6 +93,11 @@ where:
 outputs:
   y: {dtype: to, shape: x.shape}
 compute: y[i..., c] = counted_level(thresholds_reached(x[i..., c], thresholds, c), lowest, to)
+bounds: |
+  x.dtype.is_float
+    ? [tensor<int64>([counted_level(count, lowest, to)]) for count in [0, steps]]
+    : [tensor<int64>(c < side.size) { counted_level(thresholds_reached(side[c], thresholds, c), lowest, to) }
+       for side in channel_bounds(x)]
 onnx: []
 tests:
   - given: {x: "int5[2,2] = [-3, -3, 2, 15]", thresholds: "const int6[2,3] = [-3, 2, 2, 0, 1, 16]"}
@@ -111,6 +120,7 @@ where:
 outputs:
   y: {dtype: table.dtype, shape: x.shape}
 compute: y[i..., c] = broadcast_at(table, [c, min(x[i..., c], table.shape[1] - 1)])
+bounds: overall_bounds(table)
 onnx: []
 tests:
   - given: {x: "uint2[2,2] = [0, 0, 1, 3]", table: "const int4[2,3] = [5, -1, 0, 1, 2, 3]"}
@@ -127,6 +137,7 @@ where:
 outputs:
   y: {dtype: to, shape: a.shape}
 compute: y[i...] = wrap<to>(a[i...] + b[i...])
+bounds: unwrapped(added_bounds(a, b), to)
 onnx: []
 tests:
   - given: {a: "uint2[2] = [3, 0]", b: "bipolar[2] = [1, -1]"}

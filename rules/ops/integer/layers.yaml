@@ -22,6 +22,7 @@ compute: |
     not inside(x, [n, at..., 0]) ? 0
       : sum<register_for(to)>(c < x.shape[-1]) { x[n, clamp(at, 0, x.shape[1:-1] - 1)..., c] * w[m, k..., c] }
   })
+bounds: unwrapped(product_bounds(window_bounds(x, pads, 0), w), to)
 onnx: []
 tests:
   - given: {x: "uint2[1,1,2,2] = [1, 2, 3, 0]", w: "const int2[1,1,2,2] = [1, -2, -1, 1]"}
@@ -48,6 +49,7 @@ compute: |
   y[n, p..., c] = wrap<to>(sum<register_for(to)>(k... < kernel) {
     (x[n, window_tap(p, k, strides, dilations, pads)..., c] else 0) * w[k..., c]
   })
+bounds: unwrapped(depthwise_bounds(window_bounds(x, pads, 0), w), to)
 onnx: []
 tests:
   - given: {x: "bipolar[1,1,3,2] = [1, 1, -1, 1, 1, -1]", w: "const int3[1,2,2] = [1, 2, 3, -4]"}
@@ -64,6 +66,7 @@ where:
 outputs:
   y: {dtype: to, shape: "[x.shape[:-1]..., w.shape[0]]"}
 compute: y[i..., m] = wrap<to>(sum<register_for(to)>(k < w.shape[1]) { x[i..., k] * w[m, k] })
+bounds: unwrapped(product_bounds(channel_bounds(x), w), to)
 onnx: []
 tests:
   - given: {x: "bipolar[1,3] = [1, -1, 1]", w: "const bipolar[2,3] = [1, -1, 1, -1, -1, -1]"}
@@ -88,6 +91,7 @@ compute: |
   y[n, p..., c] = wrap<y.dtype>(max<register_for(x.dtype)>(k... < kernel) {
     x[n, window_tap(p, k, strides, dilations, pads)..., c] else x.dtype.min
   })
+bounds: channel_bounds(x)
 onnx: []
 tests:
   - given: {x: "int3[1,1,3,1] = [-1, -4, -2]"}
@@ -115,6 +119,7 @@ outputs:
 window: {input: x, axis: 1, rows: "window_rows(row, kernel, strides, dense, pads)"}
 compute: |
   y[n, p..., c] = wrap<to>(sum<register_for(to)>(k... < kernel) { x[n, window_tap(p, k, strides, dense, pads)..., c] else 0 })
+bounds: unwrapped(pooled_bounds(x, kernel, pads), to)
 onnx: []
 tests:
   - given: {x: "uint2[1,2,2,1] = [3, 3, 3, 2]"}
@@ -131,6 +136,7 @@ where:
 outputs:
   y: {dtype: x.dtype, shape: "x.shape * [1, factors..., 1]"}
 compute: y[n, p..., c] = x[n, (p / factors)..., c]
+bounds: channel_bounds(x)
 onnx: []
 tests:
   - given: {x: "uint2[1,1,2,1] = [1, 2]"}
@@ -156,6 +162,7 @@ compute: |
     let place = row % blocksize * blocksize + column % blocksize
     x[n, row / blocksize, column / blocksize, mode == "DCR" ? place * channels + c : c * area + place]
   }
+bounds: overall_bounds(x)
 onnx: []
 tests:
   - given: {x: "uint3[1,1,1,8] = range(8)"}

@@ -31,6 +31,7 @@ outputs:
     shape: "[shape[d] == -1 ? x.size / stated : sizes[d] for d < len(shape)]"
     quant: single_quant(x)
 view: x
+bounds: reshaped_bounds(x, y)
 onnx: {since: 5, inputs: [x, shape]}
 tflite:
   - {op: RESHAPE, inputs: [x, _], attrs: {shape: y.shape, allowzero: 0 in y.shape}}
@@ -55,6 +56,7 @@ attrs:
 outputs:
   y: {dtype: x.dtype, shape: "[product(x.shape[:axis]), product(x.shape[axis:])]", quant: single_quant(x)}
 view: x
+bounds: reshaped_bounds(x, y)
 onnx: {}
 tests:
   - given: {x: "float32[2,1,3] = range(6)"}
@@ -82,6 +84,9 @@ outputs:
         ? q(x.scales, x.zero_points, index_of(perm, x.quant.axis))
         : x.quant
 compute: y[i...] = x[i[inverse_permutation(perm)]...]
+bounds: |
+  require_same_integers([x], y)
+  [transposed(side, perm) for side in bounds(x)]
 onnx: {}
 tflite:
   op: TRANSPOSE

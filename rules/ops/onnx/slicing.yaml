@@ -23,6 +23,7 @@ compute: |
     let start = sum(sizes[:k])
     for i... < part.shape { y[replace(i, axis, start + i[axis])...] = part[i...] }
   }
+bounds: joined_bounds(xs, axis, y)
 onnx: {since: 4}
 tflite:
   op: CONCATENATION

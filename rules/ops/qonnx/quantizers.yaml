@@ -127,6 +127,7 @@ tests:
 ---
 op: qonnx.MultiThreshold
 doc: Counts the thresholds [channels or 1, steps] that each element reaches, and scales and shifts the count.
+tags: [monotonic]
 inputs: {x: float32, thresholds: number}
 attrs:
   out_scale: {type: float, default: 1}

@@ -1,0 +1,60 @@
+# Float inputs for which the model has no quantiser.
+format: 1
+# A test's `given` cannot declare a grid.
+# lint: allow untested-rule
+rule: quantize-declared-input
+doc: An input that is declared to hold multiples of a step is scaled integers.
+phase: simplify
+targets: [device]
+priority: 4
+match: |
+  y = (Add | Sub | Mul | Div | BatchNormalization | Conv | MatMul | Gemm | Reshape | Flatten | Transpose | Pad
+       | qonnx.MultiThreshold)(x, rest..., **attrs)
+where:
+  - require: x.grid_dtype != none and x.dtype == float32 and x.grid_dtype.bits <= 32
+    because: The input must have a declared grid of at most 32 bits.
+  - require: y.op != "Transpose" or any([user.op != "integer.Quantize" for user in y.users])  # lint: allow untested-guard
+    because: It must not be quantised already.
+rewrite: |
+  let levels = integer.Quantize(x, x.grid_step, 0, to=x.grid_dtype)
+  apply(y.node, integer.Scale(levels, scalar_of(x.grid_step, float64), scalar_of(0, float64)), rest..., **attrs)
+tests:
+  - given: {x: "float32[2]"}
+    graph: Add(x, 1)
+    refused: must have a declared grid
+---
+# lint: allow untested-rule
+rule: assume-fixed-point-input
+doc: On a target that avoids floats, a first layer with no quantiser reads the input in wide fixed point.
+phase: simplify
+targets: [device]
+priority: 1
+match: y = (Conv | MatMul | Gemm)(real, w, rest..., **attrs)
+let:
+  steps: chain_of(real)
+  x: source_of(real, steps)
+where:
+  - require: len(fixed_point_inputs) == 2  # lint: allow impossible-guard
+    because: The target must give a format in its set `fixed_point_inputs`.
+  # lint: allow untested-guard
+  - require: is_scaled(w) and has_integer_weights(w) and is_float_input(x) and all([is_affine(step) for step in steps])
+    because: The weights must be quantised, and the input an affine function of a float input of the graph.
+rewrite: |
+  let bits, fraction_bits = fixed_point_inputs
+  let unit = ldexp(1.0, -fraction_bits)
+  let slope, intercept = affine_form(steps, real)
+  let levels = integer.Quantize(x, unit, 0, to=int_type(bits, true))
+  let scale = tensor<float64>(i... < slope.shape) { slope[i...] * unit }
+  apply(y.node, integer.Scale(levels, scale, intercept), w, rest..., **attrs)
+tolerance: 1e-5
+tests:
+  - given: {x: "float32[1,2]", w: "const int4[2,2]", s: "const float64[] = 0.1"}
+    graph: MatMul(x, integer.Scale(w, s, s))
+    refused: must give a format
+---
+functions: |
+  # An input of the graph, perhaps in another shape.
+  fn is_float_input(x: tensor) {
+    let input = x == none ? none : source_of(x, chain_to(x, ["Reshape", "Flatten", "Transpose", "Pad"], []))
+    input != none and input.op == none and input.dtype == float32 and not input.is_const
+  }

@@ -1,0 +1,193 @@
+# Between a model's ends, integer images have 4 dimensions, with the channels last.
+format: 1
+rule: reorder-dense-weights
+doc: Flattening in another order is the same, if the weights' columns follow.
+phase: simplify
+targets: [device]
+match: |
+  flat = (Reshape | Flatten)(shared Transpose(x, perm=perm), **_)
+  integer.Dense(shared flat, const w, to=type)
+where:
+  - require: flat.rank == 2 and x.rank > 1 and perm[0] == 0 and flat.shape[0] == x.shape[0]
+    because: Each row must be one entry of the batch.
+rewrite: |
+  let columns = reshape(w, [w.shape[0], x.shape[perm][1:]...])
+  integer.Dense(Reshape(x, shape=[-1, w.shape[1]]), reshape(transposed(columns, inverse_permutation(perm)), w.shape), to=type)
+tests:
+  - given: {x: "uint2[2,2,3,4]", w: "const int3[5,24]"}
+    graph: integer.Dense(Flatten(Transpose(x, perm=[0, 3, 1, 2])), w, to=int10)
+    becomes: integer.Dense(Reshape(x), _)
+  - given: {x: "uint2[2,2,3]", w: "const int3[5,6]"}
+    graph: integer.Dense(Flatten(Transpose(x, perm=[1, 0, 2])), w, to=int10)
+    refused: one entry of the batch
+---
+rule: upsample-with-channels-last
+doc: A nearest Resize that repeats each pixel equally often is an Upsample.
+phase: simplify
+targets: [device]
+match: y = Resize(x, mode="nearest", **_)
+let:
+  factors: y.shape[2:] / x.shape[2:]
+where:
+  - require: is_integer_image(x) and y.shape[:2] == x.shape[:2] and y.shape[2:] == factors * x.shape[2:]
+    because: The input must be an image of streamlined integers, and grow by whole factors.
+  - require: repeats_evenly(y, x, factors)
+    because: Each pixel must be repeated equally often.
+rewrite: Transpose(integer.Upsample(Transpose(x, perm=[0, 2, 3, 1]), factors=factors), perm=[0, 3, 1, 2])
+tests:
+  - given: {x: "int4[1,2,3,2]"}
+    graph: Resize(Transpose(x, perm=[0, 3, 1, 2]), scales=[1, 1, 2, 3])
+    becomes: Transpose(integer.Upsample(_, factors=[2, 3]))
+  - given: {x: "int4[1,2,2,2]"}
+    graph: Resize(Transpose(x, perm=[0, 3, 1, 2]), scales=[1, 1, 1.5, 1])
+    refused: whole factors
+  - given: {x: "int4[1,2,2,2]"}
+    graph: Resize(Transpose(x, perm=[0, 3, 1, 2]), scales=[1, 1, 2, 2], nearest_mode="ceil")
+    refused: equally often
+---
+rule: depth-to-space-with-channels-last
+doc: DepthToSpace has a form for images with their channels last.
+phase: simplify
+targets: [device]
+match: DepthToSpace(x, **attrs)
+where:
+  - require: is_integer_image(x)
+    because: The input must be an image of streamlined integers.
+rewrite: Transpose(integer.DepthToSpace(Transpose(x, perm=[0, 2, 3, 1]), **attrs), perm=[0, 3, 1, 2])
+tests:
+  - given: {x: "int4[1,2,3,8]"}
+    graph: DepthToSpace(Transpose(x, perm=[0, 3, 1, 2]), blocksize=2, mode="CRD")
+    becomes: Transpose(integer.DepthToSpace(_))
+  - given: {x: "float32[1,4,2,2]"}
+    graph: DepthToSpace(x, blocksize=2)
+    refused: streamlined integers
+---
+rule: pad-with-channels-last
+doc: Padding does not care in which order the axes come.
+phase: simplify
+targets: [device]
+match: Pad(x, pads=pads, mode=mode)
+where:
+  - require: is_integer_image(x)
+    because: The input must be an image of streamlined integers.
+rewrite: Transpose(Pad(x.node.inputs[0], pads=pads[[0, 2, 3, 1, 4, 6, 7, 5]], mode=mode), perm=[0, 3, 1, 2])
+tests:
+  - given: {x: "int4[1,2,3,2]"}
+    graph: Pad(Transpose(x, perm=[0, 3, 1, 2]), pads=[0, 1, 2, 0, 0, 0, 1, 3])
+    becomes: Transpose(Pad(x))
+  - given: {x: "float32[2]"}
+    graph: Pad(x, pads=[1, 1])
+    refused: streamlined integers
+---
+rule: convolve-sequence-as-image
+doc: A sequence is an image of one row.
+phase: simplify
+targets: [device]
+match: y = (integer.Conv | integer.DepthwiseConv)(x, const w, to=type, strides=strides, dilations=dilations, pads=pads)
+where:
+  - require: x.rank == 3
+    because: The input must have 3 dimensions.
+rewrite: |
+  let row = reshape(w, [w.shape[:-2]..., 1, w.shape[-2:]...])
+  let sums = apply(y.node, Reshape(x, shape=[0, 1, x.shape[1:]...]), row, to=type,
+                   strides=[1, strides[0]], dilations=[1, dilations[0]], pads=[0, pads[0], 0, pads[1]])
+  Reshape(sums, shape=[0, y.shape[1:]...])
+tests:
+  - given: {x: "int4[1,6,2]", w: "const int2[3,2,2]"}
+    graph: integer.Conv(x, w, to=int8, strides=[2], pads=[1, 0])
+    becomes: Reshape(integer.Conv(Reshape(x), _, strides=[1, 2]))
+  - given: {x: "int4[1,2,2,1]", w: "const int2[1,1,1]"}
+    graph: integer.DepthwiseConv(x, w, to=int8)
+    refused: 3 dimensions
+---
+rule: pool-sequence-as-image
+doc: A sequence is an image of one row.
+phase: simplify
+targets: [device]
+match: y = (integer.MaxPool | integer.SumPool)(x, kernel=kernel, strides=strides, pads=pads, **_)
+where:
+  - require: x.rank == 3
+    because: The input must have 3 dimensions.
+rewrite: |
+  let image = Reshape(x, shape=[0, 1, x.shape[1:]...])
+  let padding = [0, pads[0], 0, pads[1]]
+  let pooled = y.op == "integer.SumPool"
+    ? integer.SumPool(image, to=y.dtype, kernel=[1, kernel[0]], strides=[1, strides[0]], pads=padding)
+    : integer.MaxPool(image, kernel=[1, kernel[0]], strides=[1, strides[0]], dilations=[1, node.dilations[0]], pads=padding)
+  Reshape(pooled, shape=[0, y.shape[1:]...])
+tests:
+  - given: {x: "int4[1,6,2]"}
+    graph: integer.MaxPool(x, kernel=[2], strides=[2], pads=[1, 0])
+    becomes: Reshape(integer.MaxPool(Reshape(x), kernel=[1, 2]))
+  - given: {x: "int4[1,2,2,1]"}
+    graph: integer.SumPool(x, to=int8, kernel=[2, 2])
+    refused: 3 dimensions
+---
+rule: transpose-input-first
+doc: A change of layout at the start goes before the input quantiser, where whatever feeds the model can absorb it.
+phase: simplify
+targets: [device]
+match: |
+  levels = (integer.Quantize | integer.Threshold)(x, const parameters..., **attrs)
+  Transpose(levels, perm=perm)
+where:
+  - require: is_input_quantizer(levels)
+    because: It must quantise a float input of the graph.
+  - require: levels.op == "integer.Quantize" or parameters[0].shape[0] == 1
+    because: The channels must share their thresholds.
+rewrite: |
+  let moved = [levels.op == "integer.Quantize" ? transposed(t, perm) : t for t in parameters]
+  apply(levels.node, Transpose(x, perm=perm), moved..., **attrs)
+tests:
+  - given: {x: "float32[1,2,3]", s: "const float32[2,1] = [0.1, 0.2]"}
+    graph: Transpose(integer.Quantize(x, s, 0, to=int4), perm=[0, 2, 1])
+    becomes: integer.Quantize(Transpose(x), _, _)
+  - given: {x: "float32[2,3]"}
+    graph: Transpose(integer.Quantize(Relu(x), 1, 0, to=int4))
+    refused: a float input of the graph
+  - given: {x: "float32[2,2]", t: "const float32[2,1] = [0, 1]"}
+    graph: Transpose(integer.Threshold(x, t, to=bipolar))
+    refused: share their thresholds
+---
+rule: transpose-input-before-rescale
+doc: On its way to the graph's input, a change of layout passes a Rescale of the input quantiser.
+phase: simplify
+targets: [device]
+match: Transpose(integer.Rescale(x, const multiplier, const offset, **attrs), perm=perm)
+where:
+  - require: is_input_quantizer(x)
+    because: It must rescale the input quantiser.
+rewrite: integer.Rescale(Transpose(x, perm=perm), transposed(multiplier, perm), transposed(offset, perm), **attrs)
+tests:
+  - given: {x: "float32[2,3]", m: "const int3[3]"}
+    graph: Transpose(integer.Rescale(integer.Quantize(x, 0.1, 0, to=int4), m, 1, to=int8))
+    becomes: integer.Rescale(_, _, _)
+  - given: {x: "int4[2,3]"}
+    graph: Transpose(integer.Rescale(x, 2, 1, to=int8))
+    refused: must rescale the input quantiser
+---
+rule: transpose-output-last
+doc: A change of layout at the end goes after the final scale, where whatever reads the result can absorb it.
+phase: simplify
+targets: [device]
+match: y = integer.Scale(shared Transpose(x, perm=perm), const scale, const offset)
+where:
+  - require: len(y.users) == 0
+    because: It must only give a graph output.
+rewrite: Transpose(integer.Scale(x, [transposed(t, inverse_permutation(perm)) for t in [scale, offset]]...), perm=perm)
+tests:
+  - given: {x: "int4[2,3,4]", s: "const float64[4,1,1]"}
+    graph: integer.Scale(Transpose(x, perm=[2, 0, 1]), s, s)
+    becomes: Transpose(integer.Scale(x, _, _))
+  - given: {x: "int4[2,3]", s: "const float64[] = 1"}
+    graph: Relu(integer.Scale(Transpose(x), s, s))
+    refused: only give a graph output
+---
+functions: |
+  fn is_integer_image(x: tensor) { x.dtype.is_int and are_plain([x]) and is_transposed_by(x, [0, 3, 1, 2]) }
+
+  # Tries the Resize that makes `y` on an image whose pixels are numbered.
+  fn repeats_evenly(y: tensor, x: tensor, factors: ints) {
+    let resized = evaluate(y, x, tensor<int32>(_n < x.shape[0], _c < x.shape[1], p... < x.shape[2:]) { offset_of(p, x.shape[2:]) })
+    min<bool>(p... < y.shape[2:]) { resized[0, 0, p...] == offset_of(p / factors, x.shape[2:]) }
+  }
