@@ -1,9 +1,29 @@
 #include "engine/rewrite/acceptance.h"
 
 #include "absl/strings/str_cat.h"
+#include "engine/base/text.h"
 #include "engine/semantics/scope.h"
 
 namespace regraft::rewrite {
+namespace {
+
+std::optional<std::string> BrokenConstraint(const rules::Target& target, const ir::Node& node) {
+  const rules::Operator& op = rules::OperatorOf(node);
+  const bool is_accepted = target.accepts.Has(&op);
+  lang::Evaluator evaluator;
+  for (const auto& [name, set] : target.sets) evaluator.Bind(name, set);
+  evaluator.Bind("node", lang::Value::Of(&node));
+  for (const rules::Constraint& constraint : target.constraints) {
+    const bool applies =
+        constraint.operators.names.empty() ? is_accepted : constraint.operators.Has(&op);
+    if (applies && !semantics::Holds(evaluator, constraint.guard)) {
+      return semantics::Objection(evaluator, constraint.guard);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::optional<std::string> Objection(const rules::Target& target, const ir::Node& node) {
   if (node.op == nullptr) {
@@ -11,19 +31,28 @@ std::optional<std::string> Objection(const rules::Target& target, const ir::Node
     return node.source->problem.empty() ? "It follows a node whose result is not known."
                                         : node.source->problem;
   }
-  const rules::Operator& op = rules::OperatorOf(node);
-  if (!target.accepts.Has(&op)) return absl::StrCat(target.name, " has no ", op.name, ".");
+  std::optional<std::string> broken = BrokenConstraint(target, node);
+  if (broken || target.accepts.Has(&rules::OperatorOf(node))) return broken;
+  return absl::StrCat(target.name, " has no ", node.op->name, ".");
+}
 
-  lang::Evaluator evaluator;
-  for (const auto& [name, set] : target.sets) evaluator.Bind(name, set);
-  evaluator.Bind("node", lang::Value::Of(&node));
-  for (const rules::Constraint& constraint : target.constraints) {
-    const bool applies = constraint.operators.names.empty() || constraint.operators.Has(&op);
-    if (applies && !semantics::Holds(evaluator, constraint.guard)) {
-      return semantics::Objection(evaluator, constraint.guard);
-    }
+std::optional<std::string> ObjectionToLowering(const rules::Target& target, const ir::Node& node) {
+  if (target.accepts.Has(&rules::OperatorOf(node))) return std::nullopt;
+  return BrokenConstraint(target, node);
+}
+
+double InexactSteps(const rules::Rule& rule, const ir::Node& node) {
+  const bool is_float = node.outputs.empty() || node.outputs[0]->type.dtype.is_float();
+  return rule.phase == rules::Phase::kLegalize && !is_float ? rule.tolerance : 0;
+}
+
+double InexactSteps(const rules::Library& library, const ir::Node& node) {
+  double steps = 0;
+  for (const std::string& name : node.origin.Rules()) {
+    const int index = IndexOfName(library.rules(), name);
+    if (index >= 0) steps += InexactSteps(library.rules()[index], node);
   }
-  return std::nullopt;
+  return steps;
 }
 
 }  // namespace regraft::rewrite

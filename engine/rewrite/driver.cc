@@ -136,24 +136,42 @@ class Driver {
     const rules::Target* target =
         node.placement ? session_.library().FindTarget(node.placement->target) : pass_.target;
     if (target == nullptr) return;
+    const std::optional<std::string> obstacle =
+        pass_.phase == rules::Phase::kLegalize ? ObjectionToLowering(*target, node) : std::nullopt;
     for (const rules::Rule* rule : session_.RulesFor(*target, pass_.phase, *node.op)) {
       Miss miss;
       const auto attempt = [&] {
+        if (obstacle && rule->phase == rules::Phase::kLegalize) {
+          miss = {*obstacle, 0};
+          return false;
+        }
         std::optional<Match> match =
             MatchRule(*rule, *target, node, session_.is_heard() ? &miss : nullptr);
         if (!match) return false;
         miss.progress = std::numeric_limits<int>::max();
-        return Apply(*match, rule->rewrite.get(), rule->name, *target, miss.reason);
+        return MayDiffer(*rule, node, miss.reason) &&
+               Apply(*match, rule->rewrite.get(), rule->name, *target, miss.reason);
       };
       if (Attempt(rule->name, node, miss, attempt)) return;
     }
     const rules::Operator& op = rules::OperatorOf(node);
-    if (pass_.phase == rules::Phase::kLegalize && op.expand && !target->accepts.Has(&op)) {
+    if (pass_.phase == rules::Phase::kLegalize && op.expand && !target->accepts.Has(&op) &&
+        !obstacle) {
       const std::string name = semantics::ExpansionName(op);
       Match match{{&node}, std::make_unique<lang::Evaluator>()};
       Miss miss{.progress = 0};
       Attempt(name, node, miss, [&] { return Apply(match, nullptr, name, *target, miss.reason); });
     }
+  }
+
+  // If it returns false, `reason` says why.
+  bool MayDiffer(const rules::Rule& rule, const ir::Node& node, std::string& reason) const {
+    const double steps = InexactSteps(rule, node);
+    const Options& options = session_.options();
+    if (steps == 0 || options.allows_inexact || options.only_rule != nullptr) return true;
+    reason = absl::StrCat("The rule ", rule.name, " can move a result by ", steps,
+                          steps == 1 ? " step" : " steps", ", so it needs --allow-inexact.");
+    return false;
   }
 
   template <typename Action>

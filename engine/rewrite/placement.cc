@@ -8,12 +8,17 @@
 #include "engine/base/text.h"
 #include "engine/rewrite/acceptance.h"
 #include "engine/rewrite/driver.h"
+#include "engine/rewrite/matcher.h"
 #include "engine/semantics/execution.h"
 
 namespace regraft::rewrite {
 namespace {
 
 using PlacementPtr = std::shared_ptr<const ir::Placement>;
+
+bool LowersOneNode(const rules::Rule& rule) {
+  return rule.phase == rules::Phase::kLegalize && rule.pattern.nodes.size() == 1;
+}
 
 class Placer {
  public:
@@ -30,7 +35,7 @@ class Placer {
         Emit(Event::Kind::kTrying, node, *target, "");
         std::vector<ir::Value*> inputs;
         ir::Graph scratch = ir::IsolateNode(node, &inputs);
-        if (RewriteToFixpoint(scratch, session_, {rules::Phase::kLegalize, target})) {
+        if (Legalize(scratch, *target)) {
           const std::optional<std::string> to_result = ObjectionToAny(scratch, *target);
           Emit(to_result ? Event::Kind::kRejected : Event::Kind::kPlaced, node, *target,
                to_result.value_or(""));
@@ -39,6 +44,8 @@ class Placer {
             return;
           }
           if (objection) objection = to_result;
+        } else if (objection) {
+          objection = NearestMiss(node, *target).value_or(*objection);
         }
       }
       Emit(objection ? Event::Kind::kRejected : Event::Kind::kPlaced, node, *target,
@@ -69,20 +76,54 @@ class Placer {
 
   bool MayLegalize(const ir::Node& node, const rules::Target& target) const {
     if (node.op == nullptr || !target.Runs(rules::Phase::kLegalize)) return false;
-    const auto lowers = [](const rules::Rule* rule) {
-      return rule->phase == rules::Phase::kLegalize && rule->pattern.nodes.size() == 1;
-    };
+    const auto lowers = [](const rules::Rule* rule) { return LowersOneNode(*rule); };
     return rules::OperatorOf(node).expand ||
            std::ranges::any_of(session_.RulesFor(target, rules::Phase::kLegalize, *node.op),
                                lowers);
   }
 
-  static std::optional<std::string> ObjectionToAny(const ir::Graph& scratch,
-                                                   const rules::Target& target) {
+  // Returns whether anything changed.
+  bool Legalize(ir::Graph& scratch, const rules::Target& target) const {
+    const Pass pass{rules::Phase::kLegalize, &target};
+    if (!RewriteToFixpoint(scratch, session_, pass)) return false;
+    if (session_.options().only_rule == nullptr || !ObjectionToAny(scratch, target)) return true;
+    // A rule that is tried alone may leave the rest of the way to the others.
+    Options options = session_.options();
+    options.only_rule = nullptr;
+    Session all_rules(session_.library(), std::move(options));
+    RewriteToFixpoint(scratch, all_rules, pass);
+    return true;
+  }
+
+  std::optional<std::string> ObjectionToAny(const ir::Graph& scratch,
+                                            const rules::Target& target) const {
     for (const ir::Node* node : scratch.Nodes()) {
-      if (std::optional<std::string> objection = Objection(target, *node)) return objection;
+      if (const std::optional<std::string> objection = Objection(target, *node)) {
+        return NearestMiss(*node, target).value_or(*objection);
+      }
     }
     return std::nullopt;
+  }
+
+  // Why no rule lowers a node whose operator the target lacks, from the one that came nearest. The
+  // rules are tried again for this, since they give reasons only to a listener.
+  std::optional<std::string> NearestMiss(const ir::Node& node, const rules::Target& target) const {
+    if (!MayLegalize(node, target) || target.accepts.Has(&rules::OperatorOf(node)))
+      return std::nullopt;
+    Miss nearest;
+    Options options = session_.options();
+    options.listener = [&](const Event& event) {
+      if (event.kind == Event::Kind::kRefused && event.progress > nearest.progress)
+        nearest = {event.reason, event.progress};
+    };
+    options.is_enabled = [&](const rules::Rule& rule) {
+      const auto& is_enabled = session_.options().is_enabled;
+      return LowersOneNode(rule) && (!is_enabled || is_enabled(rule));
+    };
+    Session listening(session_.library(), std::move(options));
+    ir::Graph scratch = ir::IsolateNode(node, nullptr);
+    RewriteToFixpoint(scratch, listening, {rules::Phase::kLegalize, &target});
+    return nearest.reason.empty() ? std::nullopt : std::optional(nearest.reason);
   }
 
   void Splice(const ir::Graph& scratch, const std::vector<ir::Value*>& inputs,

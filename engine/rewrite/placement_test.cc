@@ -20,6 +20,9 @@ constraints:
   - for: [Mul]
     require: node.outputs[0].rank in ranks
     because: The rank must be one of {ranks}.
+  - for: [Sub]
+    require: node.outputs[0].size != 7
+    because: It must not have seven elements.
 ---
 target: small
 extends: island
@@ -36,6 +39,28 @@ phase: legalize
 targets: [island]
 match: Mul(Relu(a), b)
 rewrite: Mul(a, b)
+---
+rule: abs-of-short-rows
+phase: legalize
+targets: [island]
+match: Abs(x)
+where:
+  - {require: x.rank < 3, because: It must be a row or a matrix.}
+  - {require: x.size < 8, because: It must be short.}
+rewrite: Mul(x, x)
+---
+rule: abs-of-scalars
+phase: legalize
+priority: 1
+targets: [island]
+match: Abs(x)
+where: [{require: x.rank == 0, because: It must be a scalar.}]
+rewrite: x
+---
+op: Distance
+inputs: {x: float}
+outputs: {y: like x}
+expand: Abs(x)
 ---
 op: Double
 inputs: {x: float}
@@ -69,6 +94,18 @@ TEST_F(PlacementTest, GivesTheUntouchedNodeToTheFallback) {
   EXPECT_EQ(Place("[2,1,1]", "Sub(x, x)"), "Sub@c");
   EXPECT_THAT(graph().Nodes()[0]->placement->reason,
               AllOf(HasSubstr("The rank must be one of [1, 2]."), HasSubstr("rank is 3")));
+}
+
+TEST_F(PlacementTest, LowersNoNodeThatBreaksAConstraintOnItsOperator) {
+  EXPECT_EQ(Place("[7]", "Sub(x, x)"), "Sub@c");
+  EXPECT_THAT(graph().Nodes()[0]->placement->reason, HasSubstr("must not have seven elements"));
+}
+
+TEST_F(PlacementTest, GivesTheGuardOfTheRuleThatCameNearest) {
+  for (const char* code : {"Abs(x)", "Distance(x)"}) {
+    EXPECT_EQ(Place("[9]", code), "Abs@c");
+    EXPECT_EQ(graph().Nodes()[0]->placement->reason, "It must be short. (x.size is 9)");
+  }
 }
 
 TEST_F(PlacementTest, FusesOnlyWithinOneTarget) {

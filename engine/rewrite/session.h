@@ -25,6 +25,9 @@ struct Options {
   // What the target's file cannot know, such as the limits of one model's format. In every phase, a
   // rule whose result it objects to does not fire, and a node that it objects to is not placed.
   Objector objector;
+  // Whether a legalize rule may move an integer result within its tolerance. `only_rule` always
+  // may.
+  bool allows_inexact = false;
 };
 
 // What the phases of one lowering share: the rules, indexed by root operator, and the listener.
@@ -40,6 +43,7 @@ class Session {
   size_t reach() const { return reach_; }
 
   const rules::Library& library() const { return library_; }
+  const Options& options() const { return options_; }
   std::optional<std::string> Objection(const ir::Node& node) const {
     return options_.objector ? options_.objector(node) : std::nullopt;
   }

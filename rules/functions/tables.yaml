@@ -32,16 +32,21 @@ functions: |
     wrap<int16>(((v >= 0 ? upper : -upper - 1) + (1 << 7)) >> 8)
   }
 
-  # A stored value of `x` as those two take it. A scale close to 2^-bits, for one of `exact_bits`,
-  # counts as that power; any other becomes a truncated 15-bit multiplier.
-  fn table_argument(value: int, x: tensor, exact_bits: ints) {
+  # [multiplier, shift] from a stored value of `x` to what those two take. A scale close to 2^-bits,
+  # for one of `exact_bits`, counts as that power; any other becomes a truncated 15-bit multiplier.
+  fn table_gain(x: tensor, exact_bits: ints) {
     let bits = int(round(-log2(x.scale)))
     let gain = float64(x.scale) * 3 * 4096
     require gain < 32768, "The input's scale must be below 8/3."
     let shift = min([31, [n for n < 31 if ldexp(gain, n) > 32767 / 2.0]...])
     bits in exact_bits and abs(log2(x.scale) + bits) < 0.001
-      ? value * (3 << (12 - bits))
-      : (value * int(ldexp(gain, shift)) + ((1 << shift) >> 1)) >> shift
+      ? [3 << (12 - bits), 0]
+      : [int(ldexp(gain, shift)), shift]
+  }
+
+  fn table_argument(value: int, x: tensor, exact_bits: ints) {
+    let multiplier, shift = table_gain(x, exact_bits)
+    (value * multiplier + ((1 << shift) >> 1)) >> shift
   }
 
   # "exp" or "reciprocal", which is 1 / (1 + v), in units of 2^-15 and with float32's roundings.

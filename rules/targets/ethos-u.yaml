@@ -17,7 +17,7 @@ settings:
 constraints:
   # What a model's operators must meet before any rule lowers them.
   - for: &lowered [convolution, dense, pooling, elementwise, reduction, resize, movement, tfl.TransposeConv,
-                   tfl.Softmax, Quantize, Reshape, Relabel, Flatten, Squeeze, Unsqueeze, npu_kernel, npu_addressing]
+                   tfl.Softmax, Reshape, Relabel, Flatten, npu_kernel, npu_addressing]
     require: all([t.dtype in dtypes for t in npu_feature_maps(node)])
     because: Its input and output must each be one of {dtypes}.
   - for: *lowered
@@ -36,6 +36,12 @@ constraints:
           tfl.Add, tfl.Sub, tfl.Mul, npu_kernel]
     require: npu_activation_name(node) in ["None", fused_activations...]
     because: A fused activation must be one of {fused_activations}.
+  - for: [tfl.ResizeBilinear, tfl.ResizeNearest]
+    require: npu_upscale_factors(node) in [[f, f] for f in [1, upscale_factors...]] or node.inputs[0].shape[1:3] == [1, 1]
+    because: The upscale factor must be one of {upscale_factors} for both axes, unless the input is 1x1 or keeps its size.
+  - for: [movement, tfl.ResizeBilinear]
+    require: all([t.quant == node.outputs[0].quant for t in npu_feature_maps(node)])
+    because: The quantisation must stay as it is.
 
   # The limits of the hardware.
   - for: [npu_kernel, npu_addressing]

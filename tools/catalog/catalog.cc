@@ -126,7 +126,8 @@ std::vector<Lowering> LoweringsFor(const rules::Library& library, const rules::T
     // A rule that calls no operator only drops or adjusts a node in a special case.
     if (called.empty()) continue;
     for (const rules::Operator* op : rule.pattern.root().operators) {
-      lowerings.push_back({rule.name, op, called});
+      // A rule may do part of the work, and leave the rest to itself.
+      lowerings.emplace_back(Lowering{rule.name, op, called}).into.erase(op);
     }
   }
   return lowerings;
@@ -157,6 +158,10 @@ Support SupportOf(const rules::Library& library, const rules::Target& target,
                   const rules::Operator& op, const Texts& rewrites) {
   Support support{FactsOf(op), target.accepts.Has(&op), rewrites};
   std::ranges::sort(support.rewrites);
+  for (const rules::Constraint& constraint : target.constraints) {
+    if (!constraint.operators.Has(&op)) continue;
+    support.constraints.push_back(Sentence(constraint.guard, target.sets));
+  }
   if (!support.is_accepted) return support;
   for (const rules::Rule& rule : library.rules()) {
     if (rule.kernel && target.Runs(rule.phase) && rule.Serves(target) &&
@@ -165,10 +170,6 @@ Support SupportOf(const rules::Library& library, const rules::Target& target,
     }
   }
   std::ranges::sort(support.kernels);
-  for (const rules::Constraint& constraint : target.constraints) {
-    if (!constraint.operators.Has(&op)) continue;
-    support.constraints.push_back(Sentence(constraint.guard, target.sets));
-  }
   return support;
 }
 

@@ -11,7 +11,8 @@ bool Compile(const compiler::Request& request, const std::string& folder) {
   compiler::Compiler compiler(request);
   compiler.Lower();
   backends::Compilation result = compiler.Compile();
-  result.files["report.json"] = compiler::ReportText(compiler.graph(), compiler.target(), result);
+  result.files["report.json"] =
+      compiler::ReportText(compiler.graph(), compiler.library(), compiler.target(), result);
   WriteFiles(folder, result.files);
 
   const std::vector<const ir::Node*> nodes = compiler.graph().Nodes();

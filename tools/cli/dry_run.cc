@@ -20,7 +20,7 @@ bool DryRun(const compiler::Request& request, const DryRunOptions& options) {
   }
 
   if (options.as_json) {
-    std::cout << explain::ForecastJson(forecast, options.shows_steps);
+    std::cout << explain::ForecastJson(forecast, compiler.library(), options.shows_steps);
   } else if (!options.as_dot) {
     std::cout << explain::ForecastText(forecast, options.shows_steps, options.shows_all);
   } else if (forecast.graph != nullptr) {

@@ -42,6 +42,7 @@ Compiler::Compiler(const Request& request) : request_(request), library_(request
   backends::CheckOptions(request.settings, *target_);
   options_.is_enabled = [disabled = RulesMatching(library_, request.disabled)](
                             const rules::Rule& rule) { return !disabled.contains(&rule); };
+  options_.allows_inexact = request.allows_inexact;
 
   formats::ImportOptions import = request.import;
   import.is_for_export = target_->accepts.Has(nullptr);

@@ -20,6 +20,7 @@ struct Request {
   std::vector<std::string> rule_paths;
   // Regular expressions for the whole names of rules to leave out.
   std::vector<std::string> disabled;
+  bool allows_inexact = false;
   // The .npy file for each input that is to be a constant, by the input's name.
   std::map<std::string, std::string> constants;
   formats::ImportOptions import;

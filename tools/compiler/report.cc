@@ -2,13 +2,15 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/rewrite/acceptance.h"
+
 namespace regraft::compiler {
 
 std::string JsonText(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-Json NodesJson(const ir::Graph& graph) {
+Json NodesJson(const ir::Graph& graph, const rules::Library& library) {
   Json nodes = Json::array();
   for (const ir::Node* node : graph.Nodes()) {
     const std::string& target = node->placement->target;
@@ -19,16 +21,18 @@ Json NodesJson(const ir::Graph& graph) {
                      {"kernel", node->kernel ? Json(node->kernel->rule) : Json()},
                      {"source_nodes", node->origin.SourceNodes()},
                      {"rules", node->origin.Rules()}});
+    const double steps = rewrite::InexactSteps(library, *node);
+    if (steps > 0) nodes.back()["inexact_steps"] = static_cast<int64_t>(steps);
   }
   return nodes;
 }
 
-std::string ReportText(const ir::Graph& graph, const rules::Target& target,
-                       const backends::Compilation& compilation) {
+std::string ReportText(const ir::Graph& graph, const rules::Library& library,
+                       const rules::Target& target, const backends::Compilation& compilation) {
   Json report = {{"target", target.name}};
   for (const auto& [name, value] : compilation.figures) report[name] = value;
   if (!compilation.notes.empty()) report["notes"] = compilation.notes;
-  report["nodes"] = NodesJson(graph);
+  report["nodes"] = NodesJson(graph, library);
   auto entry = report["nodes"].begin();
   for (const ir::Node* node : graph.Nodes()) {
     if (const auto own = compilation.node_figures.find(node->id);

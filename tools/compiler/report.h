@@ -16,10 +16,10 @@ using Json = nlohmann::ordered_json;
 std::string JsonText(const Json& json);
 
 // For each node of a lowered graph: its name, operator, placement and history.
-Json NodesJson(const ir::Graph& graph);
+Json NodesJson(const ir::Graph& graph, const rules::Library& library);
 
-std::string ReportText(const ir::Graph& graph, const rules::Target& target,
-                       const backends::Compilation& compilation);
+std::string ReportText(const ir::Graph& graph, const rules::Library& library,
+                       const rules::Target& target, const backends::Compilation& compilation);
 std::string FiguresText(const backends::Figures& figures);
 
 }  // namespace regraft::compiler

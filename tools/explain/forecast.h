@@ -26,7 +26,7 @@ struct Forecast {
 // Unless `shows_all`, a large model gets a summary that fits a screen.
 std::string ForecastText(const Forecast& forecast, bool shows_steps, bool shows_all);
 
-std::string ForecastJson(const Forecast& forecast, bool shows_steps);
+std::string ForecastJson(const Forecast& forecast, const rules::Library& library, bool shows_steps);
 
 }  // namespace regraft::explain
 

@@ -27,7 +27,8 @@ Json PhaseJson(const PhaseCounts& phase, const Trace& trace, bool shows_steps) {
 
 }  // namespace
 
-std::string ForecastJson(const Forecast& forecast, bool shows_steps) {
+std::string ForecastJson(const Forecast& forecast, const rules::Library& library,
+                         bool shows_steps) {
   Json json = {{"target", forecast.target},
                {"error", forecast.error ? Json(forecast.error->what()) : Json()}};
   for (const auto& [name, value] : forecast.figures) json[name] = value;
@@ -35,7 +36,8 @@ std::string ForecastJson(const Forecast& forecast, bool shows_steps) {
   for (const PhaseCounts& phase : forecast.trace.phases()) {
     json["phases"].push_back(PhaseJson(phase, forecast.trace, shows_steps));
   }
-  json["nodes"] = forecast.graph == nullptr ? Json::array() : compiler::NodesJson(*forecast.graph);
+  json["nodes"] =
+      forecast.graph == nullptr ? Json::array() : compiler::NodesJson(*forecast.graph, library);
   return compiler::JsonText(json);
 }
 

@@ -56,8 +56,10 @@ Trial TryRule(const rules::Library& library, const rules::Rule& rule, const Witn
               const std::function<bool(const rules::Rule&)>& joins) {
   Observer observer(rule);
   const rewrite::Options options{
-      [&](const Event& event) { observer.Hear(event); },
-      [&](const rules::Rule& other) { return &other == &rule || (joins && joins(other)); }};
+      .listener = [&](const Event& event) { observer.Hear(event); },
+      .is_enabled =
+          [&](const rules::Rule& other) { return &other == &rule || (joins && joins(other)); },
+      .allows_inexact = true};
   ir::Graph graph = witness.graph.Clone();
   if (rule.phase == rules::Phase::kSimplify && !joins) {
     rewrite::Session session(library, options);

@@ -38,5 +38,87 @@ tests:
     graph: tfl.Add(a, b, quant=q(2, 0))
     refused: Only one operand may be broadcast
 ---
+rule: npu-multiply
+doc: The NPU scales a product as TFLite does.
+phase: legalize
+targets: [ethos-u]
+match: y = tfl.Mul(a, b, clamp=clamp)
+let:
+  gain: float64(a.scale) * b.scale / y.scale
+  images: broadcast_images(a, b)
+where:
+  - require: are_quantized_maps([a, b, y])
+    because: The tensors must be quantised, with 8 or 16 bits.
+  - require: scales_without_overflow(farthest_steps(a) * farthest_steps(b), gain)
+    because: The output's scale is so small that the scaled product could overflow.
+rewrite: |
+  let multiplier, shift = npu_gain(gain)
+  let result = npu.Elementwise(
+    Reshape(a, shape=images[0]), Reshape(b, shape=images[1]), mode="mul", x_zero_point=a.zero_point,
+    x2_zero_point=b.zero_point, multiplier=multiplier, shift=shift, y_zero_point=y.zero_point,
+    clamp=stored_clamp(clamp, y), quant=y.quant)
+  Reshape(result, shape=y.shape)
+tests:
+  - given: {a: "int8[1,3,4,8] q(0.1, 3)", b: "int8[8] q(0.03, -20)"}
+    graph: tfl.Mul(a, b, clamp=[0, 6], quant=q(0.2, -100))
+    becomes: Reshape(npu.Elementwise(_, _, mode="mul", clamp=[-100, -70]))
+  - given: {a: "int16[5] q(0.001, 0)", b: "const int16[] q(0.003, 0)"}
+    graph: tfl.Mul(a, b, quant=q(0.1, 0))
+  - given: {a: "int32[4]", b: "int32[4]"}
+    graph: tfl.Mul(a, b)
+    refused: must be quantised
+  - given: {a: "int8[4] q(1, 0)", b: "int8[4] q(1, 0)"}
+    graph: tfl.Mul(a, b, quant=q(1e-6, 0))
+    refused: could overflow
+---
+rule: npu-int32-arithmetic
+doc: The NPU adds, subtracts and multiplies int32. It saturates a result that overflows, which TFLite leaves undefined.
+phase: legalize
+targets: [ethos-u]
+priority: -1
+match: y = (tfl.Add | tfl.Sub | tfl.Mul)(a, b, clamp=clamp)
+let:
+  images: broadcast_images(a, b)
+where:
+  - require: y.dtype == int32 and not y.is_quantized
+    because: The tensors must be quantised, or plain int32.
+  - require: clamp == [-inf, inf]
+    because: An int32 result must have no fused activation.
+rewrite: |
+  let mode = y.op == "tfl.Add" ? "add" : y.op == "tfl.Sub" ? "sub" : "mul"
+  Reshape(npu.Elementwise(Reshape(a, shape=images[0]), Reshape(b, shape=images[1]), mode=mode), shape=y.shape)
+tests:
+  - given: {a: "int32[2,4] in [-9000, 9000]", b: "int32[4] in [-9000, 9000]"}
+    graph: tfl.Sub(a, b)
+    becomes: Reshape(npu.Elementwise(_, _, mode="sub"))
+  - given: {a: "int8[4] q(1, 0)"}
+    graph: tfl.Add(a, a, quant=q(2, 0))
+    refused: or plain int32
+  - given: {a: "int32[4] in [-9000, 9000]"}
+    graph: tfl.Mul(a, a, clamp=[0, 6])
+    refused: no fused activation
+---
+rule: npu-extremum
+doc: With one quantisation, the larger stored value is the larger value.
+phase: legalize
+targets: [ethos-u]
+match: y = (tfl.Maximum | tfl.Minimum)(a, b)
+let:
+  images: broadcast_images(a, b)
+where:
+  - require: y.dtype != int32
+    because: The tensors must have 8 or 16 bits.
+rewrite: |
+  let result = npu.Elementwise(Reshape(a, shape=images[0]), Reshape(b, shape=images[1]),
+                               mode=y.op == "tfl.Maximum" ? "max" : "min", quant=y.quant)
+  Reshape(result, shape=y.shape)
+tests:
+  - given: {a: "int8[3,4] q(0.1, 3)", b: "int8[3,1] q(0.1, 3)"}
+    graph: tfl.Minimum(a, b, quant=a.quant)
+    becomes: Reshape(npu.Elementwise(_, _, mode="min"))
+  - given: {a: "int32[4]", b: "int32[4]"}
+    graph: tfl.Maximum(a, b)
+    refused: 8 or 16 bits
+---
 functions: |
   fn are_quantized_maps(tensors: tensors) { all([t.is_quantized and t.dtype.bits <= 16 for t in tensors]) }

@@ -13,10 +13,7 @@ where:
   - require: groups <= 64
     because: There must be at most 64 groups.
 rewrite: |
-  let rows = groups == 1 ? x : Reshape(x, shape=image_shape(x.shape))
-  let inputs = groups == 1 ? [x] : [
-    Reshape(npu.Slice(rows, starts=[0, 0, g * depth], size=[rows.shape[1:3]..., depth]), shape=[x.shape[:3]..., depth])
-    for g < groups]
+  let inputs = groups == 1 ? [x] : Split(x, axis=3, split=repeat(depth, groups))
   let parts = [
     npu.Conv(inputs[g], tensor<w.dtype>(m < units, k... < w.shape[1:]) { w[g * units + m, k...] },
              npu_records(node, g * units, (g + 1) * units)..., size=y.shape[1:3], strides=strides,
@@ -40,6 +37,9 @@ tests:
   - given: {x: "int16[1,3,3,2] q(0.001, 0)", w: "const int8[3,2,2,2] q(0.01, 0)", b: "const int32[3] in [-9000, 9000]"}
     graph: tfl.Conv2D(x, w, b, quant=q(0.004, 0))
     becomes: npu.Conv(x, _, _, _, _, rounding="double")
+  - given: {x: "int8[1,3,3,4] q(0.1, 5)", w: "const int8[6,2,2,2] q(0.01, 0)", b: "const int32[6] in [-900, 900]"}
+    graph: tfl.Conv2D(x, w, b, quant=q(0.3, 0))
+    becomes: npu.Assemble(npu.Conv(npu.Slice(x), _, _, _, _), npu.Conv(npu.Slice(x, starts=[0, 0, 2]), _, _, _, _))
   - given: {x: "int8[1,1,1,65] q(0.1, 0)", w: "const int8[65,1,1,1] q(0.01, 0)"}
     graph: tfl.Conv2D(x, w, quant=q(0.3, 0))
     refused: at most 64 groups

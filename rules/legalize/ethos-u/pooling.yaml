@@ -7,7 +7,7 @@ match: y = (tfl.MaxPool2D | tfl.AveragePool2D)(x, kernel=kernel, strides=strides
 rewrite: |
   require_same_steps(x, y)
   npu.Pool(x, mode=y.op == "tfl.MaxPool2D" ? "max" : "mean", kernel=kernel, size=y.shape[1:3],
-           strides=npu_strides(strides, y), pads=pads[:2], clamp=stored_clamp(clamp, y))
+           strides=strides, rounding="natural", pads=pads[:2], clamp=stored_clamp(clamp, y))
 tests:
   - given: {x: "int8[1,5,6,3] q(0.1, -7)"}
     graph: tfl.MaxPool2D(x, kernel=[3, 2], strides=[2, 1], pads=[1, 0, 1, 1], clamp=[0, 6])
@@ -21,7 +21,3 @@ tests:
   - given: {x: "int8[1,9,9,1] q(0.1, 0)"}
     graph: tfl.AveragePool2D(x, kernel=[9, 9], pads=[4, 4, 4, 4])
     refused: at most 8x8
----
-functions: |
-  # A stride that is never taken may as well be 1.
-  fn npu_strides(strides: ints, y: tensor) { [y.shape[1 + d] == 1 ? 1 : strides[d] for d < 2] }

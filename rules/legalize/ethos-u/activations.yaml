@@ -1,0 +1,151 @@
+# Activations that the NPU computes. tables.yaml has all the others.
+format: 1
+rule: npu-rescale
+doc: A copy can change the scale and the zero point, and clamp.
+phase: legalize
+targets: [ethos-u]
+match: y = (tfl.Quantize | tfl.Relu | tfl.Relu6)(x, to=_)
+let:
+  gain: 'y.op == "tfl.Relu6" ? 1.0 : float64(x.scale) / y.scale'
+  limits: |
+    y.op == "tfl.Relu6" ? stored_clamp([0.0, 6.0], x) : stored_clamp([y.op == "tfl.Relu" ? 0.0 : -inf, inf], y)
+where:
+  - require: are_quantized_maps([x, y])
+    because: The tensors must be quantised, with 8 or 16 bits.
+  - require: scales_without_overflow(farthest_steps(x), gain)
+    because: The output's scale is so small that a scaled value could overflow.
+rewrite: |
+  let multiplier, shift = gain == 1 ? [1, 0] : npu_gain(gain)
+  let zeros = gain == 1 and x.zero_point == y.zero_point ? [0, 0] : [x.zero_point, y.zero_point]
+  let result = npu.Pool(Reshape(x, shape=image_shape(x.shape)), x_zero_point=zeros[0], y_zero_point=zeros[1],
+                        multiplier=multiplier, shift=shift, dtype=y.dtype, clamp=limits, quant=y.quant)
+  Reshape(result, shape=y.shape)
+tests:
+  - given: {x: "int8[4,16] q(0.5, 10)"}
+    graph: tfl.Relu(x, quant=q(0.3, -100))
+    becomes: Reshape(npu.Pool(_, clamp=[-100, 127]))
+  - given: {x: "int16[16] q(0.001, 0)"}
+    graph: tfl.Relu6(x)
+    becomes: Reshape(npu.Pool(_, multiplier=1, clamp=[0, 6000]))
+  - given: {x: "int16[64] q(0.001, 0)"}
+    graph: tfl.Quantize(x, to=int8, quant=q(0.3, 7))
+  - given: {x: "int8[4] q(0.5, 0)"}
+    graph: tfl.Quantize(x, to=int32, quant=q(0.3, 7))
+    refused: with 8 or 16 bits
+  - given: {x: "int16[4] q(1, 0)"}
+    graph: tfl.Relu(x, quant=q(1e-6, 0))
+    refused: could overflow
+---
+rule: npu-abs
+doc: The NPU scales a magnitude as TFLite does.
+phase: legalize
+targets: [ethos-u]
+match: y = tfl.Abs(x)
+let:
+  gain: float64(x.scale) / y.scale
+where:
+  - require: are_quantized_maps([x, y]) and scales_without_overflow(farthest_steps(x), gain)
+    because: The tensors must be quantised, with scales at which no value overflows.
+rewrite: |
+  let multiplier, shift = npu_gain(gain)
+  let result = npu.Elementwise(Reshape(x, shape=image_shape(x.shape)), mode="abs", x_zero_point=x.zero_point,
+                               multiplier=multiplier, shift=shift, y_zero_point=y.zero_point, quant=y.quant)
+  Reshape(result, shape=y.shape)
+tests:
+  - given: {x: "int8[4,16] q(0.5, 10)"}
+    graph: tfl.Abs(x, quant=q(0.3, -128))
+    becomes: Reshape(npu.Elementwise(_, mode="abs"))
+  - given: {x: "int16[4] q(1, 0)"}
+    graph: tfl.Abs(x, quant=q(1e-6, 0))
+    refused: no value overflows
+---
+rule: npu-leaky-relu
+doc: The NPU can scale only the negative values. With any other gains, a LeakyRelu is a Prelu.
+phase: legalize
+targets: [ethos-u]
+match: y = tfl.LeakyRelu(x, alpha=alpha)
+where:
+  - require: x.dtype == int16 and x.is_quantized
+    because: The input must be quantised int16; an 8-bit one gets a table.
+rewrite: |
+  let multiplier, shift = npu_gain(float64(x.scale) * abs(alpha) / y.scale)
+  let sign = with_quant(tensor<int8>([alpha < 0 ? -1 : int(alpha > 0)]), q(alpha == 0 ? 1.0 : abs(alpha), 0))
+  let image = Reshape(x, shape=image_shape(x.shape))
+  let result = x.quant == y.quant and alpha >= 0 and alpha < 1
+    ? npu.Elementwise(image, mode="leaky_relu", multiplier=multiplier, shift=shift, quant=y.quant)
+    : tfl.Prelu(image, sign, quant=y.quant)
+  Reshape(result, shape=y.shape)
+tests:
+  - given: {x: "int16[64] q(0.001, 0)"}
+    graph: tfl.LeakyRelu(x, alpha=0.1)
+    becomes: Reshape(npu.Elementwise(_, mode="leaky_relu"))
+  - given: {x: "int16[64] q(0.001, 0)"}
+    graph: tfl.LeakyRelu(x, alpha=-0.3, quant=q(0.0007, 0))
+    becomes: Reshape(npu.Elementwise(_, _, mode="add"))
+  - given: {x: "int8[4] q(0.1, 3)"}
+    graph: tfl.LeakyRelu(x, alpha=0.1)
+    refused: gets a table
+---
+rule: npu-prelu
+doc: The positive and the negative part are scaled apart. One of them is always zero, so their sum is exact.
+phase: legalize
+targets: [ethos-u]
+match: y = tfl.Prelu(x, slope)
+let:
+  gain: float64(x.scale) / y.scale
+  slope_gain: float64(x.scale) * slope.scale / y.scale
+  images: broadcast_images(x, slope)
+where:
+  - require: slope.is_const or slope.dtype == x.dtype
+    because: The slope of an int16 input must be a constant.
+  - require: |
+      are_quantized_maps([x, slope, y]) and scales_without_overflow(farthest_steps(x), gain)
+        and scales_without_overflow(farthest_steps(x) * farthest_steps(slope), slope_gain)
+    because: The tensors must be quantised, with scales at which no value overflows.
+rewrite: |
+  let image = Reshape(x, shape=images[0])
+  let slopes = slope.is_const ? reshape(tensor<x.dtype>(values(slope)), images[1]) : Reshape(slope, shape=images[1])
+  let zero = y.zero_point
+  let above = npu.Pool(image, x_zero_point=x.zero_point, y_zero_point=zero, multiplier=npu_gain(gain)[0],
+                       shift=npu_gain(gain)[1], clamp=[zero, y.dtype.max])
+  let below = npu.Elementwise(npu.Pool(image, clamp=[x.dtype.min, x.zero_point]), slopes, mode="mul",
+                              x_zero_point=x.zero_point, x2_zero_point=slope.zero_point, y_zero_point=zero,
+                              multiplier=npu_gain(slope_gain)[0], shift=npu_gain(slope_gain)[1])
+  Reshape(npu.Elementwise(above, below, mode="add", x_zero_point=zero, x2_zero_point=zero, y_zero_point=zero,
+                          quant=y.quant), shape=y.shape)
+tests:
+  - given: {x: "int8[1,3,4,4] q(0.1, 9)", slope: "const int8[1,1,4] q(0.01, -3)"}
+    graph: tfl.Prelu(x, slope, quant=q(0.08, -20))
+    becomes: Reshape(npu.Elementwise(npu.Pool(_), npu.Elementwise(_, _, mode="mul"), mode="add"))
+  - given: {x: "int16[4] q(0.1, 0)", slope: "int8[4] q(0.01, 0)"}
+    graph: tfl.Prelu(x, slope, quant=x.quant)
+    refused: must be a constant
+  - given: {x: "int8[4] q(1, 0)", slope: "int8[4] q(1, 0)"}
+    graph: tfl.Prelu(x, slope, quant=q(1e-6, 0))
+    refused: no value overflows
+---
+rule: npu-squash
+doc: The NPU's own tanh and sigmoid are those of TFLite's int16 kernels.
+phase: legalize
+targets: [ethos-u]
+match: y = (tfl.Tanh | tfl.Logistic)(x)
+where:
+  - require: x.dtype == int16 and x.is_quantized
+    because: The input must be quantised int16; an 8-bit one gets a table.
+rewrite: |
+  require_steps([x, y], [int16])
+  require_output_steps(y, 32768, 0)
+  let multiplier, shift = table_gain(x, y.op == "tfl.Tanh" ? [11, 12] : [12])
+  let result = npu.Pool(Reshape(x, shape=image_shape(x.shape)), multiplier=multiplier, shift=shift,
+                        activation=y.op == "tfl.Tanh" ? "tanh" : "sigmoid", quant=y.quant)
+  Reshape(result, shape=y.shape)
+tests:
+  - given: {x: "int16[64] q(0.0003, 0)"}
+    graph: tfl.Tanh(x, quant=q(1.0 / 32768, 0))
+    becomes: Reshape(npu.Pool(_, activation="tanh"))
+  - given: {x: "int16[64] q(1.0 / 4096, 0)"}
+    graph: tfl.Logistic(x, quant=q(1.0 / 32768, 0))
+    becomes: Reshape(npu.Pool(_, activation="sigmoid", multiplier=3, shift=0))
+  - given: {x: "int8[4] q(0.1, 0)"}
+    graph: tfl.Tanh(x, quant=q(1.0 / 128, 0))
+    refused: gets a table

@@ -1,0 +1,131 @@
+format: 1
+rule: npu-sum-channels
+doc: A sum over the last axes is a 1x1 convolution with weights of 1.
+phase: legalize
+targets: [ethos-u]
+priority: 2
+match: y = (tfl.Mean | tfl.Sum)(x, axes=axes, keepdims=_)
+let:
+  parts: reduction_parts(x, axes)
+  count: parts[1]
+  image: "x.shape[-1:] == [count] ? image_shape(x.shape) : [1, 1, parts[0], count]"
+where:
+  - require: parts[2] == 1 and count <= 4096
+    because: The axes must be the last ones, with at most 4096 elements.
+rewrite: |
+  let sums = npu.Conv(Reshape(x, shape=image), ones([1, 1, 1, count]), npu_uniform_records(1, reduction_gain(node)...)...,
+                      size=image[1:3], x_zero_point=x.zero_point, y_zero_point=y.zero_point, quant=y.quant)
+  Reshape(sums, shape=y.shape)
+tests:
+  - given: &cube {x: "int8[2,3,10] q(0.5, 9)"}
+    graph: tfl.Sum(x, axes=[2], quant=q(2, -4))
+    becomes: Reshape(npu.Conv(Reshape(x, shape=[1, 2, 3, 10]), _, _, _, _))
+  - given: *cube
+    graph: tfl.Mean(x, axes=[1], quant=q(0.3, -4))
+    refused: must be the last ones
+---
+rule: npu-sum-window
+doc: A sum over neighbouring axes is a depthwise convolution with weights of 1. A mean's division is part of its scale.
+phase: legalize
+targets: [ethos-u]
+priority: 1
+match: y = (tfl.Mean | tfl.Sum)(x, axes=axes, keepdims=_)
+let:
+  parts: reduction_parts(x, axes)
+  kernel: reduction_kernel(x, axes, 64)
+where:
+  - require: product(kernel) <= 4096
+    because: The axes must have at most 4096 elements.
+rewrite: |
+  let image = Reshape(x, shape=[1, parts[0] * kernel[0], kernel[1], parts[2]])
+  let sums = npu.Depthwise(image, ones([1, kernel..., parts[2]]), npu_uniform_records(parts[2], reduction_gain(node)...)...,
+                           size=[parts[0], 1], x_zero_point=x.zero_point, y_zero_point=y.zero_point, quant=y.quant)
+  Reshape(sums, shape=y.shape)
+tests:
+  - given: {x: "int8[1,7,5,4] q(0.5, 9)"}
+    graph: tfl.Mean(x, axes=[1, 2], quant=q(0.1, -4))
+    becomes: Reshape(npu.Depthwise(Reshape(x, shape=[1, 7, 5, 4]), _, _, _, _))
+  - given: {x: "int16[3,5,4] q(0.5, 0)"}
+    graph: tfl.Sum(x, axes=[1], keepdims=true, quant=q(3, 0))
+  - given: {x: "int8[2,3,4] q(0.5, 9)"}
+    graph: tfl.Mean(x, axes=[0, 2], quant=x.quant)
+    refused: next to each other
+  - given: {x: "int8[65,64,1] q(0.5, 9)"}
+    graph: tfl.Mean(x, axes=[0, 1], quant=x.quant)
+    refused: at most 4096 elements
+---
+rule: npu-sum-in-strips
+doc: A sum that is too large for one kernel is made in strips of rows, whose int32 totals are then added and scaled.
+phase: legalize
+targets: [ethos-u]
+match: y = (tfl.Mean | tfl.Sum)(x, axes=axes, keepdims=_)
+let:
+  parts: reduction_parts(x, axes)
+  kernel: reduction_kernel(x, axes, 65535)
+  depth: parts[2]
+  rows: min(64, 4096 / kernel[1])
+where:
+  - require: parts[0] == 1 and kernel[1] <= 4096
+    because: To sum more than 4096 elements, the axes must be the first ones, and each row have at most 4096.
+rewrite: |
+  let image = Reshape(x, shape=[1, kernel..., depth])
+  let strips = [npu.Slice(image, starts=[k * rows, 0, 0], size=[min(rows, kernel[0] - k * rows), kernel[1], depth])
+                for k < ceil_div(kernel[0], rows)]
+  let totals = [npu.Depthwise(strip, ones(strip.shape), npu_uniform_records(depth, 1, 0)..., size=[1, 1],
+                              x_zero_point=x.zero_point, dtype=int32) for strip in strips]
+  let side_by_side = Concat([Reshape(total, shape=[1, 1, depth, 1]) for total in totals]..., axis=3)
+  let multiplier, shift = reduction_gain(node)
+  Reshape(npu.Pool(side_by_side, mode="reduce_sum", multiplier=multiplier, shift=shift, dtype=y.dtype,
+                   y_zero_point=y.zero_point, quant=y.quant), shape=y.shape)
+tests:
+  - given: {x: "int8[1,66,63,2] q(0.5, 9)"}
+    graph: tfl.Mean(x, axes=[1, 2], quant=q(0.1, -4))
+    becomes: Reshape(npu.Pool(npu.Assemble(_, _), mode="reduce_sum"))
+  - given: {x: "int8[2,3,4] q(0.5, 9)"}
+    graph: tfl.Sum(x, axes=[1], quant=x.quant)
+    refused: must be the first ones
+---
+rule: npu-reduce-max
+doc: The largest over neighbouring axes is a maximum pooling.
+phase: legalize
+targets: [ethos-u]
+match: y = tfl.ReduceMax(x, axes=axes, keepdims=_)
+let:
+  parts: reduction_parts(x, axes)
+  kernel: reduction_kernel(x, axes, 256)
+rewrite: |
+  let image = Reshape(x, shape=[1, parts[0] * kernel[0], kernel[1], parts[2]])
+  Reshape(npu.Pool(image, mode="max", kernel=kernel, size=[parts[0], 1], quant=y.quant), shape=y.shape)
+tests:
+  - given: {x: "int8[1,3,5,4] q(0.5, 9)"}
+    graph: tfl.ReduceMax(x, axes=[1, 2], quant=x.quant)
+    becomes: Reshape(npu.Pool(_, kernel=[3, 5]))
+---
+functions: |
+  fn ones(shape: ints) { tensor<int8>(_... < shape) { 1 } }
+
+  # How many elements the axes before the reduced ones have, those themselves, and the ones after.
+  fn reduction_parts(x: tensor, axes: ints) {
+    let long = [axis for axis in axes if x.shape[axis] > 1]
+    let first = min([long..., x.rank])
+    let parts = around_axes(x.shape, first, max([first, (long + 1)...]) - first)
+    require parts[1] == product(x.shape[axes]), "The axes must be next to each other."
+    parts
+  }
+
+  # A window over the reduced axes. It keeps the first as its height if it can, which spares a change of shape.
+  fn reduction_kernel(x: tensor, axes: ints, most_rows: int) {
+    let before, count, _ = reduction_parts(x, axes)
+    let height = [[size for size in x.shape[axes] if size > 1]..., 1][0]
+    before == 1 and height <= most_rows ? [height, count / height] : [1, count]
+  }
+
+  # [multiplier, shift] from the total of a tfl.Sum or a tfl.Mean to its result.
+  fn reduction_gain(node: node) {
+    let x = node.inputs[0]
+    let count = product(x.shape[node.axes])
+    let multiplier, shift = quantize_multiplier(float64(x.scale) / node.outputs[0].scale)
+    let room = node.op == "tfl.Mean" ? min(bit_length(count) - 1, 31 + shift) : 0
+    require count * farthest_steps(x) <= int32.max >> max(shift - room, 0), "The scaled total could overflow."
+    [node.op == "tfl.Mean" ? (multiplier << room) / count : multiplier, 31 - shift + room]
+  }
