@@ -5,3 +5,5 @@ phases: [simplify, legalize, specialize]
 sets:
   # [bits, fraction bits] in which a quantised model with no input quantiser reads its input. Empty keeps floats.
   fixed_point_inputs: []
+  # Pruning leaves a multiple of this many channels, since kernels take several at a time.
+  channel_multiple: [4]

@@ -50,6 +50,7 @@ quantized_compute: |
     let steps = rescale_total(total + (b[m] else 0), type, multipliers[m], shifts[m], rounding)
     activate_stored(steps, clamp, y)
   }
+bounds: layer_result_bounds(x, w, b, y, pads, 0)
 tflite:
   op: CONV_2D
   options:
@@ -139,6 +140,7 @@ quantized_compute: |
     let steps = rescale_total(total + (b[m] else 0), type, multipliers[m], shifts[m], rounding)
     activate_stored(steps, clamp, y)
   }
+bounds: layer_result_bounds(x, w, b, y, pads, 3)
 tflite:
   op: DEPTHWISE_CONV_2D
   options:

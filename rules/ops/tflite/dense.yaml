@@ -40,6 +40,7 @@ quantized_compute: |
     let steps = rescale_total(total + (b[m] else 0), type, multipliers[m], shifts[m], rounding)
     activate_stored(steps, clamp, y)
   }
+bounds: layer_result_bounds(x, w, b, y, [0], 0)
 tflite:
   op: FULLY_CONNECTED
   options: {activation: int8, weights_format: int8, keep_num_dims: bool}

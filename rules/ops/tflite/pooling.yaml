@@ -25,6 +25,7 @@ quantized_compute: |
     let count = cells_inside(x, p, kernel, strides, pads)
     min(max((total + (total > 0 ? count / 2 : -(count / 2))) / count, low), high)
   }
+bounds: pool_result_bounds(x, y, clamp)
 tflite:
   op: AVERAGE_POOL_2D
   options: {padding: int8, stride_w: int32, stride_h: int32, filter_w: int32, filter_h: int32, activation: int8}
@@ -59,6 +60,7 @@ quantized_compute: |
   require_same_steps(x, y)
   let low, high = stored_clamp(clamp, y)
   y[n, p..., c] = min(max(largest_in_window(x, n, p, c, kernel, strides, pads), low), high)
+bounds: pool_result_bounds(x, y, clamp)
 tflite:
   op: MAX_POOL_2D
   options: {padding: int8, stride_w: int32, stride_h: int32, filter_w: int32, filter_h: int32, activation: int8}
