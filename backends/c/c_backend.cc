@@ -16,42 +16,61 @@ void CheckRamLimit(const Settings& settings, const MemoryPlan& plan) {
       plan.busiest == nullptr ? "" : " The most is alive at " + plan.busiest->Describe() + "."));
 }
 
+Compilation Generate(const Job& job, bool marks_calls) {
+  const std::string& name = job.settings.name;
+  c::CheckModelName(name);
+  std::vector<c::NodeFunction> functions;
+  std::vector<Step> steps;
+  for (const ir::Node* node : job.graph.Nodes()) {
+    WithContext([&] { return node->Describe(); }, [&] { functions.emplace_back(*node); });
+    steps.push_back(functions.back().step());
+  }
+  const MemoryPlan plan = job.plan != nullptr
+                              ? *job.plan
+                              : PlanMemory(job.graph, steps, job.target.NumberSetting("alignment"));
+  CheckRamLimit(job.settings, plan);
+
+  c::SourceFile file(name);
+  c::ReserveInterface(name, job.graph, file.identifiers());
+  if (marks_calls) file.Append(absl::StrCat("void ", c::kProfileMark, "(void);\n"));
+  std::string calls;
+  for (size_t k = 0; k < functions.size(); ++k) {
+    calls += functions[k].Print(plan, k, file);
+    if (marks_calls) absl::StrAppend(&calls, "  ", c::kProfileMark, "();\n");
+  }
+  c::PrintInterface(name, job.graph, plan, calls, file);
+
+  const std::string heading = Comment(
+      absl::StrCat("The model ", name, ", as regraft compiled it for ", job.target.name, "."));
+  Compilation compilation{
+      file.Files(heading),
+      {{"ram_bytes", plan.arena_bytes}, {"constant_bytes", file.constant_bytes()}}};
+  compilation.files[name + ".h"] = heading + c::PrintHeader(name, job.graph, plan);
+  return compilation;
+}
+
+Job ForHarness(Job job) {
+  if (const std::optional<std::string> missing = c::MissingTool(job.target)) throw Error(*missing);
+  job.settings.name = c::kHarnessModelName;
+  return job;
+}
+
 class CBackend : public Backend {
  public:
-  Compilation Compile(const Job& job) const override {
-    const std::string& name = job.settings.name;
-    c::CheckModelName(name);
-    std::vector<c::NodeFunction> functions;
-    std::vector<Step> steps;
-    for (const ir::Node* node : job.graph.Nodes()) {
-      WithContext([&] { return node->Describe(); }, [&] { functions.emplace_back(*node); });
-      steps.push_back(functions.back().step());
-    }
-    const MemoryPlan plan =
-        job.plan != nullptr ? *job.plan
-                            : PlanMemory(job.graph, steps, job.target.NumberSetting("alignment"));
-    CheckRamLimit(job.settings, plan);
-
-    c::SourceFile file(name);
-    c::ReserveInterface(name, job.graph, file.identifiers());
-    std::string calls;
-    for (size_t k = 0; k < functions.size(); ++k) calls += functions[k].Print(plan, k, file);
-    c::PrintInterface(name, job.graph, plan, calls, file);
-
-    const std::string heading = Comment(
-        absl::StrCat("The model ", name, ", as regraft compiled it for ", job.target.name, "."));
-    Compilation compilation{
-        file.Files(heading),
-        {{"ram_bytes", plan.arena_bytes}, {"constant_bytes", file.constant_bytes()}}};
-    compilation.files[name + ".h"] = heading + c::PrintHeader(name, job.graph, plan);
-    return compilation;
-  }
+  Compilation Compile(const Job& job) const override { return Generate(job, false); }
 
   Outcome Run(const Job& job, const std::vector<ir::Tensor>& inputs) const override {
-    if (const std::optional<std::string> missing = MissingTool(job.target)) throw Error(*missing);
-    Job renamed = job;
-    renamed.settings.name = c::kHarnessModelName;
-    return c::BuildAndRun(job, Compile(renamed).files, inputs);
+    return c::BuildAndRun(job, Compile(ForHarness(job)).files, inputs);
+  }
+
+  std::map<size_t, Figures> Profile(const Job& job,
+                                    const std::vector<ir::Tensor>& inputs) const override {
+    const std::vector<Figures> intervals =
+        c::MeasureIntervals(job, Generate(ForHarness(job), true).files, inputs);
+    std::map<size_t, Figures> figures;
+    auto interval = intervals.begin();
+    for (const ir::Node* node : job.graph.Nodes()) figures[node->id] = *interval++;
+    return figures;
   }
 
   int64_t ScratchBytes(const ir::Node& node) const override {

@@ -1,11 +1,17 @@
 #include "backends/c/runner.h"
 
+#include <algorithm>
 #include <array>
+#include <fstream>
+#include <numeric>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "backends/c/cycle_estimate.h"
+#include "backends/number_table.h"
 #include "engine/base/process.h"
+#include "engine/base/text.h"
 
 namespace regraft::backends::c {
 namespace {
@@ -46,11 +52,11 @@ Command BoardOptions(const rules::Target& target, const std::string& runtime) {
   return With(options, {"-T", runtime + "/board.ld"});
 }
 
-void Build(const rules::Target& target, const std::string& folder) {
+void Build(const rules::Target& target, const std::string& harness, const std::string& folder) {
   const std::string runtime = ResourcePath("c-runtime");
   const Command compile = With(target.Setting("compiler"), {"-std=c99", "-I.", "-c", "net.c"});
   Command link = With(target.Setting(target.settings.contains("linker") ? "linker" : "compiler"),
-                      {"-std=c99", "-I.", "-o", "program", runtime + "/harness.c", "net.o"});
+                      {"-std=c99", "-I.", "-o", "program", runtime + "/" + harness, "net.o"});
   link =
       With(link, IsEmulated(target) ? BoardOptions(target, runtime) : Command{runtime + "/host.c"});
   for (const Command& step : {compile, With(link, {"-lm"})}) {
@@ -70,6 +76,8 @@ void Build(const rules::Target& target, const std::string& folder) {
 class Results {
  public:
   explicit Results(std::string bytes) : bytes_(std::move(bytes)) {}
+
+  bool empty() const { return next_ == bytes_.size(); }
 
   int64_t Number() { return ir::LoadElement(ir::kInt64, Take(sizeof(int64_t)).data(), 0).integer; }
 
@@ -91,6 +99,59 @@ class Results {
   size_t next_ = 0;
 };
 
+std::string BytesOf(const std::vector<ir::Tensor>& tensors) {
+  return Join(tensors, "", [](const ir::Tensor& tensor) { return tensor.bytes(); });
+}
+
+// The sources and a harness, built in a folder of their own.
+class Program {
+ public:
+  Program(const Job& job, FileSet sources, const std::string& harness) : target_(job.target) {
+    sources["ports.h"] = PortsHeader(job.graph);
+    WriteFiles(folder_.path(), sources);
+    Build(target_, harness, folder_.path());
+  }
+
+  Results Run(const Command& emulator_options = {}) const {
+    const ProcessResult run = RunProcess(
+        IsEmulated(target_)
+            ? With(With(target_.Setting("emulator"), emulator_options), {"-kernel", "program"})
+            : Command{folder_ / "program"},
+        folder_.path());
+    if (run.status == kRequirementFailed) {
+      throw Refusal("the generated code refused these inputs. `--target reference` says why.");
+    }
+    if (run.status != 0) {
+      throw Error(
+          absl::StrCat("the generated program ended with status ", run.status, ": ", run.output));
+    }
+    return Results(ReadFile(folder_ / "outputs.bin"));
+  }
+
+  std::vector<int64_t> CyclesBetweenMarks(const Timings& timings) const {
+    Run(TraceOptions("trace.log"));
+    std::ifstream log(folder_ / "trace.log");
+    return CyclesBetween(kProfileMark, log, timings);
+  }
+
+ private:
+  const rules::Target& target_;
+  TemporaryFolder folder_;
+};
+
+// The shortest that each interval between readings of the clock took in any of the runs.
+std::vector<int64_t> ShortestIntervals(Results results, size_t runs) {
+  std::vector<int64_t> readings;
+  while (!results.empty()) readings.push_back(results.Number());
+  const size_t each = readings.size() / runs;
+  std::vector<int64_t> intervals(each - 1, std::numeric_limits<int64_t>::max());
+  for (size_t k = 0; k + 1 < readings.size(); ++k) {
+    if (k % each + 1 == each) continue;
+    intervals[k % each] = std::min(intervals[k % each], readings[k + 1] - readings[k]);
+  }
+  return intervals;
+}
+
 }  // namespace
 
 std::optional<std::string> MissingTool(const rules::Target& target) {
@@ -103,26 +164,8 @@ std::optional<std::string> MissingTool(const rules::Target& target) {
 }
 
 Outcome BuildAndRun(const Job& job, FileSet sources, const std::vector<ir::Tensor>& inputs) {
-  sources["ports.h"] = PortsHeader(job.graph);
-  std::string& input_bytes = sources["inputs.bin"];
-  for (const ir::Tensor& input : inputs) input_bytes += input.bytes();
-  const TemporaryFolder folder;
-  WriteFiles(folder.path(), sources);
-  Build(job.target, folder.path());
-
-  const ProcessResult run = RunProcess(
-      IsEmulated(job.target) ? With(job.target.Setting("emulator"), {"-kernel", "program"})
-                             : Command{folder / "program"},
-      folder.path());
-  if (run.status == kRequirementFailed) {
-    throw Refusal("the generated code refused these inputs. `--target reference` says why.");
-  }
-  if (run.status != 0) {
-    throw Error(
-        absl::StrCat("the generated program ended with status ", run.status, ": ", run.output));
-  }
-
-  Results results(ReadFile(folder / "outputs.bin"));
+  sources["inputs.bin"] = BytesOf(inputs);
+  Results results = Program(job, std::move(sources), "harness.c").Run();
   Outcome outcome;
   for (const ir::Port& output : job.graph.outputs())
     outcome.outputs.push_back(results.Tensor(output.value->type));
@@ -130,6 +173,31 @@ Outcome BuildAndRun(const Job& job, FileSet sources, const std::vector<ir::Tenso
     if (IsEmulated(job.target)) outcome.measurements[name] = results.Number();
   }
   return outcome;
+}
+
+std::vector<Figures> MeasureIntervals(const Job& job, FileSet sources,
+                                      const std::vector<ir::Tensor>& inputs) {
+  // A log of more than this takes a gigabyte, and too long to write.
+  constexpr int64_t kMostTraced = 50'000'000;
+  const bool is_emulated = IsEmulated(job.target);
+  const char runs = is_emulated ? 1 : 20;
+  std::string& input_bytes = sources["inputs.bin"];
+  input_bytes.push_back(runs);
+  for (int run = 0; run < runs; ++run) input_bytes += BytesOf(inputs);
+  const Program program(job, std::move(sources), "profiler.c");
+
+  const std::vector<int64_t> clock = ShortestIntervals(program.Run(), runs);
+  std::vector<Figures> figures(clock.size() - 1);
+  // The harness makes the first interval an empty one.
+  const auto add = [&](const char* name, const std::vector<int64_t>& intervals) {
+    for (size_t k = 1; k < intervals.size(); ++k)
+      figures.at(k - 1)[name] = std::max<int64_t>(intervals[k] - intervals[0], 0);
+  };
+  add(is_emulated ? "instructions" : "nanoseconds", clock);
+  const Timings timings = NumberTable(job.target, "timings");
+  if (is_emulated && !timings.empty() && std::reduce(clock.begin(), clock.end()) <= kMostTraced)
+    add("estimated_cycles", program.CyclesBetweenMarks(timings));
+  return figures;
 }
 
 }  // namespace regraft::backends::c

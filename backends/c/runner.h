@@ -14,6 +14,13 @@ std::optional<std::string> MissingTool(const rules::Target& target);
 
 Outcome BuildAndRun(const Job& job, FileSet sources, const std::vector<ir::Tensor>& inputs);
 
+// The function that a model calls where one interval of a profile ends and the next begins.
+inline constexpr const char* kProfileMark = "profile_mark";
+
+// What each interval of such a model took. The first starts with the run.
+std::vector<Figures> MeasureIntervals(const Job& job, FileSet sources,
+                                      const std::vector<ir::Tensor>& inputs);
+
 }  // namespace regraft::backends::c
 
 #endif  // REGRAFT_BACKENDS_C_RUNNER_H_

@@ -15,6 +15,13 @@ settings:
   # With these options, virtual time counts instructions.
   emulator: [qemu-system-arm, -M, mps2-an386, -nographic, -semihosting, -icount, "shift=7,sleep=off"]
   emulator_packages: [qemu-system-arm]
+  # For `regraft profile`: the most MACs that one instruction does, and the bytes of a register.
+  peak_rates: [int8=2, uint8=2, int16=2, float32=1, bytes=4]
+  # Cycles by the Cortex-M4 Technical Reference Manual, with no wait states. Where it gives a range,
+  # for a division and for refilling the pipeline after a jump, this is the middle.
+  timings: [ldr=2, ldr+ldr=1, ldrd=3, strd=3, tbb=2, tbh=2, sdiv=7, udiv=7, taken=2,
+    vldr=2, vstr=2, vldr+vldr=1, vmla=3, vmls=3, vnmla=3, vnmls=3, vfma=3, vfms=3, vfnma=3, vfnms=3,
+    vdiv=14, vsqrt=14]
   board_flash_start: "0x400"
   board_flash_bytes: 4193280
   board_ram_start: "0x20000000"

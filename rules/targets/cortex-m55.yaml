@@ -11,6 +11,9 @@ settings:
   linker: [arm-none-eabi-gcc, -O2, -mcpu=cortex-m55, -mthumb, -mfloat-abi=hard]
   linker_packages: [gcc-arm-none-eabi, libnewlib-arm-none-eabi]
   emulator: [qemu-system-arm, -M, mps3-an547, -nographic, -semihosting, -icount, "shift=7,sleep=off"]
+  peak_rates: [int8=16, uint8=16, int16=8, float32=4, bytes=16]
+  # Its instructions overlap, which a table cannot state.
+  timings: []
   # The board's QSPI flash and internal SRAM.
   board_flash_start: "0x28000000"
   board_flash_bytes: 8388608

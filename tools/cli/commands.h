@@ -93,6 +93,13 @@ struct VerifyOptions {
 };
 bool Verify(compiler::Request request, const VerifyOptions& options);
 
+struct ProfileOptions {
+  // Without any, inputs are generated.
+  std::vector<std::string> input_paths;
+  bool as_json = false;
+};
+bool Profile(compiler::Request request, const ProfileOptions& options);
+
 }  // namespace regraft::cli
 
 #endif  // REGRAFT_TOOLS_CLI_COMMANDS_H_

@@ -2,11 +2,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "engine/formats/npy.h"
 #include "engine/rewrite/placement.h"
 #include "engine/semantics/execution.h"
 #include "tools/cli/commands.h"
-#include "tools/testing/samples.h"
+#include "tools/cli/inputs.h"
 #include "tools/verify/layers.h"
 #include "tools/verify/rewrites.h"
 
@@ -15,23 +14,6 @@ namespace {
 
 // Being less than one step, it holds integers to be exact.
 constexpr double kDefaultTolerance = 1e-4;
-
-std::vector<ir::Tensor> InputsFor(const ir::Graph& graph, const compiler::Request& request,
-                                  uint32_t seed) {
-  std::vector<ir::Tensor> inputs;
-  if (request.import.inputs) {
-    for (const formats::InputFile& file : *request.import.inputs) inputs.push_back(file.tensor);
-    return inputs;
-  }
-  testing::Random random(seed);
-  for (const ir::Port& input : graph.inputs()) {
-    rules::TensorSpec spec{.type = input.value->type};
-    // Wide integers are mostly indices, of which small ones are the likeliest to be valid.
-    if (spec.type.dtype.is_int() && spec.type.dtype.bits > 16) spec.bounds = {0, 1};
-    inputs.push_back(testing::Sample(spec, random));
-  }
-  return inputs;
-}
 
 class Verifier {
  public:
@@ -145,10 +127,7 @@ class Verifier {
 }  // namespace
 
 bool Verify(compiler::Request request, const VerifyOptions& options) {
-  for (const std::string& path : options.input_paths) {
-    if (!request.import.inputs) request.import.inputs.emplace();
-    request.import.inputs->push_back({path, formats::ReadNpy(path)});
-  }
+  ReadInputs(options.input_paths, request);
   Verifier verifier(request, options);
   WithContext([&] { return request.model; }, [&] { verifier.Run(); });
   return true;

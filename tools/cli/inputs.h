@@ -1,0 +1,20 @@
+#ifndef REGRAFT_TOOLS_CLI_INPUTS_H_
+#define REGRAFT_TOOLS_CLI_INPUTS_H_
+
+#include <string>
+#include <vector>
+
+#include "tools/compiler/compiler.h"
+
+namespace regraft::cli {
+
+// Puts the .npy files, if there are any, into the request.
+void ReadInputs(const std::vector<std::string>& paths, compiler::Request& request);
+
+// The request's inputs, or else generated ones.
+std::vector<ir::Tensor> InputsFor(const ir::Graph& graph, const compiler::Request& request,
+                                  uint32_t seed);
+
+}  // namespace regraft::cli
+
+#endif  // REGRAFT_TOOLS_CLI_INPUTS_H_
