@@ -17,12 +17,15 @@ settings:
 constraints:
   # What a model's operators must meet before any rule lowers them.
   - for: &lowered [convolution, dense, pooling, elementwise, reduction, resize, movement, tfl.TransposeConv,
-                   tfl.Softmax, Reshape, Relabel, Flatten, npu_kernel, npu_addressing]
+                   tfl.Softmax, Quantize, Dequantize, Reshape, Relabel, Flatten, npu_kernel, npu_addressing]
     require: all([t.dtype in dtypes for t in npu_feature_maps(node)])
     because: Its input and output must each be one of {dtypes}.
   - for: *lowered
-    require: all([is_fixed(t.size) and t.size > 0 and len(npu_scales(t)) <= 1 for t in npu_feature_maps(node)])
-    because: Its input and output must have fixed shapes, some elements, and no scale for each channel.
+    require: all([is_fixed(t.size) and t.size > 0 for t in npu_feature_maps(node)])
+    because: Its input and output must have fixed shapes, and not be empty.
+  - for: *lowered
+    require: all([len(npu_scales(t)) <= 1 for t in npu_feature_maps(node)])
+    because: Only weights may have a scale for each channel.
   - for: [convolution, dense, pooling, reduction, tfl.TransposeConv, tfl.ResizeBilinear, tfl.Softmax]
     require: all([t.is_quantized and t.dtype in quantized_dtypes for t in npu_feature_maps(node)])
     because: Its input and output must be quantised, and one of {quantized_dtypes}.
@@ -36,9 +39,12 @@ constraints:
           tfl.Add, tfl.Sub, tfl.Mul, npu_kernel]
     require: npu_activation_name(node) in ["None", fused_activations...]
     because: A fused activation must be one of {fused_activations}.
-  - for: [tfl.ResizeBilinear, tfl.ResizeNearest]
-    require: npu_upscale_factors(node) in [[f, f] for f in [1, upscale_factors...]] or node.inputs[0].shape[1:3] == [1, 1]
-    because: The upscale factor must be one of {upscale_factors} for both axes, unless the input is 1x1 or keeps its size.
+  - for: &resizes [tfl.ResizeBilinear, tfl.ResizeNearest]
+    require: npu_upscale_factors(node)[0] in upscale_factors or is_trivial_resize(node)
+    because: The upscale factor must be one of {upscale_factors}, unless the input is 1x1 or keeps its size.
+  - for: *resizes
+    require: npu_upscale_factors(node)[0] == npu_upscale_factors(node)[1] or is_trivial_resize(node)
+    because: The height and the width must have the same upscale factor.
   - for: [movement, tfl.ResizeBilinear]
     require: all([t.quant == node.outputs[0].quant for t in npu_feature_maps(node)])
     because: The quantisation must stay as it is.

@@ -17,7 +17,7 @@ where:
 rewrite: |
   let multiplier, shift = gain == 1 ? [1, 0] : npu_gain(gain)
   let zeros = gain == 1 and x.zero_point == y.zero_point ? [0, 0] : [x.zero_point, y.zero_point]
-  let result = npu.Pool(Reshape(x, shape=image_shape(x.shape)), x_zero_point=zeros[0], y_zero_point=zeros[1],
+  let result = npu.Pool(Reshape(x, shape=any_image(x)), x_zero_point=zeros[0], y_zero_point=zeros[1],
                         multiplier=multiplier, shift=shift, dtype=y.dtype, clamp=limits, quant=y.quant)
   Reshape(result, shape=y.shape)
 tests:
@@ -48,7 +48,7 @@ where:
     because: The tensors must be quantised, with scales at which no value overflows.
 rewrite: |
   let multiplier, shift = npu_gain(gain)
-  let result = npu.Elementwise(Reshape(x, shape=image_shape(x.shape)), mode="abs", x_zero_point=x.zero_point,
+  let result = npu.Elementwise(Reshape(x, shape=any_image(x)), mode="abs", x_zero_point=x.zero_point,
                                multiplier=multiplier, shift=shift, y_zero_point=y.zero_point, quant=y.quant)
   Reshape(result, shape=y.shape)
 tests:
@@ -70,7 +70,7 @@ where:
 rewrite: |
   let multiplier, shift = npu_gain(float64(x.scale) * abs(alpha) / y.scale)
   let sign = with_quant(tensor<int8>([alpha < 0 ? -1 : int(alpha > 0)]), q(alpha == 0 ? 1.0 : abs(alpha), 0))
-  let image = Reshape(x, shape=image_shape(x.shape))
+  let image = Reshape(x, shape=any_image(x))
   let result = x.quant == y.quant and alpha >= 0 and alpha < 1
     ? npu.Elementwise(image, mode="leaky_relu", multiplier=multiplier, shift=shift, quant=y.quant)
     : tfl.Prelu(image, sign, quant=y.quant)
@@ -136,7 +136,7 @@ rewrite: |
   require_steps([x, y], [int16])
   require_output_steps(y, 32768, 0)
   let multiplier, shift = table_gain(x, y.op == "tfl.Tanh" ? [11, 12] : [12])
-  let result = npu.Pool(Reshape(x, shape=image_shape(x.shape)), multiplier=multiplier, shift=shift,
+  let result = npu.Pool(Reshape(x, shape=any_image(x)), multiplier=multiplier, shift=shift,
                         activation=y.op == "tfl.Tanh" ? "tanh" : "sigmoid", quant=y.quant)
   Reshape(result, shape=y.shape)
 tests:

@@ -120,5 +120,26 @@ tests:
     graph: tfl.Maximum(a, b)
     refused: 8 or 16 bits
 ---
+rule: npu-split-broadcast
+doc: Operands that broadcast in more ways than an image's three axes can are taken one image at a time.
+phase: legalize
+targets: [ethos-u]
+priority: 2
+match: y = (tfl.Add | tfl.Sub | tfl.Mul | tfl.Maximum | tfl.Minimum | tfl.Prelu)(a, b, **attrs)
+where:
+  - require: y.rank == 4 and y.shape[0] <= 64 and len(broadcast_cuts(a, b)) == 0
+    because: There must be at most 64 images, which together do not broadcast as three axes would.
+rewrite: |
+  let count = y.shape[0]
+  let left, right = [t.rank == 4 and t.shape[0] > 1 ? Split(t, split=repeat(1, count)) : [t for _ < count] for t in [a, b]]
+  Concat([apply(y.node, left[n], right[n], quant=y.quant, **attrs) for n < count]..., axis=0)
+tests:
+  - given: {a: "int8[2,2,3,4] q(0.1, 3)", b: "int8[2,1,4] q(0.03, -20)"}
+    graph: tfl.Sub(a, b, quant=q(0.2, 0))
+    becomes: Reshape(npu.Assemble(_, _))
+  - given: {a: "int8[2,3,4] q(0.1, 3)"}
+    graph: tfl.Add(a, a, quant=q(0.2, 0))
+    refused: do not broadcast as three axes
+---
 functions: |
   fn are_quantized_maps(tensors: tensors) { all([t.is_quantized and t.dtype.bits <= 16 for t in tensors]) }

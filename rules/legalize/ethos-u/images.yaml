@@ -9,15 +9,29 @@ functions: |
 
   fn image_shape(shape: ints) { image_between(shape, max([len(shape) - 2, len(shape) - 1], 0)) }
 
-  # The images of two operands, in which they broadcast as they did.
+  # For an operation on single elements, to which any shape will do if the usual one is too long.
+  fn any_image(x: tensor) {
+    max(image_shape(x.shape)) <= 65535 ? image_shape(x.shape) : {
+      let depth = max<int32>(1 <= d < 65536) { x.size % d == 0 ? d : 1 }
+      [1, 1, x.size / depth, depth]
+    }
+  }
+
+  # The ways to make images of two operands in which they broadcast as they did, the usual one first.
+  fn broadcast_cuts(a: tensor, b: tensor) {
+    let whole = broadcast_shape(a.shape, b.shape)
+    let places = [max(len(whole) - 1, 0), reverse(range(len(whole) + 1))...]
+    [[first, second] for second in places, first in [max(second - 1, 0), range(second + 1)...]
+     if all([keeps_broadcast(with_rank(t.shape, len(whole)), whole, [first, second]) for t in [a, b]])]
+  }
+
   fn broadcast_images(a: tensor, b: tensor) {
     let whole = broadcast_shape(a.shape, b.shape)
-    let shapes = [with_rank(a.shape, len(whole)), with_rank(b.shape, len(whole))]
-    let places = [max(len(whole) - 1, 0), reverse(range(len(whole) + 1))...]
-    let choices = [[first, second] for second in places, first in [max(second - 1, 0), range(second + 1)...]
-                   if all([keeps_broadcast(shape, whole, [first, second]) for shape in shapes])]
+    let choices = broadcast_cuts(a, b)
     require len(choices) > 0, "The shapes {a.shape} and {b.shape} must broadcast as three axes would."
-    [image_between(shape, choices[0]) for shape in shapes]
+    all([t.size in [1, product(whole)] for t in [a, b]]) and max([1, whole...]) > 65535
+      ? [any_image(a), any_image(b)]
+      : [image_between(with_rank(t.shape, len(whole)), choices[0]) for t in [a, b]]
   }
 
   fn keeps_broadcast(shape: ints, whole: ints, cuts: ints) {
@@ -36,9 +50,6 @@ functions: |
   }
 
   fn plain(w: tensor) { with_quant(w, none) }
-
-  # A number as an operand of npu.Elementwise.
-  fn npu_scalar(value: int, dtype: dtype) { reshape(tensor<dtype>([value]), [1, 1, 1, 1]) }
 
   # [bias, multipliers, shifts] for the channels from `first` up to `end` of a quantised layer.
   fn npu_records(node: node, first: int, end: int) {

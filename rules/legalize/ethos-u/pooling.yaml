@@ -6,8 +6,9 @@ targets: [ethos-u]
 match: y = (tfl.MaxPool2D | tfl.AveragePool2D)(x, kernel=kernel, strides=strides, pads=pads, clamp=clamp)
 rewrite: |
   require_same_steps(x, y)
-  npu.Pool(x, mode=y.op == "tfl.MaxPool2D" ? "max" : "mean", kernel=kernel, size=y.shape[1:3],
-           strides=strides, rounding="natural", pads=pads[:2], clamp=stored_clamp(clamp, y))
+  let is_max = y.op == "tfl.MaxPool2D"
+  npu.Pool(x, mode=is_max ? "max" : "mean", rounding=is_max ? "double" : "natural", kernel=kernel, size=y.shape[1:3],
+           strides=strides, pads=pads[:2], clamp=stored_clamp(clamp, y))
 tests:
   - given: {x: "int8[1,5,6,3] q(0.1, -7)"}
     graph: tfl.MaxPool2D(x, kernel=[3, 2], strides=[2, 1], pads=[1, 0, 1, 1], clamp=[0, 6])

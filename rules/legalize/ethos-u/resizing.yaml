@@ -75,8 +75,7 @@ where:
     because: The upscale factor must be 2, 4 or 8.
 rewrite: |
   # The last doubling is the pooling's own. Without aligned corners, its last windows reach into padding.
-  npu.Pool(npu.Double(x, times=bit_length(factor) - 2), mode="mean", kernel=[factor, factor], size=size,
-           upscale="nearest", rounding="natural")
+  npu.Pool(npu.Double(x, times=bit_length(factor) - 2), mode="mean", kernel=[factor, factor], size=size, upscale="nearest")
 tests:
   - given: &image {x: "int8[1,3,5,4] q(0.5, -3)"}
     graph: tfl.ResizeBilinear(x, size=[6, 10])
@@ -148,9 +147,10 @@ functions: |
   fn npu_upscale_factors(node: node) {
     let x = node.inputs[0]
     let trim = int(node.align_corners)
-    node.size == x.shape[1:3] ? [1.0, 1.0]
-      : [x.shape[1 + d] == trim ? 0.0 : float64(node.size[d] - trim) / (x.shape[1 + d] - trim) for d < 2]
+    [x.shape[1 + d] == trim ? 0.0 : float64(node.size[d] - trim) / (x.shape[1 + d] - trim) for d < 2]
   }
+
+  fn is_trivial_resize(node: node) { node.inputs[0].shape[1:3] in [[1, 1], node.size] }
 
   fn is_doubled(node: node) { npu_upscale_factors(node) in [[f, f] for f in [2.0, 4.0, 8.0]] }
 

@@ -5,7 +5,6 @@ phase: legalize
 targets: [ethos-u]
 match: y = tfl.Softmax(x, beta=beta, to=_)
 let:
-  image: image_shape(x.shape)
   classes: x.shape[-1]
   # The bits to drop early, so that the last shift stays below 32.
   early: "classes < 512 ? 0 : 3"
@@ -17,11 +16,9 @@ where:
   - require: classes < 4096
     because: A row must have fewer than 4096 elements, or its total could overflow.
 rewrite: |
-  let peaks = npu.Pool(Reshape(x, shape=[1, x.size / classes, classes, 1]), mode="max", kernel=[1, classes],
-                       size=[x.size / classes, 1])
-  let exps = npu.Elementwise(Reshape(x, shape=image), Reshape(peaks, shape=[image[:3]..., 1]), mode="sub",
-                             y_zero_point=127, clamp=[-128, 127], dtype=int32, activation="table",
-                             table=tensor<int32>(reverse(values(softmax_exps(x, beta)))))
+  let rows = Reshape(x, shape=image_shape(x.shape))
+  let exps = npu.Elementwise(rows, npu.Peaks(rows), mode="sub", y_zero_point=127, clamp=[-128, 127], dtype=int32,
+                             activation="table", table=tensor<int32>(reverse(values(softmax_exps(x, beta)))))
   let total = npu.Pool(npu.Elementwise(exps, npu_word(12), mode="shr", rounding="natural"), mode="reduce_sum")
   let room = npu.Elementwise(total, mode="clz")
   let near_one = npu.Elementwise(total, npu.Elementwise(room, npu_word(1), mode="sub"), mode="shl")
@@ -55,6 +52,57 @@ tests:
     graph: tfl.Softmax(x, quant=q(1.0 / 256, -128))
     refused: fewer than 4096
 ---
+rule: npu-softmax-int16
+doc: TFLite's int16 softmax interpolates the exponential and the reciprocal in tables, as the NPU does.
+phase: legalize
+targets: [ethos-u]
+priority: -1
+match: y = tfl.Softmax(x, beta=beta)
+let:
+  gain: float64(x.scale) * beta / (10.0 / 65535)
+where:
+  - require: x.dtype == int16 and gain > 0 and gain < 1 << 15
+    because: The input must be int16, and its scale times beta between 0 and 5.
+rewrite: |
+  require_steps([x, y], [int16])
+  require_output_steps(y, 32768, 0)
+  let multiplier, shift = npu_gain(gain)
+  let rows = Reshape(x, shape=image_shape(x.shape))
+  let distances = npu.Elementwise(rows, npu.Peaks(rows), mode="sub", dtype=int32)
+  let exps = npu.Elementwise(npu.Elementwise(distances, npu_word(multiplier), mode="mul", shift=shift), npu_word(32767),
+                             mode="add", dtype=int16, activation="table", table=npu_lines("exp", -10.0, 10.0))
+  let total = npu.Pool(exps, mode="reduce_sum", dtype=int32)
+  let room = npu.Elementwise(total, mode="clz")
+  let near_one = npu.Elementwise(total, npu.Elementwise(room, npu_word(1), mode="sub"), mode="shl")
+  let reciprocal = npu.Elementwise(npu.Elementwise(near_one, npu_word(14), mode="shr", rounding="natural"),
+                                   npu_word(3 << 15), mode="sub", dtype=int16, activation="table",
+                                   table=npu_lines("reciprocal", 0.0, 1.0))
+  let shares = npu.Elementwise(exps, reciprocal, mode="mul", dtype=int32)
+  Reshape(npu.Elementwise(shares, npu.Elementwise(npu_word(31), room, mode="sub"), mode="shr", rounding="natural",
+                          dtype=int16, clamp=[0, 32767], quant=y.quant), shape=y.shape)
+tests:
+  - given: {x: "int16[3,10] q(0.0001, 0)"}
+    graph: tfl.Softmax(x, beta=0.7, quant=q(1.0 / 32768, 0))
+    becomes: Reshape(npu.Elementwise(npu.Elementwise(_, _, mode="mul"), _, mode="shr"))
+  - given: {x: "int8[1,4] q(0.1, 0)"}
+    graph: tfl.Softmax(x, quant=q(1.0 / 256, -128))
+    refused: must be int16
+---
+op: npu.Peaks
+doc: The largest of each pixel's channels. Pooling runs over pixels, so the channels are seen as a row of them.
+inputs: {x: int}
+let:
+  pixels: product(x.shape[:-1])
+outputs:
+  y: {dtype: x.dtype, shape: "[x.shape[:-1]..., 1]"}
+expand: |
+  let peaks = npu.Pool(Reshape(x, shape=[1, pixels, -1, 1]), mode="max", kernel=[1, x.shape[-1]], size=[pixels, 1])
+  Reshape(peaks, shape=[x.shape[:-1]..., 1])
+onnx: []
+tests:
+  - given: {x: "int8[1,1,2,3] = [1, 9, 3, -4, -5, -6]"}
+    expect: {y: "int8[1,1,2,1] = [9, -4]"}
+---
 op: npu.NewtonStep
 doc: Improves a Q2.29 `estimate` of the reciprocal of a Q0.31 number, in five of the NPU's operations.
 inputs: {estimate: int32, x: int32}
@@ -70,4 +118,11 @@ tests:
     expect: {y: [15 << 26]}
 ---
 functions: |
-  fn npu_word(value: int) { npu_scalar(value, int32) }
+  # A number as an operand of npu.Elementwise.
+  fn npu_word(value: int) { reshape(tensor<int32>([value]), [1, 1, 1, 1]) }
+
+  # An `interpolation_table` as bases and slopes.
+  fn npu_lines(curve: string, start: float, width: float) {
+    let samples = interpolation_table(curve, start, width)
+    tensor<int16>(k < 512, part < 2) { saturate<int16>(part == 0 ? samples[k] : samples[k + 1] - samples[k]) }
+  }

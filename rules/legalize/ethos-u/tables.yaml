@@ -78,7 +78,7 @@ where:
   - require: y.dtype.bits == 8
     because: The table's entries must have 8 bits.
 rewrite: |
-  let result = npu.Pool(Reshape(x, shape=image_shape(x.shape)), x_zero_point=offsets[0], y_zero_point=offsets[1],
+  let result = npu.Pool(Reshape(x, shape=any_image(x)), x_zero_point=offsets[0], y_zero_point=offsets[1],
                         dtype=y.dtype, clamp=only_clamps ? limits : npu_range(y.dtype),
                         activation=only_clamps ? "none" : "table", table=only_clamps ? none : plain(table), quant=y.quant)
   Reshape(result, shape=y.shape)
@@ -125,7 +125,7 @@ where:
   - require: error <= 8
     because: An int16 function must be within 8 steps of the 512 straight lines of a table.
 rewrite: |
-  let result = npu.Pool(Reshape(x, shape=image_shape(x.shape)), activation="table", table=lines, quant=y.quant)
+  let result = npu.Pool(Reshape(x, shape=any_image(x)), activation="table", table=lines, quant=y.quant)
   Reshape(result, shape=y.shape)
 tolerance: 8
 tests:

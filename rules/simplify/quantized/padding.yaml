@@ -1,0 +1,67 @@
+format: 1
+rule: fold-pad-into-integer-conv
+doc: A convolution reads zeros outside its input, so it can do the work of a Pad of zeros.
+phase: simplify
+targets: [device]
+match: |
+  padded = Pad(x, optional const value, pads=border, mode="constant")
+  y = (tfl.Conv2D | tfl.DepthwiseConv2D)(shared padded, w, optional b, pads=pads, **attrs)
+let:
+  joined: pads + border[[1, 2, 5, 6]]
+where:
+  - require: pad_filler(x, value, padded) == zero_of(x)
+    because: The Pad must add zeros.
+  - require: pads_within_window(border, joined, window_span(w.shape[1:3], node.dilations))
+    because: The Pad must only add rows and columns, and fewer than the kernel spans.
+rewrite: apply(y.node, x, w, b, pads=joined, **attrs)
+tests:
+  - given: &image {x: "int8[1,4,4,2] q(0.1, 9)", w: "const int8[3,3,3,2] q(0.01, 0)"}
+    graph: tfl.Conv2D(Pad(x, pads=[0, 1, 0, 0, 0, 2, 1, 0]), w, pads=[0, 1, 0, 1], strides=[2, 1], quant=q(0.3, 0))
+    becomes: tfl.Conv2D(x, w, pads=[1, 1, 2, 2])
+  - given: {x: "float32[1,3,3,2]", w: "const float32[1,2,2,2]"}
+    graph: tfl.DepthwiseConv2D(Pad(x, 0, pads=[0, 1, 1, 0, 0, 0, 0, 0]), w)
+    becomes: tfl.DepthwiseConv2D(x, w, pads=[1, 1, 0, 0])
+  - given: {x: "float32[1,3,3,2]", w: "const float32[1,2,2,2]"}
+    graph: tfl.DepthwiseConv2D(Pad(x, 5, pads=[0, 1, 1, 0, 0, 0, 0, 0]), w)
+    refused: must add zeros
+  - given: *image
+    graph: tfl.Conv2D(Pad(x, pads=[0, 3, 0, 0, 0, 0, 0, 0]), w, quant=q(0.3, 0))
+    refused: fewer than the kernel spans
+---
+rule: fold-pad-into-integer-max-pool
+doc: Padding that is no larger than the least result never wins, so it need not be there.
+phase: simplify
+targets: [device]
+match: |
+  padded = Pad(x, optional const value, pads=border, mode="constant")
+  y = tfl.MaxPool2D(shared padded, pads=pads, **attrs)
+let:
+  joined: pads + border[[1, 2, 5, 6]]
+where:
+  - require: x.is_quantized and pad_filler(x, value, padded) <= stored_clamp(node.clamp, y)[0]
+    because: The Pad must add the least quantised value that the pooling can give.
+  - require: pads_within_window(border, joined, node.kernel)
+    because: The Pad must only add rows and columns, and fewer than the kernel spans.
+rewrite: tfl.MaxPool2D(x, pads=joined, **attrs)
+tests:
+  - given: &image {x: "int8[1,4,4,2] q(0.1, -128)"}
+    graph: tfl.MaxPool2D(Pad(x, pads=[0, 1, 1, 0, 0, 1, 1, 0]), kernel=[3, 3], strides=[2, 2])
+    becomes: tfl.MaxPool2D(x, pads=[1, 1, 1, 1])
+  - given: {x: "int8[1,4,4,2] q(0.1, 0)"}
+    graph: tfl.MaxPool2D(Pad(x, pads=[0, 1, 1, 0, 0, 1, 1, 0]), kernel=[2, 2])
+    refused: the least quantised value
+  - given: *image
+    graph: tfl.MaxPool2D(Pad(x, pads=[0, 0, 0, 1, 0, 0, 0, 0]), kernel=[2, 2])
+    refused: only add rows and columns
+---
+functions: |
+  # The stored value that a Pad adds.
+  fn pad_filler(x: tensor, value: tensor, padded: tensor) {
+    require padded.quant == x.quant and (value == none or value.quant == x.quant), "The quantisation must stay as it is."
+    value == none ? zero_of(x) : only_element(value)
+  }
+
+  # Whether a Pad's `border` is around an NHWC image, and every window still has a pixel once `joined` pads it.
+  fn pads_within_window(border: ints, joined: ints, span: ints) {
+    all(border >= 0) and max(border[[0, 3, 4, 7]]) == 0 and all(joined < [span..., span...])
+  }
