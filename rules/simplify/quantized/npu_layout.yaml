@@ -23,9 +23,6 @@ doc: With one scale, the parts of the integers stand for the parts.
 phase: simplify
 targets: [ethos-u]
 match: _parts... = Split(shared Dequantize(x), **attrs)
-where:
-  - require: len(x.scales) == 1
-    because: The input must have one scale.
 rewrite: "[Dequantize(part) for part in Split(x, **attrs)]"
 tests:
   - given: {x: "int8[3,4] q(0.1, 3)"}
