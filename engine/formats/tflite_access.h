@@ -7,14 +7,23 @@
 #include <algorithm>
 #include <cstring>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/error.h"
+#include "engine/ir/tensor_type.h"
 #include "tflite_generated.h"
 
 namespace regraft::formats {
+
+inline std::span<const uint8_t> Verified(const std::string& contents) {
+  const std::span file(reinterpret_cast<const uint8_t*>(contents.data()), contents.size());
+  flatbuffers::Verifier verifier(file.data(), file.size());
+  if (!tflite::VerifyModelBuffer(verifier)) throw Error("this TFLite model is cut off or damaged.");
+  return file;
+}
 
 template <typename T>
 size_t SizeOf(const flatbuffers::Vector<T>* vector) {
@@ -52,6 +61,13 @@ inline tflite::BuiltinOperator BuiltinOf(const tflite::OperatorCode& entry) {
   return static_cast<tflite::BuiltinOperator>(std::max<int32_t>(
       entry.deprecated_builtin_code(), static_cast<int32_t>(entry.builtin_code())));
 }
+
+inline std::string NameOfTensor(const tflite::Tensor& tensor, int64_t index) {
+  return SizeOf(tensor.name()) == 0 ? absl::StrCat("tensor_", index) : tensor.name()->str();
+}
+
+// Throws an Error if regraft does not have the type.
+ir::TensorType TypeOfTensor(const tflite::Tensor& tensor);
 
 }  // namespace regraft::formats
 

@@ -8,6 +8,7 @@
 #include "engine/base/text.h"
 #include "engine/formats/importer.h"
 #include "engine/formats/tflite_access.h"
+#include "engine/formats/tflite_layout.h"
 #include "engine/formats/tflite_options.h"
 
 namespace regraft::formats {
@@ -39,12 +40,6 @@ ir::QuantPtr QuantizationOf(const tflite::Tensor& tensor, const ir::TensorType& 
     quant.axis = type.shape.size() == 1 ? 0 : std::max(given->quantized_dimension(), 0);
   }
   return std::make_shared<const ir::Quantization>(std::move(quant));
-}
-
-// TensorFlow Lite Micro starts an int8 state at its zero point, and any other at 0.
-ir::Tensor AtZero(const ir::TensorType& type) {
-  const int64_t zero = type.quant && type.dtype == ir::kInt8 ? type.quant->zero_points[0] : 0;
-  return {type, std::string(type.ByteCount(), static_cast<char>(zero))};
 }
 
 class TfliteImporter {
@@ -80,25 +75,24 @@ class TfliteImporter {
     return std::move(importer_.graph());
   }
 
+  ir::Graph RunOne(size_t position, const std::vector<size_t>& inputs) && {
+    for (const size_t index : inputs)
+      Define(index, importer_.AddInput(NameOf(index), TypeOf(index)));
+    AddNode(position);
+    for (const int32_t index : Listed(subgraph_.operators()->Get(position)->outputs())) {
+      importer_.graph().AddOutput(NameOf(index), ValueOf(index));
+    }
+    return std::move(importer_.graph());
+  }
+
  private:
   const tflite::Tensor& TensorAt(int32_t index) const {
     return At(subgraph_.tensors(), index, "tensor");
   }
 
-  std::string NameOf(int32_t index) const {
-    const flatbuffers::String* name = TensorAt(index).name();
-    return SizeOf(name) == 0 ? absl::StrCat("tensor_", index) : name->str();
-  }
+  std::string NameOf(int32_t index) const { return NameOfTensor(TensorAt(index), index); }
 
-  ir::TensorType TypeOf(int32_t index) const {
-    const tflite::Tensor& tensor = TensorAt(index);
-    const std::vector<int32_t> shape = Listed(tensor.shape());
-    ir::TensorType type = ir::TensorType::Fixed(DTypeFromTflite(static_cast<int>(tensor.type())),
-                                                {shape.begin(), shape.end()});
-    type.quant = QuantizationOf(tensor, type);
-    type.Validate();
-    return type;
-  }
+  ir::TensorType TypeOf(int32_t index) const { return TypeOfTensor(TensorAt(index)); }
 
   std::span<const uint8_t> DataOf(int32_t index) const {
     return BufferData(file_, TensorAt(index).buffer());
@@ -126,7 +120,7 @@ class TfliteImporter {
     if (values_[index] != nullptr) return values_[index];
     const tflite::Tensor& tensor = TensorAt(index);
     const auto read = [&] {
-      if (tensor.is_variable()) return AtZero(TypeOf(index));
+      if (tensor.is_variable()) return InitialTfliteState(TypeOf(index));
       if (tensor.sparsity() != nullptr) throw Error("Sparse tensors are not supported.");
       const std::span<const uint8_t> data = DataOf(index);
       return ir::Tensor(TypeOf(index), {data.begin(), data.end()});
@@ -255,16 +249,33 @@ class TfliteImporter {
 
 }  // namespace
 
+ir::TensorType TypeOfTensor(const tflite::Tensor& tensor) {
+  const std::vector<int32_t> shape = Listed(tensor.shape());
+  ir::TensorType type = ir::TensorType::Fixed(DTypeFromTflite(static_cast<int>(tensor.type())),
+                                              {shape.begin(), shape.end()});
+  type.quant = QuantizationOf(tensor, type);
+  type.Validate();
+  return type;
+}
+
+// TensorFlow Lite Micro starts an int8 state at its zero point, and any other at 0.
+ir::Tensor InitialTfliteState(const ir::TensorType& type) {
+  const int64_t zero = type.quant && type.dtype == ir::kInt8 ? type.quant->zero_points[0] : 0;
+  return {type, std::string(type.ByteCount(), static_cast<char>(zero))};
+}
+
 bool IsTflite(const std::string& contents) {
   return contents.size() >= 8 && tflite::ModelBufferHasIdentifier(contents.data());
 }
 
 ir::Graph ImportTflite(const std::string& contents, const rules::Library& library,
                        const ImportOptions& options) {
-  const std::span file(reinterpret_cast<const uint8_t*>(contents.data()), contents.size());
-  flatbuffers::Verifier verifier(file.data(), file.size());
-  if (!tflite::VerifyModelBuffer(verifier)) throw Error("this TFLite model is cut off or damaged.");
-  return TfliteImporter(file, library, options).Run();
+  return TfliteImporter(Verified(contents), library, options).Run();
+}
+
+ir::Graph ImportTfliteOperator(const std::string& contents, size_t position,
+                               const std::vector<size_t>& inputs, const rules::Library& library) {
+  return TfliteImporter(Verified(contents), library, {}).RunOne(position, inputs);
 }
 
 }  // namespace regraft::formats

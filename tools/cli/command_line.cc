@@ -9,6 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "re2/re2.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/disassemble.h"
 
 namespace regraft::cli {
 namespace {
@@ -73,6 +74,7 @@ class CommandLine {
     AddLint();
     AddTest();
     AddVerify();
+    AddDisassemble();
   }
 
   int Main(int argc, const char* const* argv) {
@@ -279,6 +281,22 @@ class CommandLine {
         ->check(CLI::NonNegativeNumber);
   }
 
+  void AddDisassemble() {
+    CLI::App& command = AddCommand("disassemble", "Lists and checks the commands for an Ethos-U",
+                                   [this] { return Disassemble(disassemble_); });
+    command.add_option("file", disassemble_.path, "A compiled .tflite file, or a driver's payload")
+        ->required()
+        ->type_name("FILE");
+    command
+        .add_option("--memory-mode", disassemble_.memory_mode,
+                    "Which regions the estimate takes for SRAM")
+        ->check(CLI::IsMember({"Shared_Sram", "Sram_Only", "Dedicated_Sram"}));
+    CLI::Option* json = command.add_flag("--json", disassemble_.as_json, "Prints JSON");
+    command
+        .add_flag("--commands", disassemble_.shows_commands, "Lists each command as it is stored")
+        ->excludes(json);
+  }
+
   CLI::App app_;
   std::function<bool()> action_;
   compiler::Request request_{.target = "reference"};
@@ -294,6 +312,7 @@ class CommandLine {
   LintOptions lint_;
   TestOptions test_;
   VerifyOptions verify_;
+  DisassembleOptions disassemble_;
 };
 
 }  // namespace

@@ -1,0 +1,62 @@
+// A .tflite file that is already compiled for an Ethos-U, by Vela or by regraft.
+
+#ifndef REGRAFT_BACKENDS_ETHOS_U_SIMULATOR_COMPILED_MODEL_H_
+#define REGRAFT_BACKENDS_ETHOS_U_SIMULATOR_COMPILED_MODEL_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/formats/tflite_layout.h"
+
+namespace regraft::backends::ethos_u {
+
+// An `ethos-u` operator. The tensors go by their numbers in the file.
+struct NpuOperator {
+  std::string_view payload;
+  std::string_view constants;
+  size_t scratch = 0;
+  // Unless the operator lists the scratch tensor twice.
+  std::optional<size_t> fast_scratch;
+  // The inputs that hold the model's own data.
+  std::vector<size_t> inputs;
+};
+
+// Whether the contents are a .tflite file with an `ethos-u` operator. A damaged file is none.
+bool IsCompiledModel(const std::string& contents);
+
+class CompiledModel {
+ public:
+  // The contents must outlive it. Throws an Error if the operators or the memory plan are
+  // malformed.
+  explicit CompiledModel(const std::string& contents);
+
+  const std::string& contents() const { return contents_; }
+  const formats::TfliteLayout& layout() const { return layout_; }
+  // By the operator's position. Those for the CPU have no value.
+  const std::vector<std::optional<NpuOperator>>& npu_operators() const { return npu_operators_; }
+
+  int64_t BytesOf(size_t tensor) const;
+  // Where the offline plan puts the tensor in the arena, if it does.
+  std::optional<int64_t> OffsetOf(size_t tensor) const { return offsets_[tensor]; }
+  // As far as the offline plan reaches.
+  int64_t arena_bytes() const { return arena_bytes_; }
+  // Of regions 0 and 1, and of region 2 if there is a fast scratch tensor.
+  std::vector<int64_t> RegionBytes(const NpuOperator& npu) const;
+
+ private:
+  void ReadPlan();
+  NpuOperator ReadNpuOperator(const formats::TfliteLayout::Operator& source) const;
+
+  const std::string& contents_;
+  formats::TfliteLayout layout_;
+  std::vector<std::optional<int64_t>> offsets_;
+  std::vector<std::optional<NpuOperator>> npu_operators_;
+  int64_t arena_bytes_ = 0;
+};
+
+}  // namespace regraft::backends::ethos_u
+
+#endif  // REGRAFT_BACKENDS_ETHOS_U_SIMULATOR_COMPILED_MODEL_H_

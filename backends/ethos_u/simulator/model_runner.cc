@@ -1,0 +1,188 @@
+#include "backends/ethos_u/simulator/model_runner.h"
+
+#include <algorithm>
+#include <map>
+#include <random>
+#include <set>
+#include <span>
+
+#include "absl/strings/str_cat.h"
+#include "backends/ethos_u/simulator/simulator.h"
+#include "engine/base/text.h"
+#include "engine/semantics/execution.h"
+
+namespace regraft::backends::ethos_u {
+namespace {
+
+using formats::TfliteLayout;
+
+class Runner {
+ public:
+  Runner(const CompiledModel& model, const rules::Library& library)
+      : model_(model),
+        layout_(model.layout()),
+        library_(library),
+        arena_(model.arena_bytes()),
+        last_uses_(layout_.tensors.size()) {
+    Spoil(arena_);
+    for (size_t k = 0; k < layout_.operators.size(); ++k) {
+      for (const size_t tensor : layout_.operators[k].inputs) last_uses_[tensor] = k;
+    }
+    for (const size_t tensor : layout_.outputs) last_uses_[tensor] = layout_.operators.size();
+  }
+
+  std::vector<ir::Tensor> Run(const std::vector<formats::InputFile>& inputs) && {
+    for (size_t k = 0; k < layout_.tensors.size(); ++k) {
+      if (!layout_.tensors[k].keeps_state) continue;
+      model_.BytesOf(k);
+      Write(k, formats::InitialTfliteState(layout_.tensors[k].type));
+    }
+    WriteInputs(inputs);
+    for (size_t k = 0; k < layout_.operators.size(); ++k) {
+      const std::optional<NpuOperator>& npu = model_.npu_operators()[k];
+      WithContext(
+          [&] { return absl::StrCat("operator ", k, npu ? ", on the NPU" : ", on the CPU"); },
+          [&] { npu ? RunOnNpu(*npu, k) : RunOnCpu(k); });
+      std::erase_if(live_, [&](size_t tensor) { return last_uses_[tensor] <= k; });
+    }
+    std::vector<ir::Tensor> outputs;
+    outputs.reserve(layout_.outputs.size());
+    for (const size_t tensor : layout_.outputs) outputs.push_back(Read(tensor));
+    return outputs;
+  }
+
+ private:
+  void Spoil(std::span<uint8_t> bytes) {
+    for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(noise_() >> 8);
+  }
+
+  // A tensor that the plan leaves to the runtime gets memory of its own.
+  std::span<uint8_t> MemoryOf(size_t tensor) {
+    const int64_t bytes = model_.BytesOf(tensor);
+    if (const auto offset = model_.OffsetOf(tensor))
+      return std::span(arena_).subspan(*offset, bytes);
+    const auto [place, is_new] = unplanned_.try_emplace(tensor, bytes);
+    if (is_new) Spoil(place->second);
+    return place->second;
+  }
+
+  void RequireWritten(size_t tensor) const {
+    const TfliteLayout::Tensor& found = layout_.tensors[tensor];
+    if (live_.contains(tensor) || !found.data.empty() || model_.BytesOf(tensor) == 0) return;
+    throw Error(absl::StrCat("no input, constant or earlier operator gives the tensor ",
+                             Quoted(found.name), "."));
+  }
+
+  ir::Tensor Read(size_t tensor) {
+    RequireWritten(tensor);
+    const TfliteLayout::Tensor& found = layout_.tensors[tensor];
+    const std::span<uint8_t> memory = MemoryOf(tensor);
+    return {found.type, found.data.empty() ? std::string(memory.begin(), memory.end())
+                                           : std::string(found.data)};
+  }
+
+  void Write(size_t tensor, const ir::Tensor& value) {
+    const std::span<uint8_t> memory = MemoryOf(tensor);
+    const TfliteLayout::Tensor& found = layout_.tensors[tensor];
+    if (!value.type().HasShapeAndDTypeOf(found.type)) {
+      throw Error(absl::StrCat(Quoted(found.name), " is ", found.type.ToString(), ", not ",
+                               value.type().ToString(), "."));
+    }
+    std::ranges::copy(value.bytes(), memory.begin());
+    live_.insert(tensor);
+  }
+
+  void WriteInputs(const std::vector<formats::InputFile>& inputs) {
+    if (inputs.size() != layout_.inputs.size()) {
+      throw Error(absl::StrCat("the model has ", Counted(std::ssize(layout_.inputs), "input"),
+                               ", but got ", inputs.size(), ". Give --input once for each."));
+    }
+    for (size_t k = 0; k < inputs.size(); ++k) {
+      WithContext([&] { return inputs[k].path; },
+                  [&] { Write(layout_.inputs[k], inputs[k].tensor); });
+    }
+  }
+
+  // The runtime may have used those bytes, as for a kernel's own scratch.
+  void SpoilAllButLiveTensors() {
+    std::vector<uint8_t> spoilt(arena_.size());
+    Spoil(spoilt);
+    for (const size_t tensor : live_) {
+      if (const auto offset = model_.OffsetOf(tensor))
+        std::ranges::copy(MemoryOf(tensor), spoilt.begin() + *offset);
+    }
+    arena_ = std::move(spoilt);
+  }
+
+  void RunOnNpu(const NpuOperator& npu, size_t position) {
+    for (const size_t tensor : npu.inputs) RequireWritten(tensor);
+    SpoilAllButLiveTensors();
+    std::vector<uint8_t> constants(npu.constants.begin(), npu.constants.end());
+    std::vector<std::span<uint8_t>> regions = {constants, MemoryOf(npu.scratch)};
+    if (npu.fast_scratch) Spoil(regions.emplace_back(MemoryOf(*npu.fast_scratch)));
+    Simulate(npu.payload, regions);
+    for (const size_t tensor : layout_.operators[position].outputs) live_.insert(tensor);
+  }
+
+  // The interpreter reads all before it writes, which would hide an overlap from a real kernel.
+  void RequireApart(size_t input, size_t output, const rules::Operator& op) const {
+    const std::optional<int64_t> from = model_.OffsetOf(input);
+    const std::optional<int64_t> to = model_.OffsetOf(output);
+    const int64_t from_bytes = model_.BytesOf(input);
+    const int64_t to_bytes = model_.BytesOf(output);
+    if (!from || !to || std::max(*from, *to) >= std::min(*from + from_bytes, *to + to_bytes))
+      return;
+    if (*from == *to && from_bytes == to_bytes && (op.view || !op.in_place.empty())) return;
+    throw Error(absl::StrCat("the memory plan puts its output ",
+                             Quoted(layout_.tensors[output].name), " over its input ",
+                             Quoted(layout_.tensors[input].name), "."));
+  }
+
+  void RunOnCpu(size_t position) {
+    const TfliteLayout::Operator& source = layout_.operators[position];
+    std::vector<size_t> variables;
+    std::vector<ir::Tensor> values;
+    for (const size_t tensor : source.inputs) {
+      const TfliteLayout::Tensor& found = layout_.tensors[tensor];
+      if (found.keeps_state && last_uses_[tensor] > position) {
+        throw Error(absl::StrCat("it shares the state ", Quoted(found.name),
+                                 " with a later operator, which is not supported."));
+      }
+      if (!found.data.empty() || found.keeps_state || std::ranges::count(variables, tensor) > 0)
+        continue;
+      variables.push_back(tensor);
+      values.push_back(Read(tensor));
+    }
+    const ir::Graph graph =
+        formats::ImportTfliteOperator(model_.contents(), position, variables, library_);
+    const ir::Node& node = *graph.outputs().at(0).value->producer;
+    if (node.op == nullptr)
+      throw Error(absl::StrCat(node.Describe(), " cannot run. ", node.source->problem));
+    const std::vector<ir::Tensor> results = semantics::Execute(graph, values);
+    for (size_t k = 0; k < source.outputs.size(); ++k) {
+      for (const size_t input : variables)
+        RequireApart(input, source.outputs[k], rules::OperatorOf(node));
+      Write(source.outputs[k], results[k]);
+    }
+  }
+
+  const CompiledModel& model_;
+  const TfliteLayout& layout_;
+  const rules::Library& library_;
+  std::minstd_rand noise_;
+  std::vector<uint8_t> arena_;
+  std::map<size_t, std::vector<uint8_t>> unplanned_;
+  // By tensor: the position of the last operator that reads it.
+  std::vector<size_t> last_uses_;
+  // The tensors that have been written, and are still to be read.
+  std::set<size_t> live_;
+};
+
+}  // namespace
+
+std::vector<ir::Tensor> RunCompiledModel(const CompiledModel& model, const rules::Library& library,
+                                         const std::vector<formats::InputFile>& inputs) {
+  return Runner(model, library).Run(inputs);
+}
+
+}  // namespace regraft::backends::ethos_u

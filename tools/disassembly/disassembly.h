@@ -1,0 +1,62 @@
+// What `regraft disassemble` finds in a file: its command streams, each decoded, checked and
+// estimated.
+
+#ifndef REGRAFT_TOOLS_DISASSEMBLY_DISASSEMBLY_H_
+#define REGRAFT_TOOLS_DISASSEMBLY_DISASSEMBLY_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/ethos_u/stream/checker.h"
+#include "backends/ethos_u/stream/estimate.h"
+#include "backends/ethos_u/stream/payload.h"
+
+namespace regraft::disassembly {
+
+namespace npu = backends::ethos_u;
+
+struct CommandStream {
+  // The position of its operator in the model.
+  size_t position = 0;
+  npu::Payload payload;
+  std::vector<npu::Operation> operations;
+  std::vector<npu::Finding> findings;
+  npu::StreamEstimate estimate;
+};
+
+// A bare payload does not say these.
+struct MemoryUse {
+  int64_t constant_bytes = 0;
+  int64_t arena_bytes = 0;
+  int64_t fast_bytes = 0;
+  // One of the last two, by the memory mode.
+  int64_t sram_bytes = 0;
+};
+
+struct Disassembly {
+  std::vector<CommandStream> streams;
+  int64_t cpu_operators = 0;
+  npu::MemoryMode memory_mode = npu::MemoryMode::kSharedSram;
+  std::optional<MemoryUse> memory;
+  // Without the payloads' headers.
+  int64_t command_bytes = 0;
+  npu::Cost estimate;
+};
+
+// Vela's names, in the order of the enumerators.
+const std::vector<std::string>& MemoryModeNames();
+
+// Takes a compiled .tflite file or a payload. Without a memory mode, it is the dedicated one if a
+// stream uses the fast region, and otherwise the shared one.
+Disassembly Disassemble(const std::string& contents, std::optional<npu::MemoryMode> mode);
+
+std::string ListingText(const Disassembly& disassembly);
+std::string ListingJson(const Disassembly& disassembly);
+// Each command as it is stored. This works on streams that do not decode, too.
+std::string CommandsText(const std::string& contents);
+
+}  // namespace regraft::disassembly
+
+#endif  // REGRAFT_TOOLS_DISASSEMBLY_DISASSEMBLY_H_

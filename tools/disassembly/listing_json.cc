@@ -1,0 +1,145 @@
+#include <nlohmann/json.hpp>
+
+#include "backends/ethos_u/stream/geometry.h"
+#include "backends/ethos_u/stream/operation_text.h"
+#include "tools/disassembly/disassembly.h"
+
+namespace regraft::disassembly {
+namespace {
+
+namespace geometry = npu::geometry;
+using Json = nlohmann::ordered_json;
+using npu::KernelOperation;
+using npu::NameOf;
+
+Json JsonOf(const npu::Shape& shape) { return {shape.height, shape.width, shape.depth}; }
+
+Json JsonOf(const npu::Scale& scale) {
+  return {{"multiplier", scale.multiplier}, {"shift", scale.shift}};
+}
+
+Json JsonOf(const npu::FeatureMap& map, const npu::Shape& shape) {
+  return {
+      {"shape", JsonOf(shape)},       {"dtype", npu::TypeText(map)}, {"zero_point", map.zero_point},
+      {"layout", NameOf(map.layout)}, {"region", map.region},        {"bases", map.bases},
+      {"width0", map.width0},         {"height0", map.height0},      {"height1", map.height1},
+      {"stride_y", map.stride_y},     {"stride_x", map.stride_x},    {"stride_c", map.stride_c}};
+}
+
+Json JsonOf(const npu::Window& window) {
+  return {{"extent", {window.height, window.width}},
+          {"stride", {window.stride_y, window.stride_x}},
+          {"dilation", {window.dilation_y, window.dilation_x}},
+          {"pads", {window.pad_top, window.pad_left, window.pad_bottom, window.pad_right}}};
+}
+
+Json JsonOf(int region, std::span<const npu::Stream> streams) {
+  Json list = Json::array();
+  for (const npu::Stream& stream : streams) {
+    list.push_back({{"region", region}, {"base", stream.base}, {"bytes", stream.bytes}});
+  }
+  return list;
+}
+
+Json JsonOf(const npu::Cost& cost) {
+  return {{"cycles", cost.cycles},
+          {"macs", cost.macs},
+          {"sram_read_bytes", cost.traffic.sram_read},
+          {"sram_written_bytes", cost.traffic.sram_written},
+          {"external_read_bytes", cost.traffic.external_read},
+          {"external_written_bytes", cost.traffic.external_written}};
+}
+
+void AddSecondOperand(const KernelOperation& operation, Json& json) {
+  if (operation.is_ifm2_scalar) {
+    json["ifm2_scalar"] = {{"value", operation.ifm2_scalar},
+                           {"zero_point", operation.ifm2.zero_point}};
+  } else {
+    json["ifm2"] = JsonOf(operation.ifm2, geometry::Ifm2Shape(operation));
+    json["ifm2_buffer_start"] = operation.ifm2_buffer_start;
+  }
+  json["swaps_operands"] = operation.swaps_operands;
+  json["operand_scaling"] = NameOf(operation.operand_scaling);
+  json["operand_rounding"] = NameOf(operation.operand_rounding);
+  json["opa_scale"] = JsonOf(operation.opa_scale);
+  json["opb_multiplier"] = operation.opb_multiplier;
+}
+
+void AddFields(const KernelOperation& operation, const npu::Chip& chip, Json& json) {
+  json["mode"] = npu::ModeText(operation);
+  json["ifm"] = JsonOf(operation.ifm, geometry::IfmShape(operation));
+  json["ofm"] = JsonOf(operation.ofm, operation.ofm_shape);
+  json["upscale"] = NameOf(operation.upscale);
+  if (operation.command != npu::Command::kElementwise) json["kernel"] = JsonOf(operation.window);
+  if (geometry::HasTwoOperands(operation)) AddSecondOperand(operation, json);
+  if (geometry::HasWeights(operation)) {
+    json["weights"] =
+        JsonOf(operation.weight_region, std::span(operation.weights).first(chip.cores));
+    json["records"] =
+        JsonOf(operation.record_region, std::span(operation.records).first(chip.cores));
+    json["is_part_kernel_first"] = operation.is_part_kernel_first;
+  }
+  if (operation.uses_ofm_scale) json["ofm_scale"] = JsonOf(operation.ofm_scale);
+  json["rounding"] = NameOf(operation.rounding);
+  json["clamp"] = {operation.activation_min, operation.activation_max};
+  json["activation"] = NameOf(operation.activation);
+  if (operation.activation == npu::Activation::kTable) json["table"] = operation.table_index;
+  json["block"] = JsonOf(operation.block);
+  json["block_dependency"] = operation.block_dependency;
+  json["accumulator"] = NameOf(operation.accumulator);
+  json["ifm_buffer_end"] = operation.ifm_buffer_end;
+  json["accumulator_start"] = operation.accumulator_start;
+}
+
+void AddFields(const npu::Dma& dma, const npu::Chip& /*chip*/, Json& json) {
+  json["source_region"] = dma.source_region;
+  json["source"] = dma.source;
+  json["destination_region"] = dma.destination_region;
+  json["destination"] = dma.destination;
+  json["bytes"] = dma.bytes;
+}
+
+void AddFields(const npu::Wait& wait, const npu::Chip& /*chip*/, Json& json) {
+  json["in_flight"] = wait.in_flight;
+}
+
+Json JsonOf(const CommandStream& stream) {
+  const npu::Chip& chip = stream.payload.chip;
+  Json operations = Json::array();
+  for (size_t k = 0; k < stream.operations.size(); ++k) {
+    Json json = {{"op", NameOf(stream.operations[k])}};
+    std::visit([&](const auto& each) { AddFields(each, chip, json); }, stream.operations[k]);
+    json["estimate"] = JsonOf(stream.estimate.steps[k].alone);
+    json["estimate"]["added_cycles"] = stream.estimate.steps[k].added_cycles;
+    operations.push_back(std::move(json));
+  }
+  Json findings = Json::array();
+  for (const npu::Finding& finding : stream.findings) {
+    findings.push_back(
+        {{"operation", finding.operation}, {"kind", finding.kind}, {"message", finding.message}});
+  }
+  return {{"operator", stream.position},
+          {"chip", chip.name},
+          {"findings", std::move(findings)},
+          {"estimate", JsonOf(stream.estimate.total)},
+          {"operations", std::move(operations)}};
+}
+
+}  // namespace
+
+std::string ListingJson(const Disassembly& disassembly) {
+  Json json = {{"memory_mode", MemoryModeNames()[static_cast<size_t>(disassembly.memory_mode)]},
+               {"command_bytes", disassembly.command_bytes}};
+  if (const std::optional<MemoryUse>& memory = disassembly.memory) {
+    json["constant_bytes"] = memory->constant_bytes;
+    json["sram_bytes"] = memory->sram_bytes;
+    json["arena_bytes"] = memory->arena_bytes;
+    json["fast_bytes"] = memory->fast_bytes;
+    json["cpu_operators"] = disassembly.cpu_operators;
+  }
+  json["estimate"] = JsonOf(disassembly.estimate);
+  for (const CommandStream& stream : disassembly.streams) json["streams"].push_back(JsonOf(stream));
+  return json.dump(2) + "\n";
+}
+
+}  // namespace regraft::disassembly
