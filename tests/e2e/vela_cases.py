@@ -90,7 +90,7 @@ def round_peak(draw):
 
 def binary(draw, name, peak):
     shape = image_shape(draw)
-    smaller = draw.pick(shape, [], [draw.pick(1, size) for size in shape])
+    smaller = draw.pick(shape, [1], [draw.pick(1, size) for size in shape])
     operands = [draw.input(shape, peak()), draw.pick(draw.input, draw.constant)(smaller, peak())]
     table = Options(f"{name.title()}Options") if len(name) == 3 else None
     return [Operator(name, operands[:: draw.pick(1, -1)], [draw.tensor(shape, peak())], table)]

@@ -113,6 +113,8 @@ class CommandLine {
                   "A rule file or folder of your own");
     AddRepeatable(command, "--disable", request_.disabled, "REGEX",
                   "Leaves out the rules with such a name");
+    command.add_flag("--allow-inexact", request_.allows_inexact,
+                     "Lets a node run where its integer result can differ from the reference");
     AddRepeatable(command, "--shape", shapes_, "NAME=1,3,96,96",
                   "The shape of an input with open dimensions")
         ->each([this](const std::string& text) { AddShape(text, request_.import); });

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "backends/ethos_u/simulator/compiled_model.h"
 #include "engine/base/text.h"
 #include "engine/formats/npy.h"
 #include "engine/rewrite/lowering.h"
@@ -44,6 +45,11 @@ Compiler::Compiler(const Request& request) : request_(request), library_(request
                             const rules::Rule& rule) { return !disabled.contains(&rule); };
   options_.allows_inexact = request.allows_inexact;
 
+  if (backends::ethos_u::IsCompiledModel(ReadFile(request.model))) {
+    throw Error(request.model +
+                ": it is already compiled for an Ethos-U. Give the model that it was made from, or "
+                "use `regraft run` or `regraft disassemble`.");
+  }
   formats::ImportOptions import = request.import;
   import.is_for_export = target_->accepts.Has(nullptr);
   for (const auto& [name, path] : request.constants) {

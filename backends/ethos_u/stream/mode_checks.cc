@@ -62,7 +62,7 @@ class ModeCheck {
       Refuse(operation_.uses_ofm_scale && !IsUnitScale(), "a scaled maximum");
     } else if (is_padded) {
       Refuse(ifm_.zero_point != 0 || ofm_.zero_point != 0, "a padded average with zero points");
-      Refuse(operation_.uses_ofm_scale, "a padded average that uses OFM_SCALE");
+      Refuse(operation_.uses_ofm_scale && !IsUnitScale(), "a scaled padded average");
     } else {
       Refuse(!operation_.uses_ofm_scale, "a sum or an unpadded average without OFM_SCALE");
     }

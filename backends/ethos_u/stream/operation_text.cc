@@ -62,7 +62,8 @@ std::string ModeText(const KernelOperation& operation) {
     if (is_so) absl::StrAppend(&text, ", ", words...);
   };
   add(operation.uses_ofm_scale, "OFM_SCALE");
-  add(operation.accumulator != Accumulator::kInt32, NameOf(operation.accumulator), " sums");
+  add(operation.command != Command::kElementwise && operation.accumulator != Accumulator::kInt32,
+      NameOf(operation.accumulator), " sums");
   add(operation.upscale != Upscale::kNone, NameOf(operation.upscale), " upscale");
   add(geometry::IsPool(operation, PoolMode::kAverage) && geometry::IsPadded(operation.window),
       "padded");
