@@ -45,6 +45,30 @@ constraints:
   - for: *resizes
     require: npu_upscale_factors(node)[0] == npu_upscale_factors(node)[1] or is_trivial_resize(node)
     because: The height and the width must have the same upscale factor.
+  - for: [tfl.Conv2D]
+    require: node.inputs[0].shape[3] / node.inputs[1].shape[3] <= 64
+    because: There must be at most 64 groups.
+  - for: [tfl.TransposeConv]
+    require: product(node.strides) <= 64 and (node.inputs[0].shape[0] == 1 or node.strides in [[1, 1], [2, 2]])
+    because: The product of the strides must be at most 64. With a batch, both must be 1 or both 2.
+  - for: [tfl.Maximum, tfl.Minimum]
+    require: node.outputs[0].dtype != int32
+    because: The tensors must have 8 or 16 bits.
+  - for: [tfl.Mean, tfl.Sum, tfl.ReduceMax]
+    require: reduces_neighbours(node)
+    because: The axes must be next to each other.
+  - for: [tfl.Mean, tfl.Sum]
+    require: npu_can_sum(node)
+    because: To sum more than 4096 elements, the axes must be the first ones, and each row have at most 4096.
+  - for: [tfl.Softmax]
+    require: node.inputs[0].dtype == int16 or node.inputs[0].shape[-1] < 4096
+    because: An 8-bit row must have fewer than 4096 elements, or its total could overflow.
+  - for: [Slice]
+    require: all([node.steps[k] > 0 or node.outputs[0].shape[node.axes[k]] == 1 for k < len(node.steps)])
+    because: It must not reverse an axis.
+  - for: [Pad]
+    require: node.mode == "constant" and all(node.pads >= 0) and all([t == none or t.is_const for t in node.inputs[1:]])
+    because: It must add a constant, and not crop.
   - for: [movement, tfl.ResizeBilinear]
     require: all([t.quant == node.outputs[0].quant for t in npu_feature_maps(node)])
     because: The quantisation must stay as it is.

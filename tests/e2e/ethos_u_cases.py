@@ -112,7 +112,10 @@ DRAWN = {
         "int8 int16",
     ),
     "transpose_conv": (transpose_conv, "int8 int16"),
-    **{name: (MOVEMENTS[name][0], "int8") for name in ("pack", "split", "squeeze", "unpack")},
+    **{
+        name: (MOVEMENTS[name][0], "int8")
+        for name in ("depth_to_space", "pack", "space_to_depth", "split", "squeeze", "unpack")
+    },
     **{name: (MOVEMENTS[name][0], "int16") for name in ("pad_with_value", "slice", "split_v")},
     **{
         name: (MOVEMENTS[name][0], "int8 int32")

@@ -105,9 +105,6 @@ targets: [ethos-u]
 match: y = (tfl.Maximum | tfl.Minimum)(a, b)
 let:
   images: broadcast_images(a, b)
-where:
-  - require: y.dtype != int32
-    because: The tensors must have 8 or 16 bits.
 rewrite: |
   let result = npu.Elementwise(Reshape(a, shape=images[0]), Reshape(b, shape=images[1]),
                                mode=y.op == "tfl.Maximum" ? "max" : "min", quant=y.quant)

@@ -9,9 +9,6 @@ let:
   depth: w.shape[3]
   groups: x.shape[3] / depth
   units: w.shape[0] / groups
-where:
-  - require: groups <= 64
-    because: There must be at most 64 groups.
 rewrite: |
   let inputs = groups == 1 ? [x] : Split(x, axis=3, split=repeat(depth, groups))
   let parts = [

@@ -42,9 +42,6 @@ match: y = Slice(x, starts=starts, ends=ends, axes=axes, steps=steps)
 let:
   runs: "[slice_run(x.shape[axes[k]], starts[k], ends[k], steps[k]) for k < len(axes)]"
   cuts: "[k for k < len(axes) if runs[k][2] < x.shape[axes[k]]]"
-where:
-  - require: all([run[1] > 0 or run[2] == 1 for run in runs])
-    because: It must not reverse an axis.
 rewrite: |
   len(cuts) == 0 ? x : {
     let axis = axes[cuts[0]]
@@ -91,16 +88,13 @@ rule: npu-pad
 doc: Padding joins a tensor and its borders, one axis at a time.
 phase: legalize
 targets: [ethos-u]
-match: y = Pad(x, optional const value, pads=pads, mode=mode)
+match: y = Pad(x, optional const value, pads=pads)
 let:
   padded: "[d for d < x.rank if pads[d] != 0 or pads[x.rank + d] != 0]"
-where:
-  - require: mode == "constant" and all(pads >= 0) and (value == none or value.quant == x.quant)
-    because: It must add a constant with the input's quantisation, and not crop.
 rewrite: |
   len(padded) == 0 ? x : {
     let axis = padded[-1]
-    let filler = value == none ? zero_of(x) : only_element(value)
+    let filler = pad_filler(x, value, y)
     let before, after = [with_quant(tensor<x.dtype>(_... < replace(x.shape, axis, size)) { filler }, x.quant)
                          for size in pads[[axis, x.rank + axis]]]
     let joined = Concat([part for part in [before, x, after] if part.size > 0]..., axis=axis)
@@ -147,3 +141,20 @@ tests:
   - given: {x: "int8[1,4]"}
     graph: Transpose(x)
     refused: longer than 1
+---
+rule: npu-move-blocks
+doc: Moving blocks of pixels into or out of the channels swaps two axes of a finer shape.
+phase: legalize
+targets: [ethos-u]
+match: y = (tfl.DepthToSpace | tfl.SpaceToDepth)(x, block=block)
+let:
+  deep: 'y.op == "tfl.SpaceToDepth" ? y.shape : x.shape'
+  middle: 'y.op == "tfl.SpaceToDepth" ? [block, deep[2]] : [deep[2], block]'
+rewrite: |
+  let cells = Reshape(x, shape=[deep[0] * deep[1], middle..., deep[3] / block])
+  Reshape(Transpose(cells, perm=[0, 2, 1, 3]), shape=y.shape)
+tests:
+  - given: {x: "int8[1,2,3,8] q(0.5, 1)"}
+    graph: tfl.DepthToSpace(x, block=2)
+  - given: {x: "int8[2,6,3,2] q(0.5, 1)"}
+    graph: tfl.SpaceToDepth(x, block=3)

@@ -65,8 +65,8 @@ let:
   depth: parts[2]
   rows: min(64, 4096 / kernel[1])
 where:
-  - require: parts[0] == 1 and kernel[1] <= 4096
-    because: To sum more than 4096 elements, the axes must be the first ones, and each row have at most 4096.
+  - require: parts[1] > 4096
+    because: The axes must have more than 4096 elements.
 rewrite: |
   let image = Reshape(x, shape=[1, kernel..., depth])
   let strips = [npu.Slice(image, starts=[k * rows, 0, 0], size=[min(rows, kernel[0] - k * rows), kernel[1], depth])
@@ -83,6 +83,9 @@ tests:
     becomes: Reshape(npu.Pool(npu.Assemble(_, _), mode="reduce_sum"))
   - given: {x: "int8[2,3,4] q(0.5, 9)"}
     graph: tfl.Sum(x, axes=[1], quant=x.quant)
+    refused: more than 4096 elements
+  - given: {x: "int8[2,4097] q(0.5, 9)"}
+    graph: tfl.Sum(x, axes=[1], quant=q(9, 0))
     refused: must be the first ones
 ---
 rule: npu-reduce-max
@@ -108,9 +111,16 @@ functions: |
   fn reduction_parts(x: tensor, axes: ints) {
     let long = [axis for axis in axes if x.shape[axis] > 1]
     let first = min([long..., x.rank])
-    let parts = around_axes(x.shape, first, max([first, (long + 1)...]) - first)
-    require parts[1] == product(x.shape[axes]), "The axes must be next to each other."
-    parts
+    around_axes(x.shape, first, max([first, (long + 1)...]) - first)
+  }
+
+  fn reduces_neighbours(node: node) {
+    reduction_parts(node.inputs[0], node.axes)[1] == product(node.inputs[0].shape[node.axes])
+  }
+
+  fn npu_can_sum(node: node) {
+    let before, count, _ = reduction_parts(node.inputs[0], node.axes)
+    count <= 4096 or (before == 1 and reduction_kernel(node.inputs[0], node.axes, 65535)[1] <= 4096)
   }
 
   # A window over the reduced axes. It keeps the first as its height if it can, which spares a change of shape.

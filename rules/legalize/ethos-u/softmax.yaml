@@ -5,16 +5,13 @@ phase: legalize
 targets: [ethos-u]
 match: y = tfl.Softmax(x, beta=beta, to=_)
 let:
-  classes: x.shape[-1]
   # The bits to drop early, so that the last shift stays below 32.
-  early: "classes < 512 ? 0 : 3"
+  early: "x.shape[-1] < 512 ? 0 : 3"
 where:
   - require: x.dtype.bits == 8
     because: The input must have 8 bits.
   - require: y.zero_point == y.dtype.min and abs(ldexp(y.scale, y.dtype.bits) - 1) < 0.001
     because: The output must span [0, 1).
-  - require: classes < 4096
-    because: A row must have fewer than 4096 elements, or its total could overflow.
 rewrite: |
   let rows = Reshape(x, shape=image_shape(x.shape))
   let exps = npu.Elementwise(rows, npu.Peaks(rows), mode="sub", y_zero_point=127, clamp=[-128, 127], dtype=int32,

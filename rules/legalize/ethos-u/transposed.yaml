@@ -34,9 +34,6 @@ match: y = tfl.TransposeConv(x, const w, optional const _b, size=size, strides=s
 let:
   phases: "[[row, column] for row < min(strides[0], size[0]), column < min(strides[1], size[1])]"
   taps: (w.shape[1:3] + strides - 1) / strides
-where:
-  - require: product(strides) <= 64 and (x.shape[0] == 1 or max(strides) == 1)
-    because: The product of the strides must be at most 64, and 1 if there is a batch.
 rewrite: |
   let zero = weight_zero_point(w)
   let parts = [
