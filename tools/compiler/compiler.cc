@@ -58,11 +58,12 @@ Compiler::Compiler(const Request& request) : request_(request), library_(request
   formats::Model model = formats::ReadModel(request.model, library_, import);
   graph_ = std::move(model.graph);
   source_ = std::move(model.source);
+  tflite_ = std::move(model.tflite);
   options_.objector = backends::BackendOf(*target_).Objector(Job());
 }
 
 backends::Job Compiler::Job() const {
-  return {graph_, *target_, request_.settings, &library_, source_.get()};
+  return {graph_, *target_, request_.settings, &library_, source_.get(), nullptr, tflite_};
 }
 
 void Compiler::Lower(const rewrite::Listener& listener) {

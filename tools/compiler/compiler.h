@@ -55,6 +55,7 @@ class Compiler {
   rewrite::Options options_;
   ir::Graph graph_;
   std::shared_ptr<const formats::OnnxSource> source_;
+  std::string tflite_;
 };
 
 }  // namespace regraft::compiler

@@ -1,0 +1,32 @@
+// The bytes that both outputs hold.
+
+#ifndef REGRAFT_BACKENDS_ETHOS_U_OUTPUT_IMAGE_H_
+#define REGRAFT_BACKENDS_ETHOS_U_OUTPUT_IMAGE_H_
+
+#include <map>
+#include <string>
+
+#include "backends/ethos_u/compiler/program.h"
+#include "backends/ethos_u/stream/chip.h"
+
+namespace regraft::backends::ethos_u {
+
+// The line of the data cache in the Cortex-M7, M55 and M85.
+inline constexpr int64_t kCacheLineBytes = 32;
+
+struct Image {
+  const Chip& chip;
+  // Its arena is a whole number of cache lines, and its constants are not empty.
+  Program program;
+  // What the driver is handed for each opaque node, by Node::id.
+  std::map<size_t, std::string> payloads;
+  // The commands' size and their estimated costs.
+  Figures figures;
+};
+
+// Compiles the job, and throws if the static checker objects to a stream.
+Image BuildImage(const Job& job);
+
+}  // namespace regraft::backends::ethos_u
+
+#endif  // REGRAFT_BACKENDS_ETHOS_U_OUTPUT_IMAGE_H_
