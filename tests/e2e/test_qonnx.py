@@ -10,6 +10,7 @@ from oracles import assert_same_outputs
 from program import regraft, run_model
 from qonnx_builder import Net, run_qonnx, seeded_input
 from qonnx_models import MODELS
+from qonnx_random import random_model
 
 ROUNDINGS = ["ROUND", "half_even", "CEIL", "FLOOR", "UP", "DOWN", "HALF_UP", "Half_Down"]
 MOVES = {"Transpose", "Reshape", "Flatten", "Concat"}
@@ -39,6 +40,20 @@ def assert_streamlined(operators):
 def test_models_become_integers(name, tmp_path):
     model = MODELS[name]()
     assert_streamlined(check(model, seeded_input(model), tmp_path))
+
+
+def test_random_graphs(seed, tmp_path):
+    model = random_model(seed)
+    check(model, seeded_input(model), tmp_path, ["c"])
+
+
+def test_dead_channels_are_pruned(tmp_path):
+    net = Net([1, 2, 6, 6])
+    x = net.op("Add", net.conv(net.quant("x", 0.05, 7), 2, 12), np.resize([0.0, -99], [12, 1, 1]))
+    x = net.op("MaxPool", net.relu(x, 0.2, 3), kernel_shape=[2, 2])
+    model = net.model(net.conv(x, 12, 3, pad=1))
+    assert_streamlined(check(model, seeded_input(model), tmp_path, ["c"]))
+    assert "[3,3,3,8]" in (tmp_path / "c/model.c").read_text()
 
 
 def test_a_rewritten_model_is_still_qonnx(tmp_path):

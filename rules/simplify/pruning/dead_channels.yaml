@@ -59,7 +59,7 @@ let:
   # At a border, padding takes the place of a constant, so only one that is zero can go.
   folded: constant_channels(window_bounds(source, node.pads else [0], x.zero_point))
   live: live_channels(weights, folded)
-  count: min(ceil_div(max(len(live), 1), channel_multiple[0]) * channel_multiple[0], channels)
+  count: kept_count(live, channels, channel_multiple[0])
 where:
   - require: is_prunable_layer(x, w, b, y)
     because: The layer must be quantised.
@@ -136,6 +136,8 @@ functions: |
     })
     [c for c < folded.size if is_read[c]]
   }
+
+  fn kept_count(live: ints, channels: int, multiple: int) { min(ceil_div(max(len(live), 1), multiple) * multiple, channels) }
 
   # Whether the last axes of `x` and of its weights are whole pixels of `source`.
   fn reads_whole_pixels(x: tensor, w: tensor, source: tensor) {

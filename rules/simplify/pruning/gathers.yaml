@@ -62,10 +62,10 @@ functions: |
 
   fn has_one_scale(x: tensor) { not x.is_quantized or len(x.scales) == 1 }
 
-  # Whether each channel of `y` has a constant filter over all of the input's channels.
+  # Whether each channel of a layer's result `y` has a constant filter over all of the input's channels.
   fn has_own_filters(y: tensor) {
-    y.op in ["tfl.Conv2D", "tfl.FullyConnected"] and has_one_scale(y) and len(variables_of(y.node)) == 1
-      and not y.node.inputs[0].is_const and (y.op == "tfl.FullyConnected" or y.node.inputs[1].shape[3] == y.node.inputs[0].shape[3])
+    has_one_scale(y) and len(variables_of(y.node)) == 1 and not y.node.inputs[0].is_const
+      and (y.op != "tfl.Conv2D" or y.node.inputs[1].shape[3] == y.node.inputs[0].shape[3])
   }
 
   fn keeps_channels_apart(node: node) {
@@ -77,9 +77,14 @@ functions: |
   # Whether a Gather of the channels of `x` would be taken into a layer by the rules here.
   fn can_lose_channels(x: tensor) {
     let through = ["tfl.DepthwiseConv2D", "tfl.AveragePool2D", "tfl.MaxPool2D", "Reshape", "Flatten", "Lookup", "unary"]
+    leads_back_to(x, through, ["tfl.Conv2D", "tfl.FullyConnected"])
+  }
+
+  # Whether `x` comes from one of `layers` by operators that keep its channels apart, with nothing else reading them.
+  fn leads_back_to(x: tensor, through: strings, layers: strings) {
     let chain = chain_to(x, through, [])
     let source = source_of(x, chain)
-    source != none and source.uses == 1 and has_own_filters(source)
+    source != none and source.op in layers and source.uses == 1 and has_own_filters(source)
       and all([node.outputs[0].uses == 1 and keeps_channels_apart(node) for node in chain])
   }
 

@@ -26,34 +26,45 @@ functions: |
   # The order that takes `axis` to the end.
   fn with_axis_last(axis: int, rank: int) { [range(axis)..., range(axis + 1, rank)..., axis] }
 
-  # For each row of `scales` and `offsets`, a step of which all are whole multiples: a coarse one if they have
-  # one, and else one that is fine enough to lose no more than float32 would.
-  fn common_steps(scales: tensor, offsets: tensor) {
+  # For each row of `scales` and `offsets`, a step of which all are whole multiples: a coarse one if they have one,
+  # and else one that keeps each as precise as float32. The scales apply to integers of `bits` bits. Only a term
+  # that cannot reach 1/256 of the largest scale may lose more.
+  fn common_steps(scales: tensor, offsets: tensor, bits: int) {
     require is_finite(scales) and is_finite(offsets), "The scales and offsets must be finite."
-    let divisors = [range(1, 17)..., [1 << bits for bits in range(5, 24)]...]
+    let divisors = [range(1, 17)..., [1 << power for power in range(5, 33)]...]
     tensor<float64>(r < scales.shape[0]) {
       let largest = max(max<float64>(k < scales.shape[1]) { abs(scales[r, k]) },
                         max<float64>(k < offsets.shape[1]) { ldexp(abs(offsets[r, k]), -16) })
+      let slight = ldexp(largest, -8)
       let least = min<float64>(k < scales.shape[1]) { scales[r, k] == 0 ? largest : abs(scales[r, k]) }
-      let base = largest == 0 ? 1 : max(least, largest / 256)
+      let base = largest == 0 ? 1 : max(least, ldexp(slight, -bits))
       base / min<float64>(d < len(divisors)) {
         let step = base / divisors[d]
-        are_multiples(scales, r, step, base) and are_multiples(offsets, r, step, base) ? divisors[d] : divisors[-1]
+        are_multiples(scales, r, step, ldexp(slight, -bits)) and are_multiples(offsets, r, step, slight)
+          ? divisors[d] : divisors[-1]
       }
     }
   }
 
-  fn are_multiples(terms: tensor, r: int, step: float, base: float) {
+  fn are_multiples(terms: tensor, r: int, step: float, slight: float) {
     min<bool>(k < terms.shape[1]) {
-      abs(terms[r, k] - step * round(terms[r, k] / step)) <= ldexp(max(abs(terms[r, k]), base), -23)
+      abs(terms[r, k] - step * round(terms[r, k] / step)) <= ldexp(max(abs(terms[r, k]), slight), -23)
     }
   }
 
   # The same for each element of a list of scales and one of offsets, all of which broadcast.
-  fn steps_by_element(scales: tensors, offsets: tensors) {
+  fn steps_by_element(scales: tensors, offsets: tensors, bits: int) {
     let shape = common_shape([scales..., offsets...])
-    reshape(common_steps(side_by_side(scales, shape), side_by_side(offsets, shape)), shape)
+    reshape(common_steps(side_by_side(scales, shape), side_by_side(offsets, shape), bits), shape)
   }
+
+  # One step for all the elements of a scale and of some offsets.
+  fn one_step(scale: tensor, offsets: tensors, bits: int) {
+    let listed = tensor<float64>([value for t in offsets, value in values(t)])
+    reshape(common_steps(reshape(scale, [1, scale.size]), reshape(listed, [1, listed.size]), bits), [])
+  }
+
+  fn bits_in(x: tensor) { magnitude_bits(bounds(x)) }
 
   fn side_by_side(tensors: tensors, shape: ints) {
     let stacked = tensor<float64>(i... < shape, k < len(tensors)) { [float64(broadcast_at(t, i)) for t in tensors][k] }

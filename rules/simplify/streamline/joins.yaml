@@ -13,7 +13,7 @@ where:
 rewrite: |
   let sign = node.op == "Sub" ? -1 : 1
   let scales = [a_scale, tensor<float64>(i... < b_scale.shape) { sign * b_scale[i...] }]
-  let step = steps_by_element(scales, [scalar_of(0, float64)])
+  let step = steps_by_element(scales, [scalar_of(0, float64)], max(bits_in(a), bits_in(b)))
   let zero = scalar_of(0, uint1)
   let multipliers = [in_steps(scale, step) for scale in scales]
   let left, right = [is_all(multipliers[k], 1) ? [a, b][k]
@@ -28,6 +28,9 @@ tests:
   - given: {a: "uint4[2,3]", b: "int12[2,3]", s: "const float64[] = 0.3", t: "const float64[3] = [0.0123, -0.6, 0]"}
     graph: Sub(integer.Scale(a, s, s), integer.Scale(b, t, s))
     becomes: integer.Scale(integer.Add(integer.Rescale(a, _, _), integer.Rescale(b, _, _)), _, _)
+  # A wide integer needs its tiny scale in full.
+  - given: {a: "uint4[2,3]", b: "int32[2,3]", s: "const float64[] = 0.3", t: "const float64[] = 1.234e-9"}
+    graph: Add(integer.Scale(a, s, s), integer.Scale(b, t, s))
   - given: {a: "uint4[2,3]", b: "int4[3]", s: "const float64[] = 0.3"}
     graph: Add(integer.Scale(a, s, s), integer.Scale(b, s, s))
     refused: must have one shape

@@ -105,7 +105,7 @@ where:
   - require: scale.size > 1 or not is_all(offset, 0) or x.dtype == bipolar
     because: The input must have several scales or an offset, or be bipolar.
 rewrite: |
-  let step = one_step(scale, [offset])
+  let step = one_step(scale, [offset], bits_in(x))
   let multiplier, addend = [in_steps(t, step) for t in [scale, offset]]
   let even = integer.Rescale(x, multiplier, addend, to=rescaled_dtype(x, multiplier, addend))
   apply(y.node, integer.Scale(even, step, scalar_of(0, float64)), rest..., **attrs)
@@ -136,10 +136,12 @@ functions: |
     let stored, scale, offset = [order == range(w.rank) ? reshape(t, with_rank(t.shape, w.rank)) : transposed(t, order) for t in parts]
     let rows = stored.shape[0]
     varies_only_along(scale, 0, w.rank) and is_all(offset, 0) ? [stored, tensor<float64>(m < rows) { channel_at(scale, m) }] : {
-      let steps = common_steps([reshape(spread_to(t, replace(t.shape, 0, rows)), [rows, product(t.shape[1:])]) for t in [scale, offset]]...)
-      require_room(stored.dtype.bits + 32)
+      let scales, offsets = [reshape(spread_to(t, replace(t.shape, 0, rows)), [rows, product(t.shape[1:])]) for t in [scale, offset]]
+      let steps = common_steps(scales, offsets, stored.dtype.bits)
+      let multiplier, addend = [in_steps(t, reshape(steps, [rows, repeat(1, w.rank - 1)...])) for t in [scale, offset]]
+      require_room(1 + max(stored.dtype.bits + multiplier.dtype.bits, addend.dtype.bits))
       [tensor<int64>(i... < stored.shape) {
-        stored[i...] * int(round(broadcast_at(scale, i) / steps[i[0]])) + int(round(broadcast_at(offset, i) / steps[i[0]]))
+        stored[i...] * broadcast_at(multiplier, i) + broadcast_at(addend, i)
       }, steps]
     }
   }

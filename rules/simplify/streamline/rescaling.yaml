@@ -14,7 +14,7 @@ let:
   affine: "steps[:is_clamped ? -2 : -1]"
   line: line_in_steps(affine_form(affine, y), scale, zero_point)
   levels: span_of(repeat(at_ends(y, steps, overall_bounds(x)), 2))
-  input_bits: magnitude_bits(bounds(x))
+  input_bits: bits_in(x)
   room: 60 - max(input_bits + largest_exponent(line[0]), largest_exponent(line[1]))
   shift: exact_shift(line, min(input_bits + 16, room))
 where:
@@ -85,12 +85,14 @@ let:
   finite: "[scalar_of(limit, float64) for limit in limits if abs(limit) < inf]"
   # A limit other than zero must be the same number of steps in every channel.
   step: |
-    all([is_all(limit, 0) for limit in finite]) ? steps_by_element([form[0]], [form[1]]) : one_step(form[0], [form[1], finite...])
+    all([is_all(limit, 0) for limit in finite])
+      ? steps_by_element([form[0]], [form[1]], bits_in(origin_of(steps)))
+      : one_step(form[0], [form[1], finite...], bits_in(origin_of(steps)))
 where:
   - require: are_affine_in_integers(steps) and ends_chain(y) and not (y.uses == 1 and any([makes_way(user) for user in y.users]))
     because: It must end a chain, and clamp an affine function of scaled integers.
-  - require: limits[0] <= limits[1] and all([abs(only_element(limit)) < 1e9 for limit in finite])
-    because: The limits must be in order, and below 1e9.
+  - require: limits[0] <= limits[1] and all([abs(only_element(limit)) < 65536 for limit in finite])
+    because: The limits must be in order, and below 65,536.
 rewrite: |
   let x = origin_of(steps)
   let multiplier, offset = [in_steps(part, step) for part in form]
@@ -163,7 +165,7 @@ where:
     because: The first must not clamp.
 rewrite: |
   let shape = common_shape([first, first_offset, second, second_offset])
-  require_room(2 + magnitude_bits([second, second]) + max(magnitude_bits(bounds(x)) + magnitude_bits([first, first]),
+  require_room(2 + magnitude_bits([second, second]) + max(bits_in(x) + magnitude_bits([first, first]),
                                                           magnitude_bits([first_offset, first_offset])))
   let multiplier = tensor<int64>(i... < shape) { broadcast_at(first, i) * broadcast_at(second, i) }
   let offset = tensor<int64>(i... < shape) { broadcast_at(first_offset, i) * broadcast_at(second, i) + broadcast_at(second_offset, i) }
@@ -233,12 +235,6 @@ functions: |
   fn is_near_whole(line: tensors, input_bits: int) {
     all([min<bool>(i... < line[k].shape) { abs(line[k][i...] - round(line[k][i...])) < ldexp(1.0, k == 0 ? -5 - input_bits : -5) }
          for k < 2])
-  }
-
-  # One step for all the elements of a scale and of some offsets.
-  fn one_step(scale: tensor, offsets: tensors) {
-    let listed = tensor<float64>([value for t in offsets, value in values(t)])
-    reshape(common_steps(reshape(scale, [1, scale.size]), reshape(listed, [1, listed.size])), [])
   }
 
   # For the result of a Rescale with no shift.

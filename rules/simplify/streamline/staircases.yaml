@@ -13,7 +13,7 @@ functions: |
 
   fn has_integer_origin(y: tensor, steps: list) {
     has_one_origin(y, steps) and origin_of(steps).dtype.is_int and are_plain([origin_of(steps)])
-      and magnitude_bits(bounds(origin_of(steps))) <= 61
+      and bits_in(origin_of(steps)) <= 61
   }
 
   # The order that takes the axis along which the constants vary to the end.
