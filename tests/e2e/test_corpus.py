@@ -18,12 +18,14 @@ INT8_CASES = [
     "wakeword_int8",
 ]
 FLOAT_CASES = ["mnist", "resnet8_f32", "resnet8_onnx_f32", "vww_f32", "vww_onnx_f32"]
+QONNX_CASES = ["jet_tagging", "kws_mlp_w3a3", "tfc_*", "unsw_mlp_w2a2"]
 # On `c` alone, which also runs their operators' loops, and in less time.
 MORE_CASES = [
     "*_qdq",
     "abs_int8",
+    "cnv_w2a2",
     "conv_int16",
-    "espcn_f32",
+    "espcn_*",
     "lstm_kws",
     "mobilenet_*",
     "resize_*",
@@ -42,7 +44,7 @@ def run_tool(name, *arguments):
 
 
 @pytest.mark.parametrize("target", ["reference", "c"])
-@pytest.mark.parametrize("case", INT8_CASES + FLOAT_CASES)
+@pytest.mark.parametrize("case", INT8_CASES + FLOAT_CASES + QONNX_CASES)
 def test_on_the_host(case, target):
     run_tool("check_corpus.py", case, "--target", target)
 

@@ -53,7 +53,7 @@ def test_dead_channels_are_pruned(tmp_path):
     x = net.op("MaxPool", net.relu(x, 0.2, 3), kernel_shape=[2, 2])
     model = net.model(net.conv(x, 12, 3, pad=1))
     assert_streamlined(check(model, seeded_input(model), tmp_path, ["c"]))
-    assert "[3,3,3,8]" in (tmp_path / "c/model.c").read_text()
+    assert "[3,3,3,8]" in next(tmp_path.glob("c/*.c")).read_text()
 
 
 def test_a_rewritten_model_is_still_qonnx(tmp_path):

@@ -68,8 +68,8 @@ targets: [device]
 priority: -2
 match: y = @elementwise(Concat(parts..., axis=axis), const rest..., **attrs)
 where:
-  - require: all([stems_from_integers(part) for part in parts]) and are_scalars(rest) and y.rank == parts[0].rank
-    because: Each part must be worked out from scaled integers, and each constant must be one number.
+  - require: all([part.dtype.is_float and stems_from_integers(part) for part in parts]) and are_scalars(rest) and y.rank == parts[0].rank
+    because: Each part must be floats that are worked out from scaled integers, and each constant must be one number.
 rewrite: Concat([apply(y.node, part, rest..., **attrs) for part in parts]..., axis=axis)
 tests:
   - given: {a: "int4[2,3]", b: "int4[2,2]", s: "const float64[] = 0.3"}
@@ -77,7 +77,7 @@ tests:
     becomes: Concat(integer.Quantize(_, _, _), integer.Quantize(_, _, _))
   - given: {a: "float32[2,3]"}
     graph: Relu(Concat(a, a, axis=1))
-    refused: must be worked out from scaled integers
+    refused: must be floats that are worked out from scaled integers
 ---
 rule: sink-transposes-past-add
 doc: Integers are added in the layout that they were made in.

@@ -70,8 +70,8 @@ match: |
   moved = (Transpose | Reshape | Flatten | DepthToSpace | SpaceToDepth | Resize)(x, **layout)
   y = @elementwise(moved, const rest..., **attrs)
 where:
-  - require: stems_from_integers(x) and are_scalars(rest) and y.shape == moved.shape
-    because: The input must be worked out from scaled integers, and each constant must be one number.
+  - require: x.dtype.is_float and stems_from_integers(x) and are_scalars(rest) and y.shape == moved.shape
+    because: The input must be floats that are worked out from scaled integers, and each constant must be one number.
   - require: |
       moved.op != "Resize" or (moved.node.mode == "nearest" and moved.node.coordinate_transformation_mode != "tf_crop_and_resize")
     because: A Resize must only repeat and drop elements.
@@ -83,7 +83,10 @@ tests:
     becomes: DepthToSpace(integer.Quantize(_, _, _))
   - given: {x: "float32[1,2,2]"}
     graph: Relu(Flatten(x))
-    refused: must be worked out from scaled integers
+    refused: must be floats that are worked out from scaled integers
+  - given: {x: "int4[1,2,2]", s: "const float64[] = 1"}
+    graph: integer.Scale(Flatten(integer.Quantize(integer.Scale(x, s, s), 2, 0, to=int3)), s, s)
+    refused: must be floats
   - given: {x: "int4[3]", s: "const float64[] = 1"}
     graph: Relu(Resize(integer.Scale(x, s, s), scales=[2], mode="linear"))
     refused: only repeat and drop
