@@ -9,15 +9,16 @@
 #include <vector>
 
 #include "backends/backend.h"
+#include "backends/ethos_u/stream/estimate.h"
 #include "backends/memory_plan.h"
 
 namespace regraft::backends::ethos_u {
 
 inline constexpr const char* kMemoryModeOption = "memory-mode";
-
-enum class MemoryMode : uint8_t { kSharedSram, kSramOnly, kDedicatedSram };
+inline constexpr const char* kFastBytesOption = "fast-bytes";
 
 struct Program {
+  const Chip* chip = nullptr;
   // The job's graph, with each run of nodes on the NPU as one opaque node. The other nodes are
   // copies, and Nodes() is the order to run them in.
   ir::Graph graph;

@@ -1,0 +1,139 @@
+#include "backends/ethos_u/compiler/assembly.h"
+
+#include <algorithm>
+
+#include "backends/ethos_u/compiler/emission.h"
+#include "backends/ethos_u/compiler/encoder.h"
+#include "engine/rules/library.h"
+#include "engine/semantics/staging.h"
+
+namespace regraft::backends::ethos_u {
+namespace {
+
+// The arena must own its last cache line.
+constexpr int64_t kCacheLineBytes = 32;
+
+// Each result has bytes of its own, as the kernels of TensorFlow Lite Micro need.
+Step CpuStep(const Job& job, const ir::Node& node) {
+  Step step{&node};
+  if (rules::OperatorOf(node).view) return step;
+  step.scratch_bytes = WithContext(
+      [&] { return node.Describe(); },
+      [&] { return BackendOf(job.library->GetTarget(node.placement->target)).ScratchBytes(node); });
+  for (size_t k = 0; k < node.outputs.size(); ++k) {
+    if (!semantics::IsComputed(node, k)) continue;
+    const int64_t bytes = node.outputs[k]->type.ByteCount();
+    step.buffers.push_back({{bytes, 1, {{0, 0, 0, bytes}}}, {node.outputs[k]}});
+  }
+  return step;
+}
+
+// Gives addresses in fast memory to the buffers that only the NPU sees, and returns the bytes that
+// they take. While they do not fit, the largest at the busiest time stays in the arena.
+int64_t PlaceInFastMemory(const std::vector<Buffer>& buffers, int64_t limit,
+                          std::vector<Address>& addresses) {
+  std::vector<size_t> indices;
+  std::vector<Block> blocks;
+  for (size_t k = 0; k < buffers.size(); ++k) {
+    if (!buffers[k].values.empty()) continue;
+    indices.push_back(k);
+    blocks.push_back(buffers[k].block);
+  }
+  while (true) {
+    const std::vector<int64_t> alive = LiveBytes(blocks);
+    const size_t busiest = std::ranges::max_element(alive) - alive.begin();
+    if (const Packing packing = alive[busiest] <= limit ? Pack(blocks) : Packing{{}, INT64_MAX};
+        packing.bytes <= limit) {
+      for (size_t k = 0; k < indices.size(); ++k)
+        addresses[indices[k]] = {kFastRegion, packing.offsets[k]};
+      return RoundUp(packing.bytes, 16);
+    }
+    const auto spilt = std::ranges::max_element(blocks, {}, [&](const Block& block) {
+      const bool is_alive = !block.spans.empty() && block.spans.front().first <= busiest &&
+                            busiest <= block.spans.back().last;
+      return std::pair(is_alive, block.bytes);
+    });
+    indices.erase(indices.begin() + (spilt - blocks.begin()));
+    blocks.erase(spilt);
+  }
+}
+
+void AddFigures(const StreamEstimate::Step& step, Figures& figures) {
+  const Traffic& traffic = step.alone.traffic;
+  figures["estimated_cycles"] += step.added_cycles;
+  figures["estimated_sram_bytes"] += traffic.sram_read + traffic.sram_written;
+  figures["estimated_external_bytes"] += traffic.external_read + traffic.external_written;
+  figures["macs"] += step.alone.macs;
+}
+
+}  // namespace
+
+Assembler::Assembler(const Job& job, const Partition& partition,
+                     const std::vector<Network>& networks, const Machine& machine,
+                     WeightPacker& packer)
+    : partition_(partition),
+      networks_(networks),
+      machine_(machine),
+      packer_(packer),
+      alignment_(job.target.NumberSetting("alignment")) {
+  for (const ir::Node* node : partition.graph.Nodes()) {
+    const bool is_run = partition.runs.contains(node->id);
+    if (is_run) run_steps_.push_back(steps_.size());
+    steps_.push_back(is_run ? Step{node} : CpuStep(job, *node));
+  }
+}
+
+Assembly Assembler::Assemble(const std::vector<Strategy>& strategies) const {
+  Assembly assembly;
+  Program& program = assembly.program;
+  std::vector<Step> steps = steps_;
+  std::vector<Schedule> schedules;
+  std::vector<std::vector<Address>> addresses;
+  for (size_t run = 0; run < networks_.size(); ++run) {
+    const Schedule& schedule =
+        schedules.emplace_back(ScheduleOf(networks_[run], strategies[run], machine_.chip, packer_));
+    addresses.emplace_back(schedule.buffers.size());
+    if (machine_.private_region() == kFastRegion) {
+      program.fast_bytes =
+          std::max(program.fast_bytes,
+                   PlaceInFastMemory(schedule.buffers, machine_.fast_bytes, addresses[run]));
+    }
+    Step& step = steps[run_steps_[run]];
+    step.ticks = std::max<size_t>(schedule.tasks.size(), 1);
+    for (size_t k = 0; k < schedule.buffers.size(); ++k) {
+      if (addresses[run][k].region != kArenaRegion) continue;
+      for (const ir::Value*& value : step.buffers.emplace_back(schedule.buffers[k]).values)
+        value = partition_.copies.at(value);
+    }
+  }
+  program.plan = PlanMemory(partition_.graph, steps, alignment_);
+  program.plan.arena_bytes = RoundUp(program.plan.arena_bytes, kCacheLineBytes);
+  assembly.busiest = program.plan.busiest;
+
+  ConstantPool constants;
+  for (size_t run = 0; run < networks_.size(); ++run) {
+    const ir::Node* node = steps[run_steps_[run]].node;
+    auto offset = program.plan.buffers[run_steps_[run]].begin();
+    for (Address& address : addresses[run]) {
+      if (address.region == kArenaRegion) address.base = *offset++;
+    }
+    const Emission emission =
+        Emit(networks_[run], schedules[run], addresses[run], machine_.chip, constants);
+    program.streams[node->id] = Encode(emission.operations, machine_.chip);
+    assembly.command_bytes += 4 * std::ssize(program.streams[node->id]);
+    const StreamEstimate estimate =
+        EstimateStream(emission.operations, machine_.chip, machine_.mode);
+    assembly.cycles += estimate.total.cycles;
+    for (size_t k = 0; k < estimate.steps.size(); ++k)
+      AddFigures(estimate.steps[k], program.node_figures[emission.nodes[k]->id]);
+    if (node == program.plan.busiest && !schedules[run].tasks.empty()) {
+      assembly.busiest =
+          networks_[run].layers[schedules[run].tasks[program.plan.busiest_tick].piece.layer].node;
+    }
+  }
+  program.constants = constants.bytes();
+  program.memory_mode = machine_.mode;
+  return assembly;
+}
+
+}  // namespace regraft::backends::ethos_u

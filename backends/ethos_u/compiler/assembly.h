@@ -1,0 +1,46 @@
+// Builds a whole program from a strategy for each run: the memory plan, the constants and the
+// commands.
+
+#ifndef REGRAFT_BACKENDS_ETHOS_U_COMPILER_ASSEMBLY_H_
+#define REGRAFT_BACKENDS_ETHOS_U_COMPILER_ASSEMBLY_H_
+
+#include <vector>
+
+#include "backends/ethos_u/compiler/partition.h"
+#include "backends/ethos_u/compiler/program.h"
+#include "backends/ethos_u/compiler/schedule.h"
+
+namespace regraft::backends::ethos_u {
+
+struct Assembly {
+  // All but its graph, which is the partition's.
+  Program program;
+  int64_t cycles = 0;
+  int64_t command_bytes = 0;
+  // The node during which the most is alive, if there is one.
+  const ir::Node* busiest = nullptr;
+};
+
+class Assembler {
+ public:
+  // There is a network for each of the partition's runs, in order.
+  Assembler(const Job& job, const Partition& partition, const std::vector<Network>& networks,
+            const Machine& machine, WeightPacker& packer);
+
+  Assembly Assemble(const std::vector<Strategy>& strategies) const;
+
+ private:
+  const Partition& partition_;
+  const std::vector<Network>& networks_;
+  const Machine& machine_;
+  WeightPacker& packer_;
+  const int64_t alignment_;
+  // Those of the runs have only their nodes.
+  std::vector<Step> steps_;
+  // The position of each run's step.
+  std::vector<size_t> run_steps_;
+};
+
+}  // namespace regraft::backends::ethos_u
+
+#endif  // REGRAFT_BACKENDS_ETHOS_U_COMPILER_ASSEMBLY_H_

@@ -1,0 +1,62 @@
+// What a piece of a layer is estimated to cost, and the block with which it costs least.
+
+#ifndef REGRAFT_BACKENDS_ETHOS_U_COMPILER_COSTS_H_
+#define REGRAFT_BACKENDS_ETHOS_U_COMPILER_COSTS_H_
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "backends/ethos_u/compiler/weights.h"
+#include "backends/ethos_u/stream/estimate.h"
+
+namespace regraft::backends::ethos_u {
+
+struct Machine {
+  Chip chip;
+  MemoryMode mode = MemoryMode::kSharedSram;
+  // The size of region 2, if there is one.
+  int64_t fast_bytes = 0;
+
+  // For what only the NPU sees.
+  int private_region() const {
+    return mode == MemoryMode::kDedicatedSram ? kFastRegion : kArenaRegion;
+  }
+};
+
+// How a layer runs.
+struct Tactic {
+  Shape block;
+  // Whether DMA brings its weights into SRAM, and for how many output channels at a time.
+  bool is_staged = false;
+  int64_t slice_depth = 0;
+
+  auto operator<=>(const Tactic&) const = default;
+};
+
+class Costs {
+ public:
+  Costs(const Network& network, const Machine& machine, WeightPacker& packer);
+
+  // With the best block for stripes of so many rows.
+  Tactic Choose(size_t layer, int64_t rows, bool is_staged, int64_t slice_depth);
+  // Of one slice of one stripe.
+  Cost Of(size_t layer, int64_t rows, const Tactic& tactic);
+  // With its records. The real size depends a little on the block.
+  int64_t WeightBytes(size_t layer, int64_t depth) const;
+  int64_t StagingCycles(int64_t bytes) const;
+
+ private:
+  KernelOperation Sample(size_t layer, int64_t rows, const Tactic& tactic) const;
+
+  const Network& network_;
+  const Machine& machine_;
+  std::vector<Address> addresses_;
+  std::vector<int64_t> weight_bytes_;
+  std::map<std::tuple<size_t, int64_t, Tactic>, Shape> blocks_;
+  std::map<std::tuple<size_t, int64_t, Tactic>, Cost> costs_;
+};
+
+}  // namespace regraft::backends::ethos_u
+
+#endif  // REGRAFT_BACKENDS_ETHOS_U_COMPILER_COSTS_H_

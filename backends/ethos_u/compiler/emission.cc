@@ -1,0 +1,116 @@
+#include "backends/ethos_u/compiler/emission.h"
+
+#include <algorithm>
+#include <array>
+
+#include "backends/ethos_u/compiler/blocks.h"
+#include "backends/ethos_u/compiler/sequencer.h"
+#include "engine/base/error.h"
+
+namespace regraft::backends::ethos_u {
+namespace {
+
+constexpr int kTableSlots = 8;
+constexpr int kSlotBytes = 256;
+
+class Emitter {
+ public:
+  Emitter(const Network& network, const Schedule& schedule, const std::vector<Address>& buffers,
+          const Chip& chip, ConstantPool& constants)
+      : network_(network), buffers_(buffers), chip_(chip), constants_(constants), sequencer_(chip) {
+    for (size_t k = 0; k < network.stores.size(); ++k) {
+      const Store& store = network.stores[k];
+      // A constant may have become a number in a register.
+      const bool is_stored = store.constant && !store.readers.empty();
+      Address& address = stores_.emplace_back(
+          Address{kConstantRegion, is_stored ? constants.Add(store.constant->bytes()) : 0});
+      if (schedule.store_buffers[k]) address = buffers[*schedule.store_buffers[k]];
+      address.ring_rows = schedule.ring_rows[k];
+    }
+  }
+
+  void Add(const Task& task) {
+    const Layer& layer = network_.layers[task.piece.layer];
+    KernelOperation operation = OperationFor(network_, task.piece, stores_);
+    if (!SetBlock(task.block, chip_, operation))
+      throw Error(layer.node->Describe() + ": its block does not fit in the NPU's memory.");
+    if (task.weights != nullptr) SetWeights(task, operation);
+    if (!layer.table.empty()) {
+      operation.table_index = LoadTable(layer.table);
+    } else if (chip_.shares_table_banks()) {
+      slots_ = {};
+    }
+    sequencer_.Add(operation, std::ssize(layer.table));
+    nodes_.resize(sequencer_.operations().size(), layer.node);
+  }
+
+  Emission Finish() && { return {sequencer_.operations(), std::move(nodes_)}; }
+
+ private:
+  void SetWeights(const Task& task, KernelOperation& operation) {
+    const PackedWeights& packed = *task.weights;
+    const auto [stored, is_new] = weight_offsets_.try_emplace(&packed);
+    if (is_new) stored->second = constants_.Add(packed.bytes);
+    const Address address = task.weight_buffer ? buffers_[*task.weight_buffer]
+                                               : Address{kConstantRegion, stored->second};
+    if (task.loads_weights)
+      sequencer_.Add(Dma{kConstantRegion, stored->second, address.region, address.base,
+                         std::ssize(packed.bytes)});
+    operation.weight_region = operation.record_region = address.region;
+    for (size_t core = 0; core < packed.weights.size(); ++core) {
+      if (packed.records[core].bytes == 0) continue;
+      operation.weights[core] = {address.base + packed.weights[core].base,
+                                 packed.weights[core].bytes};
+      operation.records[core] = {address.base + packed.records[core].base,
+                                 packed.records[core].bytes};
+    }
+  }
+
+  // Returns its first slot. Slots are taken in turn, so a load seldom waits for a running
+  // operation.
+  int LoadTable(const std::string& table) {
+    const int64_t source = constants_.Add(table);
+    const int count = static_cast<int>(table.size()) / kSlotBytes;
+    for (int slot = 0; slot < kTableSlots; slot += count) {
+      if (std::count(&slots_[slot], &slots_[slot] + count, source) == count) return slot;
+    }
+    const int slot = static_cast<int>(RoundUp(next_slot_, count)) % kTableSlots;
+    next_slot_ = slot + count;
+    std::fill_n(&slots_[slot], count, source);
+    sequencer_.Add(Dma{kConstantRegion, source, kShramRegion,
+                       chip_.table_address() + slot * kSlotBytes, std::ssize(table)});
+    return slot;
+  }
+
+  const Network& network_;
+  const std::vector<Address>& buffers_;
+  const Chip& chip_;
+  ConstantPool& constants_;
+  std::vector<Address> stores_;
+  std::unordered_map<const PackedWeights*, int64_t> weight_offsets_;
+  // The constant that each slot holds a part of.
+  std::array<std::optional<int64_t>, kTableSlots> slots_;
+  int next_slot_ = 0;
+  Sequencer sequencer_;
+  std::vector<const ir::Node*> nodes_;
+};
+
+}  // namespace
+
+int64_t ConstantPool::Add(const std::string& bytes) {
+  const auto [entry, is_new] = offsets_.try_emplace(bytes, std::ssize(bytes_));
+  if (is_new) {
+    bytes_ += bytes;
+    bytes_.resize(RoundUp(std::ssize(bytes_), 16));
+  }
+  return entry->second;
+}
+
+Emission Emit(const Network& network, const Schedule& schedule, const std::vector<Address>& buffers,
+              const Chip& chip, ConstantPool& constants) {
+  Emitter emitter(network, schedule, buffers, chip, constants);
+  for (const Task& task : schedule.tasks) emitter.Add(task);
+  return std::move(emitter).Finish();
+}
+
+}  // namespace regraft::backends::ethos_u

@@ -1,0 +1,59 @@
+// A layer is one kernel operation over whole feature maps. Scheduling cuts it into pieces.
+
+#ifndef REGRAFT_BACKENDS_ETHOS_U_COMPILER_LAYER_H_
+#define REGRAFT_BACKENDS_ETHOS_U_COMPILER_LAYER_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/ethos_u/compiler/view.h"
+
+namespace regraft::backends::ethos_u {
+
+struct Layer {
+  // What it is for. A convolution's node has its weights.
+  const ir::Node* node = nullptr;
+  // All that is the same for each piece. The window has the whole map's pads, but for the bottom.
+  KernelOperation operation;
+  View ifm;
+  std::optional<View> ifm2;
+  View ofm;
+  // The input's rows, after any upscaling.
+  int64_t extent_rows = 0;
+  // The bytes of its look-up table, if it has one.
+  std::string table;
+  // An average whose scale only stands in for the division that padding would bring.
+  bool is_mean = false;
+
+  bool has_weights() const {
+    return operation.command == Command::kConv || operation.command == Command::kDepthwise;
+  }
+  std::vector<const View*> Inputs() const;
+  // The rows of one of its inputs that these rows of the output need.
+  Interval RowsNeeded(const View& input, const Interval& rows) const;
+  // A stripe may begin at each multiple of this many rows.
+  int64_t RowGranule() const;
+};
+
+// The layers of one command stream, in order.
+struct Network {
+  std::vector<Store> stores;
+  std::vector<Layer> layers;
+};
+
+// Some rows and channels of a layer's output.
+struct Piece {
+  size_t layer = 0;
+  Interval rows;
+  Interval channels;
+};
+
+// The operation for a piece, without its block and its weights. There is an address for each store.
+KernelOperation OperationFor(const Network& network, const Piece& piece,
+                             const std::vector<Address>& addresses);
+
+}  // namespace regraft::backends::ethos_u
+
+#endif  // REGRAFT_BACKENDS_ETHOS_U_COMPILER_LAYER_H_

@@ -1,0 +1,197 @@
+#include "backends/ethos_u/compiler/network.h"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+#include "backends/ethos_u/compiler/node_layers.h"
+#include "engine/rules/operator.h"
+
+namespace regraft::backends::ethos_u {
+namespace {
+
+// All axes before the last two count as rows.
+Shape ShapeOf(const ir::Value& value) {
+  const std::vector<int64_t> sizes = value.type.Sizes();
+  const int64_t depth = sizes.empty() ? 1 : sizes.back();
+  const int64_t width = sizes.size() < 2 ? 1 : sizes[sizes.size() - 2];
+  return {value.type.ElementCount() / (width * depth), width, depth};
+}
+
+// The k-th three numbers of an attribute.
+Shape Triple(const ir::Node& node, const std::string& name, size_t k = 0) {
+  const auto& numbers = Get<std::vector<int64_t>>(node, name);
+  return {numbers[3 * k], numbers[3 * k + 1], numbers[3 * k + 2]};
+}
+
+const ir::Value* Viewed(const ir::Node& node) {
+  const std::optional<size_t>& view = rules::OperatorOf(node).view;
+  return view ? node.inputs[*view] : nullptr;
+}
+
+View PartOf(const ir::Node& assembly, const View& whole, size_t k) {
+  return whole.Part(Triple(assembly, "starts", k), ShapeOf(*assembly.inputs[k]),
+                    Triple(assembly, "steps", k));
+}
+
+bool IsUniform(const ir::Tensor& tensor) {
+  const std::string_view bytes = tensor.bytes();
+  return bytes.starts_with(bytes.substr(tensor.dtype().bytes()));
+}
+
+class Builder {
+ public:
+  explicit Builder(const Run& run) : run_(run) {}
+
+  Network Build() && {
+    for (const ir::Value* input : run_.inputs) {
+      Store& store = StoreOf(views_[input] = NewView(*input));
+      store.values = {input};
+      store.is_given = true;
+      store.is_kept = std::ranges::count(run_.kept, input) > 0;
+    }
+    for (const ir::Node* node : std::views::reverse(run_.nodes)) {
+      if (node->op_name() == "npu.Assemble") HouseParts(*node);
+    }
+    for (const ir::Node* node : run_.nodes) {
+      WithContext([&] { return node->Describe(); }, [&] { Add(*node); });
+    }
+    for (Store& store : network_.stores) {
+      if (MayBeBricks(store)) store.layout = Layout::kNhcwb16;
+    }
+    return std::move(network_);
+  }
+
+ private:
+  Store& StoreOf(const View& view) { return network_.stores[view.store]; }
+  bool IsOutput(const ir::Value* value) const {
+    return std::ranges::count(run_.outputs, value) > 0;
+  }
+
+  View NewView(const ir::Value& value) {
+    network_.stores.push_back(
+        {ShapeOf(value), value.type.dtype.bytes(), Layout::kNhwc, value.constant});
+    return View::Dense(network_.stores.size() - 1, value.type.dtype, ShapeOf(value));
+  }
+
+  // Where a value is, or is to be written.
+  View ViewOf(const ir::Value* value) {
+    if (!views_.contains(value)) views_[value] = NewView(*value);
+    return views_.at(value);
+  }
+
+  // Has each part written straight into the whole. Later nodes come first, so wholes nest.
+  void HouseParts(const ir::Node& assembly) {
+    const View whole = ViewOf(assembly.outputs[0]);
+    for (size_t k = 0; k < assembly.inputs.size(); ++k)
+      House(assembly.inputs[k], PartOf(assembly, whole, k));
+  }
+
+  void House(const ir::Value* value, const View& home) {
+    if (value->constant || views_.contains(value) || IsOutput(value)) return;
+    if (const ir::Value* viewed = Viewed(*value->producer)) {
+      if (const std::optional<View> reshaped = home.Reshaped(ShapeOf(*viewed)))
+        House(viewed, *reshaped);
+    } else if (value->producer->op_name() != "npu.Slice") {
+      views_[value] = home;
+    }
+  }
+
+  void Add(const ir::Node& node) {
+    const ir::Value* result = node.outputs[0];
+    const std::string& op = node.op_name();
+    if (const ir::Value* viewed = Viewed(node)) {
+      AddReshape(node, *viewed);
+    } else if (op == "npu.Slice") {
+      views_[result] = ViewOf(node.inputs[0])
+                           .Part(Triple(node, "starts"), ShapeOf(*result), Triple(node, "steps"));
+    } else if (op == "npu.Transpose") {
+      const View from = ViewOf(node.inputs[0]);
+      Append(CopyLayer(node, from, ViewOf(result).Transposed()));
+    } else if (op == "npu.Assemble") {
+      for (size_t k = 0; k < node.inputs.size(); ++k) AddPart(node, k);
+    } else if (node.op->HasTag("npu_kernel")) {
+      std::vector<View> inputs = {ViewOf(node.inputs[0])};
+      if (op == "npu.Elementwise" && node.inputs[1] != nullptr)
+        inputs.push_back(ViewOf(node.inputs[1]));
+      Append(LayerOf(node, inputs, ViewOf(result)));
+    } else {
+      throw Error(
+          "The NPU has no such operation. Write a legalize rule that gives npu.* operators.");
+    }
+    if (IsOutput(result)) Publish(node);
+  }
+
+  View DenseCopy(const ir::Node& node, const ir::Value& value) {
+    const View from = ViewOf(&value);
+    const View to = NewView(value);
+    Append(CopyLayer(node, from, to));
+    return to;
+  }
+
+  void AddReshape(const ir::Node& node, const ir::Value& viewed) {
+    const ir::Value* result = node.outputs[0];
+    std::optional<View> view = ViewOf(&viewed).Reshaped(ShapeOf(*result));
+    if (!view) view = DenseCopy(node, viewed).Reshaped(ShapeOf(*result));
+    view->dtype = result->type.dtype;
+    views_[result] = *view;
+  }
+
+  void AddPart(const ir::Node& assembly, size_t k) {
+    const View home = PartOf(assembly, ViewOf(assembly.outputs[0]), k);
+    const std::optional<ir::Tensor>& constant = assembly.inputs[k]->constant;
+    if (constant && constant->dtype().bytes() <= 2 && IsUniform(*constant)) {
+      Append(FillLayer(assembly, constant->At(0).integer, home));
+      return;
+    }
+    const View part = ViewOf(assembly.inputs[k]);
+    // Parts do not overlap, so one that starts in its place was housed there.
+    if (part.store != home.store || part.offset != home.offset)
+      Append(CopyLayer(assembly, part, home));
+  }
+
+  // The CPU needs a dense tensor of its own.
+  void Publish(const ir::Node& node) {
+    const ir::Value* result = node.outputs[0];
+    View view = ViewOf(result);
+    if (StoreOf(view).constant || !view.Covers(StoreOf(view))) view = DenseCopy(node, *result);
+    StoreOf(view).values.push_back(result);
+    StoreOf(view).is_kept = true;
+  }
+
+  void Append(Layer layer) {
+    StoreOf(layer.ofm).writers.push_back(network_.layers.size());
+    for (const View* input : layer.Inputs())
+      StoreOf(*input).readers.push_back(network_.layers.size());
+    network_.layers.push_back(std::move(layer));
+  }
+
+  // Bricks make for longer bursts. Where they would need filling up, they are not worth the memory.
+  bool MayBeBricks(const Store& store) const {
+    if (store.constant || !store.values.empty() || store.shape.depth % kBrickDepth != 0)
+      return false;
+    const auto suits = [&](const View* view) {
+      return &network_.stores[view->store] != &store ||
+             (view->IsBoxOf(store) && view->offset % (kBrickDepth * store.element_bytes) == 0 &&
+              view->shape.depth % kBrickDepth == 0);
+    };
+    const auto reads_bricks = [&](size_t k) {
+      const Layer& layer = network_.layers[k];
+      return layer.operation.pool_mode != PoolMode::kReduceSum &&
+             std::ranges::all_of(layer.Inputs(), suits);
+    };
+    return std::ranges::all_of(store.readers, reads_bricks) &&
+           std::ranges::all_of(store.writers,
+                               [&](size_t k) { return suits(&network_.layers[k].ofm); });
+  }
+
+  const Run& run_;
+  Network network_;
+  std::map<const ir::Value*, View> views_;
+};
+
+}  // namespace
+
+Network NetworkOf(const Run& run) { return Builder(run).Build(); }
+
+}  // namespace regraft::backends::ethos_u

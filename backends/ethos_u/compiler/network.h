@@ -1,0 +1,28 @@
+// Turns a run of nodes into layers. Slices, joins and reshapes become addresses where they can.
+
+#ifndef REGRAFT_BACKENDS_ETHOS_U_COMPILER_NETWORK_H_
+#define REGRAFT_BACKENDS_ETHOS_U_COMPILER_NETWORK_H_
+
+#include <vector>
+
+#include "backends/ethos_u/compiler/layer.h"
+
+namespace regraft::backends::ethos_u {
+
+// Nodes on the NPU that follow each other, with the values that cross their edge.
+struct Run {
+  std::vector<const ir::Node*> nodes;
+  // Constants are left out.
+  std::vector<const ir::Value*> inputs;
+  std::vector<const ir::Value*> outputs;
+  // The inputs whose bytes are needed afterwards.
+  std::vector<const ir::Value*> kept;
+  // What is alive all the while, but not used.
+  int64_t bystander_bytes = 0;
+};
+
+Network NetworkOf(const Run& run);
+
+}  // namespace regraft::backends::ethos_u
+
+#endif  // REGRAFT_BACKENDS_ETHOS_U_COMPILER_NETWORK_H_

@@ -1,0 +1,181 @@
+#include "backends/ethos_u/compiler/node_layers.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "backends/ethos_u/compiler/weights.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+
+namespace regraft::backends::ethos_u {
+namespace {
+
+using Ints = std::vector<int64_t>;
+
+// `words` are in the order of the enumerators.
+template <typename Choice>
+Choice Choose(const ir::Node& node, const std::string& name,
+              std::initializer_list<const char*> words) {
+  const auto* found = std::ranges::find(words, Get<std::string>(node, name));
+  if (found == words.end()) throw Error("The NPU has no such " + name + ".");
+  return static_cast<Choice>(found - words.begin());
+}
+
+Scale ScaleOf(const ir::Node& node) {
+  return {static_cast<uint32_t>(Get<int64_t>(node, "multiplier")),
+          static_cast<int>(Get<int64_t>(node, "shift"))};
+}
+
+// Just over 1 / taps, so that ties go away from zero.
+Scale Reciprocal(int64_t taps) {
+  const int bits = std::bit_width(static_cast<uint64_t>(taps - 1));
+  return {static_cast<uint32_t>((((int64_t{1} << 31) + 1) << bits) / taps), 31 + bits};
+}
+
+void ReadOutputStage(const ir::Node& node, Layer& layer) {
+  KernelOperation& operation = layer.operation;
+  operation.ifm.zero_point = Get<int64_t>(node, "x_zero_point");
+  operation.ofm.zero_point = Get<int64_t>(node, "y_zero_point");
+  operation.rounding = Choose<Rounding>(node, "rounding", {"double", "truncate", "natural"});
+  operation.activation_min = Get<Ints>(node, "clamp").at(0);
+  operation.activation_max = Get<Ints>(node, "clamp").at(1);
+  const auto& activation = Get<std::string>(node, "activation");
+  if (activation == "tanh") operation.activation = Activation::kTanh;
+  if (activation == "sigmoid") operation.activation = Activation::kSigmoid;
+  if (activation == "table") {
+    operation.activation = Activation::kTable;
+    layer.table = Get<ir::Tensor>(node, "table").bytes();
+    if (layer.ofm.dtype == ir::kInt32) operation.table_range = TableRange::kInt8;
+  }
+}
+
+void ReadWindow(const ir::Node& node, const Ints& taps, const Ints& dilations, Layer& layer) {
+  const auto& strides = Get<Ints>(node, "strides");
+  const auto& pads = Get<Ints>(node, "pads");
+  const auto& extent = Get<Ints>(node, "extent");
+  Window& window = layer.operation.window;
+  window = {.height = dilations[0] * (taps[0] - 1) + 1,
+            .width = dilations[1] * (taps[1] - 1) + 1,
+            .stride_y = strides[0],
+            .stride_x = strides[1],
+            .dilation_y = dilations[0],
+            .dilation_x = dilations[1],
+            .pad_top = pads[0],
+            .pad_left = pads[1]};
+  const int64_t reach = (layer.ofm.shape.width - 1) * window.stride_x + window.width - pads[1];
+  window.pad_right = std::max<int64_t>(reach - extent[1], 0);
+  layer.extent_rows = extent[0];
+  layer.operation.upscale = Choose<Upscale>(node, "upscale", {"none", "nearest", "zeros"});
+}
+
+void ReadConvolution(const ir::Node& node, Command command, Layer& layer) {
+  layer.operation.command = command;
+  const Ints weights = node.inputs[1]->type.Sizes();
+  ReadWindow(node, {weights[1], weights[2]}, Get<Ints>(node, "dilations"), layer);
+  layer.operation.is_part_kernel_first = PrefersPartKernelFirst(layer);
+  if (layer.ifm.dtype.bytes() == 2) layer.operation.accumulator = Accumulator::kInt40;
+}
+
+void ReadPool(const ir::Node& node, Layer& layer) {
+  KernelOperation& operation = layer.operation;
+  const auto& mode = Get<std::string>(node, "mode");
+  ReadWindow(node, Get<Ints>(node, "kernel"), {1, 1}, layer);
+  layer.is_mean = mode == "mean";
+  operation.uses_ofm_scale = mode != "max";
+  operation.ofm_scale =
+      layer.is_mean ? Reciprocal(operation.window.height * operation.window.width) : ScaleOf(node);
+  if (mode == "max") operation.pool_mode = PoolMode::kMax;
+  if (mode == "reduce_sum") {
+    operation.pool_mode = PoolMode::kReduceSum;
+    if (layer.ifm.dtype.bytes() == 2) operation.accumulator = Accumulator::kInt40;
+  }
+}
+
+void ReadSecondOperand(const ir::Node& node, const View& second, Layer& layer) {
+  KernelOperation& operation = layer.operation;
+  layer.ifm2 = second;
+  operation.ifm2.zero_point = Get<int64_t>(node, "x2_zero_point");
+  // Only IFM2 can be repeated, or be a number in a register.
+  operation.swaps_operands = layer.ifm.shape != layer.ofm.shape ||
+                             (node.inputs[0]->constant && second.shape == layer.ofm.shape);
+  if (operation.swaps_operands) {
+    std::swap(layer.ifm, *layer.ifm2);
+    std::swap(operation.ifm.zero_point, operation.ifm2.zero_point);
+  }
+  const std::optional<ir::Tensor>& constant =
+      node.inputs[operation.swaps_operands ? 0 : 1]->constant;
+  if (constant && constant->size() == 1 && constant->dtype().bytes() <= 2) {
+    operation.is_ifm2_scalar = true;
+    operation.ifm2_scalar = constant->At(0).integer;
+    operation.ifm2.element_bytes = constant->dtype().bytes();
+    operation.ifm2.is_signed = constant->dtype().is_signed();
+    layer.ifm2.reset();
+    return;
+  }
+  operation.broadcasts_height = layer.ifm2->shape.height != layer.ofm.shape.height;
+  operation.broadcasts_width = layer.ifm2->shape.width != layer.ofm.shape.width;
+  operation.broadcasts_depth = layer.ifm2->shape.depth != layer.ofm.shape.depth;
+}
+
+void ReadElementwise(const ir::Node& node, const std::vector<View>& inputs, Layer& layer) {
+  using enum ElementwiseMode;
+  KernelOperation& operation = layer.operation;
+  operation.command = Command::kElementwise;
+  const auto mode = operation.elementwise_mode = Choose<ElementwiseMode>(
+      node, "mode", {"mul", "add", "sub", "min", "max", "leaky_relu", "abs", "clz", "shr", "shl"});
+  operation.uses_ofm_scale = mode <= kSub || mode == kLeakyRelu || mode == kAbs;
+  operation.ofm_scale = ScaleOf(node);
+  if (mode == kAdd || mode == kSub) {
+    const auto& scales = Get<Ints>(node, "operand_scales");
+    operation.operand_scaling = Choose<OperandScaling>(node, "scaled", {"both", "first", "second"});
+    operation.opa_scale = {static_cast<uint32_t>(scales[0]), static_cast<int>(scales[1])};
+    operation.opb_multiplier = scales[2];
+  }
+  if (inputs.size() > 1) ReadSecondOperand(node, inputs[1], layer);
+}
+
+}  // namespace
+
+const ir::Attribute& AttributeOf(const ir::Node& node, const std::string& name) {
+  const int index = IndexOfName(node.op->attributes, name);
+  if (index < 0) throw Error("The Ethos-U back end needs the attribute `" + name + "`.");
+  return node.attributes[index];
+}
+
+Layer LayerOf(const ir::Node& node, const std::vector<View>& inputs, const View& output) {
+  Layer layer{.node = &node, .ifm = inputs[0], .ofm = output};
+  ReadOutputStage(node, layer);
+  const std::string& op = node.op_name();
+  if (op == "npu.Conv" || op == "npu.Depthwise") {
+    ReadConvolution(node, op == "npu.Conv" ? Command::kConv : Command::kDepthwise, layer);
+  } else if (op == "npu.Pool") {
+    ReadPool(node, layer);
+  } else {
+    ReadElementwise(node, inputs, layer);
+  }
+  return layer;
+}
+
+Layer CopyLayer(const ir::Node& node, View from, View to) {
+  // Pooling takes no int32, so each goes as two halves.
+  if (to.dtype == ir::kInt32) {
+    from.dtype = to.dtype = ir::kInt16;
+    from.shape.depth = to.shape.depth *= 2;
+  }
+  return {.node = &node,
+          .operation = {.uses_ofm_scale = true,
+                        .activation_min = to.dtype.Lowest(),
+                        .activation_max = to.dtype.Highest()},
+          .ifm = from,
+          .ofm = to,
+          .extent_rows = from.shape.height};
+}
+
+Layer FillLayer(const ir::Node& node, int64_t value, const View& to) {
+  // Whatever is there already, clamped to the value. That takes no constant.
+  Layer layer = CopyLayer(node, to, to);
+  layer.operation.activation_min = layer.operation.activation_max = value;
+  return layer;
+}
+
+}  // namespace regraft::backends::ethos_u

@@ -1,0 +1,30 @@
+// Reads the npu.* operators of rules/ops/npu, whose attributes are the hardware's own settings.
+
+#ifndef REGRAFT_BACKENDS_ETHOS_U_COMPILER_NODE_LAYERS_H_
+#define REGRAFT_BACKENDS_ETHOS_U_COMPILER_NODE_LAYERS_H_
+
+#include <string>
+#include <vector>
+
+#include "backends/ethos_u/compiler/layer.h"
+
+namespace regraft::backends::ethos_u {
+
+const ir::Attribute& AttributeOf(const ir::Node& node, const std::string& name);
+
+template <typename Type>
+const Type& Get(const ir::Node& node, const std::string& name) {
+  return std::get<Type>(AttributeOf(node, name));
+}
+
+// `inputs` are the node's feature maps: one, or two for some elementwise modes.
+Layer LayerOf(const ir::Node& node, const std::vector<View>& inputs, const View& output);
+
+// These two serve `node`, which only moves elements.
+Layer CopyLayer(const ir::Node& node, View from, View to);
+// The value must have at most 16 bits.
+Layer FillLayer(const ir::Node& node, int64_t value, const View& to);
+
+}  // namespace regraft::backends::ethos_u
+
+#endif  // REGRAFT_BACKENDS_ETHOS_U_COMPILER_NODE_LAYERS_H_

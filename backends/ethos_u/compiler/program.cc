@@ -1,0 +1,190 @@
+// Chooses between memory and speed. It finds the fastest strategy under each of a ladder of limits,
+// and builds the most promising ones.
+
+#include "backends/ethos_u/compiler/program.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "backends/ethos_u/compiler/assembly.h"
+
+namespace regraft::backends::ethos_u {
+namespace {
+
+constexpr int64_t kDefaultFastBytes = 384 * 1024;
+// Each limit of the ladder is this much of the one before.
+constexpr double kRung = 0.98;
+// Estimates are a little off, so this many are built before one is chosen.
+constexpr size_t kFinalists = 6;
+
+std::vector<int64_t> Numbers(const rules::Target& target, const std::string& key, size_t count) {
+  std::vector<int64_t> numbers;
+  for (const std::string& word : target.Setting(key)) {
+    if (int32_t number = 0; absl::SimpleAtoi(word, &number) && number > 0)
+      numbers.push_back(number);
+  }
+  if (numbers.size() == count) return numbers;
+  throw Error(target.where(), "wrong-value",
+              absl::StrCat("The setting `", key, "` must be ", count, " positive numbers."));
+}
+
+Machine MachineOf(const Job& job) {
+  const rules::Target& target = job.target;
+  const std::vector<int64_t> micro = Numbers(target, "micro_block", 3);
+  const std::vector<int64_t> granules = Numbers(target, "bank_granules", 4);
+  const auto config_word = static_cast<uint32_t>(target.NumberSetting("config_word"));
+  const std::optional<std::string> mode = job.settings.Text(kMemoryModeOption);
+  const std::optional<int64_t> fast_bytes = job.settings.Count(kFastBytesOption);
+  if (fast_bytes && mode != "Dedicated_Sram")
+    throw Error("--fast-bytes needs --memory-mode Dedicated_Sram.");
+  return {{.name = target.name,
+           .config_word = config_word,
+           .macs = int64_t{1} << (config_word & 0xF),
+           .cores = static_cast<int>(std::min<int64_t>(target.NumberSetting("cores"), 2)),
+           .banks = target.NumberSetting("banks"),
+           .micro_block = {micro[0], micro[1], micro[2]},
+           .granules = {granules[0], granules[1], granules[2], granules[3]},
+           .dmas_in_flight = static_cast<int>(target.NumberSetting("dmas_in_flight"))},
+          mode == "Sram_Only"        ? MemoryMode::kSramOnly
+          : mode == "Dedicated_Sram" ? MemoryMode::kDedicatedSram
+                                     : MemoryMode::kSharedSram,
+          fast_bytes.value_or(kDefaultFastBytes) / 16 * 16};
+}
+
+// Lower is better. The exponents say how many percent of the one are worth a percent of the other.
+double Score(Goal goal, int64_t ram, int64_t cycles, int64_t flash) {
+  const auto term = [](double weight, int64_t amount) { return weight * std::log1p(amount); };
+  return goal == Goal::kRam ? term(1, ram) + term(1, cycles) + term(3, flash)
+                            : term(0.2, ram) + term(1, cycles) + term(1, flash);
+}
+
+class Search {
+ public:
+  explicit Search(const Job& job)
+      : settings_(job.settings),
+        machine_(MachineOf(job)),
+        packer_(machine_.chip),
+        partition_(PartitionOf(job.graph, job.target.name)),
+        assembler_(job, partition_, networks_, machine_, packer_) {
+    for (const auto& [id, run] : partition_.runs) networks_.push_back(NetworkOf(run));
+  }
+
+  Program Run() && {
+    const bool wants_stripes =
+        settings_.goal == Goal::kRam || machine_.private_region() == kFastRegion;
+    FindCandidates(wants_stripes);
+    Assembly best = Best();
+    if (settings_.ram_limit && best.program.plan.arena_bytes > *settings_.ram_limit) {
+      if (!wants_stripes) FindCandidates(true);
+      best = FastestThatFits(*settings_.ram_limit, std::move(best));
+    }
+    best.program.graph = std::move(partition_.graph);
+    best.program.chip = &ChipOf(machine_.chip.config_word);
+    return std::move(best.program);
+  }
+
+ private:
+  struct Candidate {
+    // For each run.
+    std::vector<Strategy> strategies;
+    int64_t bytes = 0;
+    int64_t cycles = 0;
+    int64_t command_bytes = 0;
+  };
+
+  // From the fastest to the smallest.
+  void FindCandidates(bool may_stripe) {
+    std::vector<std::vector<std::vector<Group>>> groups;
+    std::vector<int64_t> least;
+    std::vector<int64_t> bystanders;
+    int64_t floor = 0;
+    for (const auto& [id, run] : partition_.runs) {
+      const Network& network = networks_[groups.size()];
+      Costs costs(network, machine_, packer_);
+      least.push_back(LeastBytes(groups.emplace_back(GroupsOf(network, costs, may_stripe))));
+      floor = std::max(floor, least.back() + bystanders.emplace_back(run.bystander_bytes));
+    }
+    candidates_.clear();
+    for (int64_t limit = INT64_MAX; candidates_.empty() || candidates_.back().bytes > floor;) {
+      Candidate& candidate = candidates_.emplace_back();
+      for (size_t run = 0; run < groups.size(); ++run) {
+        const Strategy& strategy =
+            candidate.strategies.emplace_back(FastestWithin(groups[run], limit - bystanders[run]));
+        candidate.bytes = std::max(candidate.bytes, strategy.bytes + bystanders[run]);
+        candidate.cycles += strategy.cycles;
+        candidate.command_bytes += strategy.command_bytes;
+      }
+      limit = std::max(floor, static_cast<int64_t>(kRung * candidate.bytes));
+    }
+  }
+
+  // Fast memory is the NPU's alone, so for speed there is no gain in leaving it empty.
+  int64_t CountedRam(int64_t arena_bytes, int64_t fast_bytes) const {
+    const bool is_free = machine_.private_region() == kFastRegion && settings_.goal == Goal::kSpeed;
+    return is_free ? std::max(arena_bytes + fast_bytes, machine_.fast_bytes)
+                   : arena_bytes + fast_bytes;
+  }
+
+  Assembly Best() const {
+    const auto flash = [](const Assembly& a) {
+      return std::ssize(a.program.constants) + a.command_bytes;
+    };
+    const auto score = [&](const Assembly& a) {
+      return Score(settings_.goal, CountedRam(a.program.plan.arena_bytes, a.program.fast_bytes),
+                   a.cycles, flash(a));
+    };
+    Assembly best = assembler_.Assemble(candidates_.front().strategies);
+    const int64_t fixed_flash = flash(best) - candidates_.front().command_bytes;
+    std::vector<const Candidate*> finalists;
+    for (size_t k = 1; k < candidates_.size(); ++k) finalists.push_back(&candidates_[k]);
+    std::ranges::stable_sort(finalists, {}, [&](const Candidate* c) {
+      return Score(settings_.goal, CountedRam(c->bytes, 0), c->cycles,
+                   fixed_flash + c->command_bytes);
+    });
+    finalists.resize(std::min(finalists.size(), kFinalists));
+    for (const Candidate* candidate : finalists) {
+      Assembly assembly = assembler_.Assemble(candidate->strategies);
+      if (score(assembly) < score(best)) best = std::move(assembly);
+    }
+    return best;
+  }
+
+  // The smallest few are tried under any limit, so that the least that an error names is then met.
+  Assembly FastestThatFits(int64_t limit, Assembly smallest) const {
+    int64_t least = smallest.program.plan.arena_bytes;
+    for (size_t k = 0; k < candidates_.size(); ++k) {
+      const bool is_among_smallest = k + kFinalists >= candidates_.size();
+      if (!is_among_smallest &&
+          kRung * candidates_[k].bytes >
+              static_cast<double>(limit) +
+                  machine_.fast_bytes * (machine_.private_region() == kFastRegion))
+        continue;
+      Assembly assembly = assembler_.Assemble(candidates_[k].strategies);
+      if (assembly.program.plan.arena_bytes <= limit) return assembly;
+      if (!is_among_smallest || assembly.program.plan.arena_bytes >= least) continue;
+      least = assembly.program.plan.arena_bytes;
+      smallest = std::move(assembly);
+    }
+    throw Error(absl::StrCat("it needs at least ", least,
+                             " bytes of RAM, which is more than --ram-limit ", limit, ".",
+                             smallest.busiest == nullptr
+                                 ? ""
+                                 : " The most is alive at " + smallest.busiest->Describe() + "."));
+  }
+
+  const Settings& settings_;
+  const Machine machine_;
+  WeightPacker packer_;
+  Partition partition_;
+  std::vector<Network> networks_;
+  Assembler assembler_;
+  std::vector<Candidate> candidates_;
+};
+
+}  // namespace
+
+Program CompileProgram(const Job& job) { return Search(job).Run(); }
+
+}  // namespace regraft::backends::ethos_u

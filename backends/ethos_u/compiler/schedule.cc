@@ -1,0 +1,191 @@
+#include "backends/ethos_u/compiler/schedule.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "backends/ethos_u/compiler/cascade.h"
+
+namespace regraft::backends::ethos_u {
+namespace {
+
+constexpr int64_t kAlignment = 16;
+
+struct Touch {
+  Interval read;
+  Interval written;
+};
+
+// A byte is alive from its writing to its last reading. `touches` are by tick.
+std::vector<Span> SpansOf(const std::map<size_t, Touch>& touches, Interval written, Interval kept,
+                          size_t ticks) {
+  std::vector<Interval> to_be_read = {kept};
+  for (auto touch = touches.rbegin(); touch != touches.rend(); ++touch) {
+    to_be_read.push_back(to_be_read.back().Hull(touch->second.read));
+  }
+  std::vector<Span> spans;
+  size_t now = 0;
+  const auto keep_until = [&](size_t end, const Interval& bytes) {
+    const size_t first = std::exchange(now, end);
+    if (first == end || bytes.empty()) return;
+    if (!spans.empty() && spans.back().last + 1 == first &&
+        Interval{spans.back().begin, spans.back().end} == bytes) {
+      spans.back().last = end - 1;
+    } else {
+      spans.push_back({first, end - 1, bytes.begin, bytes.end});
+    }
+  };
+  for (const auto& [tick, touch] : touches) {
+    keep_until(tick, written.Intersection(to_be_read.back()));
+    written = written.Hull(touch.written);
+    keep_until(tick + 1,
+               written.Intersection(to_be_read.back()).Hull(touch.read).Hull(touch.written));
+    to_be_read.pop_back();
+  }
+  keep_until(ticks, written.Intersection(kept));
+  return spans;
+}
+
+class Scheduler {
+ public:
+  Scheduler(const Network& network, const Chip& chip, WeightPacker& packer)
+      : network_(network),
+        chip_(chip),
+        packer_(packer),
+        hosts_(network.stores.size()),
+        is_high_(network.stores.size(), true) {
+    std::iota(hosts_.begin(), hosts_.end(), 0);
+    schedule_.store_buffers.resize(network.stores.size());
+    schedule_.ring_rows.resize(network.stores.size());
+  }
+
+  Schedule Run(const Strategy& strategy) && {
+    for (const Group& group : strategy.groups) Add(group);
+    AddStoreBuffers();
+    return std::move(schedule_);
+  }
+
+ private:
+  // Results go to the two ends of the arena in turn. One at the low end grows from its first row
+  // into its input's consumed rows, and one at the high end from its last row.
+  bool ChooseEnd(const Group& group, bool is_whole) {
+    const Layer& last = network_.layers[group.last];
+    const std::optional<size_t> overwritten =
+        is_whole ? OverwrittenStore(network_, group.last) : std::nullopt;
+    if (overwritten) {
+      hosts_[last.ofm.store] = hosts_[*overwritten];
+      return is_high_[last.ofm.store] = is_high_[*overwritten];
+    }
+    const size_t input = ConsumedStore(network_, group.first, group.last)
+                             .value_or(network_.layers[group.first].ifm.store);
+    return is_high_[last.ofm.store] = !is_high_[input];
+  }
+
+  void Add(const Group& group) {
+    const bool is_whole = group.first == group.last &&
+                          group.stripe_rows == network_.layers[group.last].ofm.shape.height;
+    const Cascade cascade =
+        CascadeOf(network_, group.first, group.last, group.stripe_rows, ChooseEnd(group, is_whole));
+    for (const auto& [store, rows] : cascade.ring_rows) schedule_.ring_rows[store] = rows;
+    // For each layer, the two buffers that its slices take in turn.
+    std::vector<std::array<std::optional<size_t>, 2>> buffers(group.tactics.size());
+    const size_t start = schedule_.tasks.size();
+    for (const Piece& stripe : cascade.stripes) {
+      const Layer& layer = network_.layers[stripe.layer];
+      const Tactic& tactic = group.tactics[stripe.layer - group.first];
+      for (int64_t channel = 0; channel < stripe.channels.end; channel += tactic.slice_depth) {
+        Task task{{stripe.layer, stripe.rows,
+                   stripe.channels.Intersection({channel, channel + tactic.slice_depth})},
+                  tactic.block};
+        if (layer.has_weights()) {
+          const int64_t depth = RoundUp(task.piece.channels.size(), chip_.micro_block.depth);
+          task.weights =
+              &packer_.Pack(layer, task.piece.channels, std::min(tactic.block.depth, depth));
+        }
+        if (tactic.is_staged) {
+          std::optional<size_t>& buffer =
+              buffers[stripe.layer - group.first][channel / tactic.slice_depth % 2];
+          task.loads_weights = !buffer || channel > 0;
+          Stage(task, buffer, group.prefetches || schedule_.tasks.size() > start);
+        }
+        schedule_.tasks.push_back(task);
+      }
+    }
+  }
+
+  // A DMA runs beside the task before only if its buffer is alive by then.
+  void Stage(Task& task, std::optional<size_t>& buffer, bool is_early) {
+    const size_t now = schedule_.tasks.size();
+    if (!buffer) {
+      buffer = schedule_.buffers.size();
+      schedule_.buffers.push_back({{0, kAlignment, {{is_early ? now - 1 : now}}}});
+    }
+    task.weight_buffer = buffer;
+    Block& block = schedule_.buffers[*buffer].block;
+    block.bytes = block.spans[0].end = std::max(block.bytes, std::ssize(task.weights->bytes));
+    block.spans[0].last = now;
+  }
+
+  Interval Whole(size_t index) const {
+    const Store& store = network_.stores[index];
+    return {0, schedule_.ring_rows[index].value_or(store.shape.height) * store.row_bytes()};
+  }
+
+  Interval Reach(const View& view, const Interval& rows) const {
+    const Store& store = network_.stores[view.store];
+    if (schedule_.ring_rows[view.store]) return Whole(view.store);
+    const Interval bytes = view.Reach(rows);
+    if (store.layout == Layout::kNhwc) return bytes;
+    return {bytes.begin - bytes.begin % store.row_bytes(), RoundUp(bytes.end, store.row_bytes())};
+  }
+
+  void AddStoreBuffers() {
+    std::vector<std::map<size_t, Touch>> touches(hosts_.size());
+    for (size_t tick = 0; tick < schedule_.tasks.size(); ++tick) {
+      const Piece& piece = schedule_.tasks[tick].piece;
+      const Layer& layer = network_.layers[piece.layer];
+      touches[hosts_[layer.ofm.store]][tick].written = Reach(layer.ofm, piece.rows);
+      for (const View* input : layer.Inputs()) {
+        Interval& read = touches[hosts_[input->store]][tick].read;
+        read = read.Hull(Reach(*input, layer.RowsNeeded(*input, piece.rows)));
+      }
+    }
+    std::map<size_t, std::vector<size_t>> guests;
+    for (size_t store = 0; store < hosts_.size(); ++store) {
+      if (!network_.stores[store].constant) guests[hosts_[store]].push_back(store);
+    }
+    for (const auto& [host, stores] : guests) {
+      Buffer buffer{{Whole(host).end, kAlignment}};
+      Interval kept;
+      for (const size_t index : stores) {
+        const Store& store = network_.stores[index];
+        buffer.values.insert(buffer.values.end(), store.values.begin(), store.values.end());
+        if (store.is_kept) kept = Whole(host);
+        schedule_.store_buffers[index] = schedule_.buffers.size();
+      }
+      const Interval given = network_.stores[host].is_given ? Whole(host) : Interval{};
+      buffer.block.spans =
+          SpansOf(touches[host], given, kept, std::max<size_t>(schedule_.tasks.size(), 1));
+      schedule_.buffers.push_back(std::move(buffer));
+    }
+  }
+
+  const Network& network_;
+  const Chip& chip_;
+  WeightPacker& packer_;
+  Schedule schedule_;
+  // For each store, the one whose memory it has: itself, unless it overwrites another.
+  std::vector<size_t> hosts_;
+  std::vector<bool> is_high_;
+};
+
+}  // namespace
+
+Schedule ScheduleOf(const Network& network, const Strategy& strategy, const Chip& chip,
+                    WeightPacker& packer) {
+  return Scheduler(network, chip, packer).Run(strategy);
+}
+
+}  // namespace regraft::backends::ethos_u

@@ -1,0 +1,27 @@
+// Cuts a network into groups: the fastest sequence of them that stays within some memory.
+
+#ifndef REGRAFT_BACKENDS_ETHOS_U_COMPILER_STRATEGY_H_
+#define REGRAFT_BACKENDS_ETHOS_U_COMPILER_STRATEGY_H_
+
+#include <vector>
+
+#include "backends/ethos_u/compiler/groups.h"
+
+namespace regraft::backends::ethos_u {
+
+struct Strategy {
+  std::vector<Group> groups;
+  // Estimates, as in Group.
+  int64_t bytes = 0;
+  int64_t cycles = 0;
+  int64_t command_bytes = 0;
+};
+
+// `groups` are what GroupsOf() gives.
+int64_t LeastBytes(const std::vector<std::vector<Group>>& groups);
+// The limit must be at least LeastBytes().
+Strategy FastestWithin(const std::vector<std::vector<Group>>& groups, int64_t limit);
+
+}  // namespace regraft::backends::ethos_u
+
+#endif  // REGRAFT_BACKENDS_ETHOS_U_COMPILER_STRATEGY_H_

@@ -1,0 +1,90 @@
+// Where a feature map is: a store is a piece of memory, and a view is a strided part of one.
+
+#ifndef REGRAFT_BACKENDS_ETHOS_U_COMPILER_VIEW_H_
+#define REGRAFT_BACKENDS_ETHOS_U_COMPILER_VIEW_H_
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "backends/ethos_u/stream/operation.h"
+#include "engine/ir/graph.h"
+
+namespace regraft::backends::ethos_u {
+
+// The channels of a brick in NHCWB16, and the multiple at which channels can be cut.
+inline constexpr int64_t kBrickDepth = 16;
+
+// Rows, channels or bytes, from `begin` up to `end`.
+struct Interval {
+  int64_t begin = 0;
+  int64_t end = 0;
+
+  int64_t size() const { return end - begin; }
+  bool empty() const { return end <= begin; }
+  Interval Intersection(const Interval& other) const;
+  bool Meets(const Interval& other) const { return !Intersection(other).empty(); }
+  // The least that holds both.
+  Interval Hull(const Interval& other) const;
+  auto operator<=>(const Interval&) const = default;
+};
+
+struct Store {
+  Shape shape;
+  int element_bytes = 1;
+  Layout layout = Layout::kNhwc;
+  std::optional<ir::Tensor> constant;
+  // The values that the CPU sees here.
+  std::vector<const ir::Value*> values;
+  // Whether it is filled before the first layer, and needed after the last.
+  bool is_given = false;
+  bool is_kept = false;
+  // By position, in order.
+  std::vector<size_t> writers;
+  std::vector<size_t> readers;
+
+  int64_t pixel_bytes() const { return shape.depth * element_bytes; }
+  int64_t row_bytes() const { return shape.width * pixel_bytes(); }
+  int64_t bytes() const { return shape.height * row_bytes(); }
+};
+
+// The offset and the strides are in bytes, as if the store were NHWC.
+struct View {
+  size_t store = 0;
+  ir::DType dtype;
+  Shape shape;
+  int64_t offset = 0;
+  int64_t stride_y = 0;
+  int64_t stride_x = 0;
+
+  static View Dense(size_t store, ir::DType dtype, const Shape& shape);
+
+  View Part(const Shape& starts, const Shape& size, const Shape& steps) const;
+  View Transposed() const;
+  // Empty if strides cannot express it.
+  std::optional<View> Reshaped(const Shape& wanted) const;
+
+  // From the first byte of these rows to their last.
+  Interval Reach(const Interval& rows) const;
+  // Whether it is all of the store's bytes, in their order.
+  bool Covers(const Store& whole) const;
+  // Whether its rows, columns and channels are some of the store's own, without gaps.
+  bool IsBoxOf(const Store& whole) const;
+
+  bool operator==(const View&) const = default;
+};
+
+// Where a store is during a run. A ring holds only so many rows, with row y at y % ring_rows.
+struct Address {
+  int region = kArenaRegion;
+  int64_t base = 0;
+  std::optional<int64_t> ring_rows;
+};
+
+// The registers for these rows of a view, from a channel on. The zero point is left as it is.
+void Locate(const View& view, const Store& store, const Address& address, const Interval& rows,
+            int64_t first_channel, FeatureMap& map);
+
+}  // namespace regraft::backends::ethos_u
+
+#endif  // REGRAFT_BACKENDS_ETHOS_U_COMPILER_VIEW_H_

@@ -1,0 +1,45 @@
+// A convolution's weights and scale records, as the NPU reads them.
+
+#ifndef REGRAFT_BACKENDS_ETHOS_U_COMPILER_WEIGHTS_H_
+#define REGRAFT_BACKENDS_ETHOS_U_COMPILER_WEIGHTS_H_
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "backends/ethos_u/compiler/layer.h"
+#include "backends/ethos_u/stream/chip.h"
+
+namespace regraft::backends::ethos_u {
+
+// Those of some output channels, in one piece so that one DMA can fetch them.
+struct PackedWeights {
+  std::string bytes;
+  // For each core, with bases that count from the start.
+  std::array<Stream, 2> records;
+  std::array<Stream, 2> weights;
+};
+
+// Whether that order needs fewer zeros than depth-first.
+bool PrefersPartKernelFirst(const Layer& layer);
+
+// Compressing is slow, so each result is kept.
+class WeightPacker {
+ public:
+  explicit WeightPacker(const Chip& chip) : chip_(chip) {}
+
+  const PackedWeights& Pack(const Layer& layer, const Interval& channels, int64_t block_depth);
+
+ private:
+  // The node's constants, and the numbers that decide their order.
+  using Key = std::pair<std::vector<const ir::Value*>, std::vector<int64_t>>;
+
+  const Chip& chip_;
+  std::map<Key, PackedWeights> packed_;
+};
+
+}  // namespace regraft::backends::ethos_u
+
+#endif  // REGRAFT_BACKENDS_ETHOS_U_COMPILER_WEIGHTS_H_
