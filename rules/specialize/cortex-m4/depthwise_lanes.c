@@ -1,0 +1,87 @@
+// Depthwise convolution of floats or of 16-bit integers, four pixels at a time. They share each
+// weight, and the inputs in which their windows overlap.
+//
+//   ROWS, COLUMNS   the window, as two m4_axis
+//   DEPTH           the channels
+//   LOW, HIGH       the fused activation
+//   TWICE           only for integers: as in int16/integers.h
+//
+// For each four channels, `packed` has four biases and four weights a tap. For integers, four
+// multipliers and four shifts follow.
+
+#ifdef TWICE
+#define LANE(name) m4_int16_##name
+enum { KERNEL(kLanes) = M4_INT16_LANES, KERNEL(kExtraRows) = 3 };
+#else
+#define LANE(name) m4_float_##name
+enum { KERNEL(kLanes) = M4_FLOAT_LANES, KERNEL(kExtraRows) = 1 };
+#endif
+
+// Computes `n` channels of `pixels` windows, the first of which is at (top, left). `x` points at
+// row `origin`. Only a single window may reach past the left or the right edge.
+M4_INLINE void KERNEL(block)(const LANE(element) * x, const LANE(constant) * packed,
+                             LANE(element) * y, int origin, int top, int left, int pixels, int n) {
+  const m4_axis rows = {ROWS}, columns = {COLUMNS};
+  LANE(lanes) sums[4];
+  M4_UNROLL
+  for (int p = 0; p < pixels; ++p) sums[p] = LANE(constants)(packed);
+  M4_UNROLL_4
+  for (int i = 0; i < rows.taps; ++i) {
+    if (!m4_inside(rows, top + i * rows.dilation)) continue;
+    const int corner = (top + i * rows.dilation - origin) * columns.size + left;
+    M4_UNROLL
+    for (int j = 0; j < columns.taps; ++j) {
+      if (pixels == 1 && !m4_inside(columns, left + j * columns.dilation)) continue;
+      const LANE(lanes) weights = LANE(constants)(packed + 4 * (1 + i * columns.taps + j));
+      M4_UNROLL
+      for (int p = 0; p < pixels; ++p) {
+        const int at = corner + p * columns.stride + j * columns.dilation;
+        sums[p] = LANE(mac)(sums[p], weights, LANE(load)(x + at * DEPTH, n));
+      }
+    }
+  }
+  M4_UNROLL
+  for (int p = 0; p < pixels; ++p) {
+#ifdef TWICE
+    sums[p] = m4_int16_rescale_lanes(sums[p], packed + 4 * (1 + rows.taps * columns.taps), TWICE);
+#endif
+    LANE(store)(y + p * DEPTH, sums[p], n, LOW, HIGH);
+  }
+}
+
+M4_INLINE void KERNEL(all_channels)(const LANE(element) * x, const LANE(constant) * packed,
+                                    LANE(element) * y, int origin, int top, int left, int pixels) {
+  const m4_axis rows = {ROWS}, columns = {COLUMNS};
+  const int lanes = KERNEL(kLanes), group = 4 * (rows.taps * columns.taps + KERNEL(kExtraRows));
+  int c = 0;
+  M4_NO_UNROLL
+  for (; c + lanes <= DEPTH; c += lanes) {
+    KERNEL(block)(x + c, packed + c / 4 * group + c % 4, y + c, origin, top, left, pixels, lanes);
+  }
+  if (DEPTH % lanes != 0) {
+    KERNEL(block)(x + c, packed + c / 4 * group, y + c, origin, top, left, pixels, DEPTH % lanes);
+  }
+}
+
+M4_APART void KERNEL(depthwise)(const LANE(element) * x, const LANE(constant) * packed,
+                                LANE(element) * y, int first_row, int end_row) {
+  const m4_axis rows = {ROWS}, columns = {COLUMNS};
+  const int origin = m4_origin(rows, first_row);
+  for (int row = first_row; row < end_row; ++row) {
+    const int top = m4_start(rows, row);
+    for (int column = 0, pixels = 0; column < columns.outputs; column += pixels) {
+      const int left = m4_start(columns, column);
+      if (column + 4 <= columns.outputs && m4_is_whole(columns, left) &&
+          m4_is_whole(columns, left + 3 * columns.stride)) {
+        pixels = 4;
+        KERNEL(all_channels)(x, packed, y, origin, top, left, 4);
+      } else {
+        pixels = 1;
+        KERNEL(all_channels)(x, packed, y, origin, top, left, 1);
+      }
+      y += pixels * DEPTH;
+    }
+  }
+}
+
+#undef LANE

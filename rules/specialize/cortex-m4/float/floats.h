@@ -1,0 +1,58 @@
+// Floats side by side: four in a Helium vector, and otherwise one. `n` is how many of them count.
+
+#include <math.h>
+
+typedef float m4_float_element;
+typedef float m4_float_constant;
+
+#if M4_DSP && defined(__ARM_FEATURE_MVE) && __ARM_FEATURE_MVE & 2
+#include <arm_mve.h>
+
+enum { M4_FLOAT_LANES = 4 };
+typedef float32x4_t m4_float_lanes;
+
+M4_INLINE m4_float_lanes m4_float_load(const float* from, int n) {
+  return n < 4 ? vldrwq_z_f32(from, vctp32q(n)) : vldrwq_f32(from);
+}
+
+M4_INLINE m4_float_lanes m4_float_mac(m4_float_lanes sum, m4_float_lanes a, m4_float_lanes b) {
+  return vfmaq_f32(sum, a, b);
+}
+
+M4_INLINE m4_float_lanes m4_float_mac_one(m4_float_lanes sum, m4_float_lanes a, float b) {
+  return vfmaq_n_f32(sum, a, b);
+}
+
+// VMAXNM would be shorter, but would drop a NaN.
+M4_INLINE void m4_float_store(float* to, m4_float_lanes v, int n, float low, float high) {
+  if (low > -INFINITY) v = vpselq_f32(vdupq_n_f32(low), v, vcmpgtq_f32(vdupq_n_f32(low), v));
+  if (high < INFINITY) v = vpselq_f32(vdupq_n_f32(high), v, vcmpgtq_n_f32(v, high));
+  if (n < 4) {
+    vstrwq_p_f32(to, v, vctp32q(n));
+  } else {
+    vstrwq_f32(to, v);
+  }
+}
+
+#else
+
+enum { M4_FLOAT_LANES = 1 };
+typedef float m4_float_lanes;
+
+M4_INLINE float m4_float_load(const float* from, int n) { return n > 0 ? *from : 0; }
+
+// Whether this is fused is left to the compiler's -ffp-contract.
+M4_INLINE float m4_float_mac(float sum, float a, float b) { return sum + a * b; }
+M4_INLINE float m4_float_mac_one(float sum, float a, float b) { return sum + a * b; }
+
+M4_INLINE void m4_float_store(float* to, float v, int n, float low, float high) {
+  if (low > -INFINITY && v < low) v = low;
+  if (high < INFINITY && v > high) v = high;
+  if (n > 0) *to = v;
+}
+
+#endif
+
+M4_INLINE m4_float_lanes m4_float_constants(const float* from) {
+  return m4_float_load(from, M4_FLOAT_LANES);
+}

@@ -1,0 +1,216 @@
+format: 1
+rule: m4-int16-convolution
+doc: A convolution is a matrix product of windows and filters, here three by two at a time.
+phase: specialize
+targets: [cortex-m4]
+priority: -2
+match: y = tfl.Conv2D(x, const w, optional const b, clamp=clamp, rounding=rounding, **_)
+let:
+  filters: m4_patch_filters(node)
+  scales: channel_scales(x, w, y, 0)
+  packed: m4_pack_int16_products(filters, m4_int16_constants(x, b, scales))
+  tile: m4_patch_tile(node, 3, 2048)
+  lean_tile: m4_patch_tile(node, 3, 0)
+where:
+  - require: m4_is_int16_layer(x, w, b, y)
+    because: The layer must be 16x8, with fixed sizes and zero points of 0.
+  - require: x.shape[0] == 1
+    because: The batch must hold one image.
+  - require: w.shape[3] == x.shape[3]
+    because: The convolution must not have groups.
+  - require: m4_shifts_right(scales)
+    because: Each channel must scale its sum by less than 0.5.
+kernel:
+  source: product.c
+  include: [../dsp.h, ../window.h, ../blocks.h, ../patches.h, integers.h]
+  defines:
+    ROWS: m4_window_axis(node, 0)
+    COLUMNS: m4_window_axis(node, 1)
+    PATCHES: m4_patches(node, tile)
+    PITCH: m4_patch_pitch(node)
+    STEPS: (filters.shape[1] + 7) / 8
+    FILTERS: w.shape[0]
+    LONG: int(total_type(x, b) == int64 and not m4_int16_fits(filters, b))
+    TWICE: m4_int16_twice(x, b, rounding)
+    LOW: stored_clamp(clamp, y)[0]
+    HIGH: stored_clamp(clamp, y)[1]
+  scratch: m4_patch_scratch(node, tile)
+  lean:
+    defines: {PATCHES: "m4_patches(node, lean_tile)"}
+    scratch: m4_patch_scratch(node, lean_tile)
+  overread: 15
+  call: convolution(x, packed, y, scratch, first_row, end_row)
+tests:
+  - given:
+      x: "int16[1,5,7,6] q(0.5, 0)"
+      w: "const int8[5,3,3,6] q(0.0005 * range(1, 6), 0, 0)"
+      b: "const int64[5] in [-900000, 900000]"
+    graph: tfl.Conv2D(x, w, b, pads=[1, 1, 1, 1], clamp=[0, inf], quant=q(1, 0))
+  # Many ties, with a 32-bit bias.
+  - given:
+      x: "int16[1,8,8,3] q(1, 0) in [-9, 9]"
+      w: "const int8[3,1,1,3] q([0.25, 0.125, 0.3], 0, 0) in [-9, 9]"
+      b: "const int32[3] in [-9, 9]"
+    graph: tfl.Conv2D(x, w, b, quant=q(1, 0))
+  - given: {x: "int8[2,3,3,2] q(0.5, 0)", w: "const int8[2,1,1,2] q(0.01, 0)"}
+    graph: tfl.Conv2D(x, w, quant=q(1, 0))
+    refused: must be 16x8
+  - given: {x: "int16[2,3,3,2] q(0.5, 0)", w: "const int8[2,1,1,2] q(0.01, 0)"}
+    graph: tfl.Conv2D(x, w, quant=q(1, 0))
+    refused: one image
+  - given: {x: "int16[1,3,3,4] q(0.5, 0)", w: "const int8[2,1,1,2] q(0.01, 0)"}
+    graph: tfl.Conv2D(x, w, quant=q(1, 0))
+    refused: must not have groups
+  - given: {x: "int16[1,3,3,2] q(0.5, 0)", w: "const int8[2,1,1,2] q(1.5, 0)"}
+    graph: tfl.Conv2D(x, w, quant=q(1, 0))
+    refused: less than 0.5
+---
+rule: m4-int16-dense
+doc: Two units share each input, and three rows each weight.
+phase: specialize
+targets: [cortex-m4]
+priority: -2
+match: y = tfl.FullyConnected(x, const w, optional const b, clamp=clamp, rounding=rounding, **_)
+let:
+  filters: with_quant(w, none)
+  scales: channel_scales(x, w, y, 0)
+  packed: m4_pack_int16_products(filters, m4_int16_constants(x, b, scales))
+where:
+  - require: m4_is_int16_layer(x, w, b, y)
+    because: The layer must be 16x8, with fixed sizes and zero points of 0.
+  - require: m4_shifts_right(scales)
+    because: Each channel must scale its sum by less than 0.5.
+kernel:
+  source: product.c
+  include: [../dsp.h, ../blocks.h, integers.h]
+  defines:
+    PITCH: 2 * w.shape[1]
+    STEPS: (filters.shape[1] + 7) / 8
+    FILTERS: w.shape[0]
+    LONG: int(total_type(x, b) == int64 and not m4_int16_fits(filters, b))
+    TWICE: m4_int16_twice(x, b, rounding)
+    LOW: stored_clamp(clamp, y)[0]
+    HIGH: stored_clamp(clamp, y)[1]
+  overread: 14
+  call: multiply(x, packed, y, x.size / w.shape[1])
+tests:
+  - given:
+      x: "int16[4,13] q(0.5, 0)"
+      w: "const int8[7,13] q(0.004, 0)"
+      b: "const int64[7] in [-900000, 900000]"
+    graph: tfl.FullyConnected(x, w, b, quant=q(1, 0))
+  # Sums past 32 bits.
+  - given:
+      x: "int16[4,1100] q(0.5, 0) in [-32768, -32700]"
+      w: "const int8[3,1100] q(0.000008, 0) in [-128, -127]"
+      b: "const int64[3] = [-9000000000, 0, 5]"
+    graph: tfl.FullyConnected(x, w, b, quant=q(1, 0))
+  - given: {x: "int8[1,2] q(0.5, 0)", w: "const int8[2,2] q(1e6, 0)"}
+    graph: tfl.FullyConnected(x, w, quant=q(1, 0))
+    refused: must be 16x8
+  - given: {x: "int16[1,2] q(0.5, 0)", w: "const int8[2,2] q(1.5, 0)"}
+    graph: tfl.FullyConnected(x, w, quant=q(1, 0))
+    refused: less than 0.5
+---
+rule: m4-int16-depthwise
+doc: Four neighbouring pixels share each weight, and the inputs in which their windows overlap.
+phase: specialize
+targets: [cortex-m4]
+priority: -2
+match: y = tfl.DepthwiseConv2D(x, const w, optional const b, clamp=clamp, rounding=rounding, **_)
+let:
+  depth: x.shape[3]
+  taps: w.size / depth
+  filters: m4_depthwise_filters(w)
+  scales: channel_scales(x, w, y, 3)
+  packed: |
+    let constants = m4_int16_constants(x, b, scales)
+    tensor<int32>(n < (depth + 3) / 4, row < taps + 3, lane < 4) {
+      let m = min(4 * n + lane, depth - 1)
+      row == 0 ? constants[m, 0] : (filters[m, row - 1] else (constants[m, row - taps + 1] else 0))
+    }
+where:
+  - require: m4_is_int16_layer(x, w, b, y)
+    because: The layer must be 16x8, with fixed sizes and zero points of 0.
+  - require: x.shape[0] == 1
+    because: The batch must hold one image.
+  - require: y.shape[3] == depth
+    because: The depth multiplier must be 1.
+  - require: m4_shifts_right(scales)
+    because: Each channel must scale its sum by less than 0.5.
+  - require: m4_int16_fits(filters, b)
+    because: No sum may overflow 32 bits.
+kernel:
+  source: ../depthwise_lanes.c
+  include: [../dsp.h, ../window.h, ../blocks.h, integers.h]
+  defines:
+    ROWS: m4_window_axis(node, 0)
+    COLUMNS: m4_window_axis(node, 1)
+    DEPTH: depth
+    TWICE: m4_int16_twice(x, b, rounding)
+    LOW: stored_clamp(clamp, y)[0]
+    HIGH: stored_clamp(clamp, y)[1]
+  call: depthwise(x, packed, y, first_row, end_row)
+tests:
+  - given:
+      x: "int16[1,4,9,6] q(0.5, 0)"
+      w: "const int8[1,3,3,6] q(0.002 * range(1, 7), 0, 3)"
+      b: "const int64[6] in [-900000, 900000]"
+    graph: tfl.DepthwiseConv2D(x, w, b, pads=[1, 1, 1, 1], quant=q(1, 0))
+  - given: {x: "int8[2,3,3,2] q(0.5, 0)", w: "const int8[1,2,2,2] q(0.01, 0)"}
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+    refused: must be 16x8
+  - given: {x: "int16[2,3,3,2] q(0.5, 0)", w: "const int8[1,2,2,2] q(0.01, 0)"}
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+    refused: one image
+  - given: {x: "int16[1,3,3,2] q(0.5, 0)", w: "const int8[1,2,2,4] q(0.01, 0)"}
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+    refused: depth multiplier
+  - given: {x: "int16[1,3,3,2] q(0.5, 0)", w: "const int8[1,2,2,2] q(1.5, 0)"}
+    graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
+    refused: less than 0.5
+  - given:
+      x: "int16[1,3,3,2] q(0.5, 0)"
+      w: "const int8[1,2,2,2] q(0.00001, 0)"
+      b: "const int64[2] = [3000000000, 0]"
+    graph: tfl.DepthwiseConv2D(x, w, b, quant=q(1, 0))
+    refused: overflow 32 bits
+---
+functions: |
+  fn m4_is_int16_layer(x: tensor, w: tensor, b: tensor, y: tensor) {
+    all([t.dtype == int16 and t.is_quantized and t.zero_points == [0] and is_fixed(t.size)
+      and t.size > 0 for t in [x, y]])
+      and w.dtype == int8 and max(abs(w.zero_points)) == 0 and (b == none or b.dtype in [int32, int64])
+  }
+
+  # Whether every sum, with its bias, fits in 32 bits.
+  fn m4_int16_fits(filters: tensor, b: tensor) {
+    min<bool>(m < filters.shape[0]) {
+      let room = int32.max - 32768 * sum<int64>(k < filters.shape[1]) { abs(filters[m, k]) }
+      (b[m] else 0) <= room and (b[m] else 0) >= -room
+    }
+  }
+
+  fn m4_int16_twice(x: tensor, b: tensor, rounding: string) {
+    int(total_type(x, b) == int32 and rounding == "twice")
+  }
+
+  # A row for each channel: [low and high word of the bias, multiplier, shift].
+  fn m4_int16_constants(x: tensor, b: tensor, scales: floats) {
+    let whole = multipliers_of(scales)
+    let multipliers = total_type(x, b) == int32 ? whole : min((whole + (1 << 15)) >> 16, 0x7fff) << 16
+    let shifts = min(shifts_of(scales), -1)
+    tensor<int32>(m < len(scales), i < 4) {
+      let bias = b[m] else 0
+      wrap<int32>(i == 0 ? bias : i == 1 ? bias >> 32 : i == 2 ? multipliers[m] : shifts[m])
+    }
+  }
+
+  # For product.c.
+  fn m4_pack_int16_products(filters: tensor, constants: tensor) {
+    let count, taps = filters.shape
+    tensor<int32>(pair < (count + 1) / 2, i < 8 + (taps + 7) / 8 * 4) {
+      i < 8 ? (constants[2 * pair + i / 4, i % 4] else 0)
+        : m4_word([(filters[2 * pair + n % 2, 2 * (i - 8) + n / 2] else 0) for n < 4])
+    }
+  }

@@ -1,0 +1,82 @@
+format: 1
+rule: m55-dense
+doc: |
+  A fully connected layer uses each weight once a row, so its kernel shares the inputs among eight
+  units. A convolution whose only window is its whole input is such a layer too.
+phase: specialize
+targets: [cortex-m55]
+priority: 11
+match: |
+  y = (tfl.FullyConnected | tfl.Conv2D)(x, const w, optional const b,
+    clamp=clamp, rounding=rounding, **_)
+let:
+  units: w.shape[0]
+  depth: w.size / units
+  steps: (depth + 15) / 16
+  kept: min(steps, 3)
+  passes: m4_passes(steps - kept, 12)
+  filters: reshape(with_quant(w, none), [units, depth])
+  scales: channel_scales(x, w, y, 0)
+  one_scale: min(scales) == max(scales)
+  constants: m55_constants(x, filters, b, scales)
+  packed: "m55_pack_dense(filters, constants, one_scale ? 1 : 3, steps)"
+where:
+  - require: node.op == "tfl.FullyConnected" or (w.shape[1:] == x.shape[1:] and max(node.pads) == 0)
+    because: A convolution must have one window, which is its whole input.
+  - require: m4_is_int8_layer(x, w, b, y)
+    because: The layer must be int8 with fixed sizes, an int32 bias and a weight zero point of 0.
+  - require: units < 65536 and depth < 65536
+    because: A row must have fewer than 65536 inputs and outputs.
+  - require: m4_shifts_right(scales)
+    because: Each unit must scale its sum by less than 0.5.
+kernel:
+  source: dense.c
+  include: [../cortex-m4/dsp.h, helium.h]
+  defines:
+    DEPTH: depth
+    UNITS: units
+    STEPS: steps
+    KEPT: kept
+    PASSES: passes
+    UNROLL: (steps - kept) / passes
+    SHARED: int(one_scale)
+    MULTIPLIER: constants[0, 1]
+    SHIFT: constants[0, 2]
+    ZERO_POINT: y.zero_point
+    TWICE: int(rounding == "twice")
+    TIE: m55_tie(y, clamp, rounding)
+    LOW: stored_clamp(clamp, y)[0]
+    HIGH: stored_clamp(clamp, y)[1]
+  overread: 16 * steps - depth
+  call: dense(x, packed, y, x.size / depth)
+tests:
+  - given:
+      x: "int8[1,301] q(0.5, 89)"
+      w: "const int8[19,301] q(0.0005, 0)"
+      b: "const int32[19] in [-9000, 9000]"
+    graph: tfl.FullyConnected(x, w, b, quant=q(1, 14))
+  - given:
+      x: "int8[5,13] q(0.5, 3)"
+      w: "const int8[6,13] q(0.001 * range(1, 7), 0, 0)"
+    graph: tfl.FullyConnected(x, w, clamp=[-30, 50], rounding="once", quant=q(1, -5))
+  # Many ties.
+  - given:
+      x: "int8[16,8] q(1, 0) in [-9, 9]"
+      w: "const int8[8,8] q(0.25, 0) in [-9, 9]"
+    graph: tfl.FullyConnected(x, w, quant=q(1, 2))
+  - given:
+      x: "int8[2,3,2,5] q(0.5, -5)"
+      w: "const int8[7,3,2,5] q(0.002, 0)"
+    graph: tfl.Conv2D(x, w, quant=q(1, 7))
+  - given: {x: "int8[1,2,1,4] q(0.5, 0)", w: "const int8[2,1,1,4] q(0.01, 0)"}
+    graph: tfl.Conv2D(x, w, quant=q(1, 0))
+    refused: one window
+  - given: {x: "int16[1,4] q(0.5, 0)", w: "const int8[2,4] q(0.01, 0)"}
+    graph: tfl.FullyConnected(x, w, quant=q(1, 0))
+    refused: must be int8
+  - given: {x: "int8[1,65536] q(0.5, 0)", w: "const int8[1,65536] q(0.0001, 0)"}
+    graph: tfl.FullyConnected(x, w, quant=q(1, 0))
+    refused: fewer than 65536
+  - given: {x: "int8[1,4] q(0.5, 0)", w: "const int8[2,4] q([0.01, 1.5], 0, 0)"}
+    graph: tfl.FullyConnected(x, w, quant=q(1, 0))
+    refused: less than 0.5

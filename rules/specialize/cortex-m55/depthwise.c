@@ -1,0 +1,239 @@
+// Depthwise convolution, sixteen channels at a time. Helium cannot accumulate products lane by
+// lane, so two taps are added in 16 bits, and each such pair is widened into four vectors of sums.
+//
+//   ROWS, COLUMNS           the window, as two m4_axis
+//   DEPTH                   the channels of the input
+//   LINES, TAPS             a window is read as LINES lines of TAPS taps, each line by its pointer
+//   TAP_PITCH, PITCH        the bytes from one tap, and from one window, to the next
+//   GROUP                   how many neighbouring pixels are treated as one, to fill the lanes
+//   UPRIGHT                 whether the image is one column, which is then read as one line
+//   PADDING, ZERO_POINT     the zero points of the input and the output
+//   TWICE, TIE, LOW, HIGH   as in helium.h
+//
+// For each block of channels, `packed` has the index of the first; a vector of weights for each tap,
+// with four of biases after the second (or only) tap; and four times a vector of multipliers and one
+// of shifts. Vector v of four has the channels 4 * lane + {0, 2, 1, 3}[v]. The last block overlaps
+// the one before it rather than run short.
+
+#if M55_HELIUM
+M4_ASSEMBLY void KERNEL(run)(M4_ARGUMENT const int8_t* const* lines,
+                             M4_ARGUMENT const int32_t* packed, M4_ARGUMENT int8_t* y,
+                             M4_ARGUMENT int windows) {
+  __asm__(M55_MACROS
+          // The lines' pointers are r4 and up.
+          "packed .req r1;  y .req r2;  half .req r0;  one .req r3           \n"
+          "zero_point .req r12;  blocks .req r11                             \n"
+
+          ".macro each_line what, arguments:vararg                           \n"
+          "  .irp k, 4, 5, 6, 7, 8, 9, 10                                    \n"
+          "    .if \\k - 4 < %c[lines]                                       \n"
+          "      \\what r\\k, (\\k-4), \\arguments                           \n"
+          "    .endif                                                        \n"
+          "  .endr                                                           \n"
+          ".endm                                                             \n"
+
+          ".macro start pointer, index, lines, first                         \n"
+          "  ldr \\pointer, [\\lines, #4 * \\index]                          \n"
+          "  .if %c[channels] > 16                                           \n"
+          "    add \\pointer, \\first                                        \n"
+          "  .endif                                                          \n"
+          ".endm                                                             \n"
+
+          ".macro inputs v, pointer, by                                      \n"
+          "  .if %c[depth] & 3                                               \n"
+          "    bytes \\v, \\pointer, \\by                                    \n"
+          "  .else                                                           \n"
+          "    words \\v, \\pointer, \\by                                    \n"
+          "  .endif                                                          \n"
+          ".endm                                                             \n"
+
+          // Multiplying by a half, 2^15, takes the top of each word.
+          ".macro widen products, even, odd                                  \n"
+          "  .if .Ltap < 2                                                   \n"
+          "    words \\odd, packed                                           \n"
+          "  .endif                                                          \n"
+          "  vqdmlah.s32 \\odd, \\products, half                             \n"
+          "  vmovlb.s16 \\products, \\products                               \n"
+          "  .if .Ltap < 2                                                   \n"
+          "    words \\even, packed                                          \n"
+          "  .endif                                                          \n"
+          "  vadd.i32 \\even, \\even, \\products                             \n"
+          ".endm                                                             \n"
+
+          ".macro tap pointer, by                                            \n"
+          "  .if (.Ltap & 1) == 0                                            \n"
+          "    inputs q1, \\pointer, \\by                                    \n"
+          "    words q2, packed                                              \n"
+          "    vmullb.s8 q0, q1, q2                                          \n"
+          "    vmullt.s8 q1, q1, q2                                          \n"
+          "  .else                                                           \n"
+          "    inputs q2, \\pointer, \\by                                    \n"
+          "    words q3, packed                                              \n"
+          "    .if .Ltap == 1                                                \n"
+          "      vmullb.s8 q4, q2, q3                                        \n"
+          "      vadd.i16 q0, q0, q4                                         \n"
+          "    .else                                                         \n"
+          // No register is free, so the weights are loaded again.
+          "      vmullb.s8 q3, q2, q3                                        \n"
+          "      vadd.i16 q0, q0, q3                                         \n"
+          "      vldrw.u32 q3, [packed, #-16]                                \n"
+          "    .endif                                                        \n"
+          "    vmullt.s8 q2, q2, q3                                          \n"
+          "    vadd.i16 q1, q1, q2                                           \n"
+          "  .endif                                                          \n"
+          "  .if (.Ltap & 1) || .Ltap == %c[lines] * %c[taps] - 1            \n"
+          "    widen q0, q4, q5                                              \n"
+          "    widen q1, q6, q7                                              \n"
+          "  .endif                                                          \n"
+          "  .set .Ltap, .Ltap + 1                                           \n"
+          ".endm                                                             \n"
+
+          ".macro line pointer, index, unused                                \n"
+          "  .rept %c[taps] - 1                                              \n"
+          "    tap \\pointer, %c[tap_pitch]                                  \n"
+          "  .endr                                                           \n"
+          "  tap \\pointer, %c[pitch]-(%c[taps]-1)*%c[tap_pitch]             \n"
+          ".endm                                                             \n"
+
+          ".macro finish sum, narrow, into, by=16                            \n"
+          "  words q0, packed                                                \n"
+          "  scale \\sum, q0, one                                            \n"
+          "  words q1, packed, \\by                                          \n"
+          "  vrshl.s32 \\sum, \\sum, q1                                      \n"
+          "  \\narrow \\into, \\sum                                          \n"
+          ".endm                                                             \n"
+
+          "  push {r4-r11, lr}                                               \n"
+          "  vpush {d8-d15}                                                  \n"
+          "  push {r0, r2, r3}                                               \n"
+          "  movw zero_point, #%c[zero] & 0xffff                             \n"
+          "  movw blocks, #(%c[channels] + 15) / 16                          \n"
+          "  .if %c[channels] < 16                                           \n"
+          "    movs r0, %[channels]                                          \n"
+          "    vctp.8 r0                                                     \n"
+          "  .endif                                                          \n"
+          "1:                                                                \n"
+          "  ldm sp, {r0, y, lr}                                             \n"
+          "  ldr r3, [packed], #4                                            \n"
+          "  each_line start, r0, r3                                         \n"
+          "  add y, r3                                                       \n"
+          "  mov half, #0x8000                                               \n"
+          "  .if %c[tie]                                                     \n"
+          "    movs one, #1                                                  \n"
+          "  .endif                                                          \n"
+          "2:                                                                \n"
+          "  .set .Ltap, 0                                                   \n"
+          "  each_line line                                                  \n"
+          "  finish q4, vqmovnb.s32, q4                                      \n"
+          "  finish q5, vqmovnt.s32, q4                                      \n"
+          "  finish q6, vqmovnb.s32, q6                                      \n"
+          "  finish q7, vqmovnt.s32, q6, 16-%c[block]                        \n"
+          "  .if %c[zero] == -128                                            \n"
+          "    vqmovunb.s16 q4, q4                                           \n"
+          "    vqmovunt.s16 q4, q6                                           \n"
+          "    vadd.i8 q4, q4, zero_point                                    \n"
+          "  .else                                                           \n"
+          "    vqadd.s16 q4, q4, zero_point                                  \n"
+          "    vqadd.s16 q6, q6, zero_point                                  \n"
+          "    vqmovnb.s16 q4, q4                                            \n"
+          "    vqmovnt.s16 q4, q6                                            \n"
+          "  .endif                                                          \n"
+          "  clamp q4, q0                                                    \n"
+          "  .if %c[channels] < 16                                           \n"
+          "    vpst                                                          \n"
+          "    access vstrbt.8, 127, q4, y, %c[channels]                     \n"
+          "  .elseif %c[depth] & 3                                           \n"
+          "    access vstrb.8, 127, q4, y, %c[channels]                      \n"
+          "  .else                                                           \n"
+          "    access vstrw.32, 508, q4, y, %c[channels]                     \n"
+          "  .endif                                                          \n"
+          "  le lr, 2b                                                       \n"
+          "  advance packed, %c[block]                                       \n"
+          "  subs blocks, #1                                                 \n"
+          "  bne 1b                                                          \n"
+          "  add sp, #12                                                     \n"
+          "  vpop {d8-d15}                                                   \n"
+          "  pop {r4-r11, pc}                                                \n"
+
+          M55_FORGET("each_line, start, inputs, widen, tap, line, finish",
+                     "packed, y, half, one, zero_point, blocks")
+          :
+          : [depth] "i"(DEPTH), [channels] "i"(GROUP * DEPTH), [lines] "i"(LINES), [taps] "i"(TAPS),
+            [tap_pitch] "i"(TAP_PITCH), [pitch] "i"(PITCH), [block] "i"(16 * (LINES * TAPS + 12)),
+            [zero] "i"(ZERO_POINT), [twice] "i"(TWICE), [tie] "i"(TIE), [low] "i"(LOW),
+            [high] "i"(HIGH));
+}
+#else
+static int8_t KERNEL(output)(const int8_t* const* lines, int at, const int32_t* block, int lane) {
+  const int taps = LINES * TAPS, vector = lane % 2 * 2 + lane / 2 % 2;
+  const int32_t* biases = block + 1 + 4 * m4_min(taps, 2);
+  const int32_t* scale = block + 17 + 4 * taps + 8 * vector + lane / 4;
+  uint32_t sum = (uint32_t)biases[4 * (vector ^ 1) + lane / 4];
+  for (int k = 0; k < taps; ++k) {
+    const int32_t weight = m55_weight(block + 1 + 4 * k + (k < 2 ? 0 : 16), lane);
+    sum += (uint32_t)(lines[k / TAPS][at + k % TAPS * TAP_PITCH] * weight);
+  }
+  const int64_t steps = m55_shift(m55_scale(sum, scale[0], TWICE, TIE), scale[4]);
+  return m55_clamp(steps + ZERO_POINT, LOW, HIGH);
+}
+
+static void KERNEL(run)(const int8_t* const* lines, const int32_t* packed, int8_t* y, int windows) {
+  const int channels = GROUP * DEPTH;
+  for (int done = 0; done < channels; done += 16, packed += 49 + 4 * LINES * TAPS) {
+    for (int n = 0; n < windows; ++n) {
+      for (int lane = 0; lane < m4_min(channels, 16); ++lane) {
+        const int channel = packed[0] + lane;
+        y[n * channels + channel] = KERNEL(output)(lines, n * PITCH + channel, packed, lane);
+      }
+    }
+  }
+}
+#endif
+
+// Makes a padded copy of an input row, of `bytes` bytes.
+static void KERNEL(pad)(int8_t* to, const int8_t* x, int origin, int row, int bytes) {
+  const m4_axis rows = {ROWS}, columns = {COLUMNS};
+  const int line = columns.size * DEPTH, before = m4_min(columns.pad * DEPTH, bytes);
+  const int inside = m4_min(line, bytes - before);
+  if (!m4_inside(rows, row)) {
+    m4_fill(to, PADDING, bytes);
+    return;
+  }
+  m4_fill(to, PADDING, before);
+  m4_copy(to + before, x + (row - origin) * line, inside);
+  m4_fill(to + before + inside, PADDING, bytes - before - inside);
+}
+
+// If the layer has padding, `scratch` is a ring of LINES padded rows.
+static void KERNEL(depthwise)(const int8_t* x, const int32_t* packed, int8_t* y, void* scratch,
+                              int first_row, int end_row) {
+  const m4_axis rows = {ROWS}, columns = {COLUMNS};
+  if (UPRIGHT) {
+    KERNEL(run)(&x, packed, y, end_row - first_row);
+    return;
+  }
+  const int origin = m4_origin(rows, first_row);
+  const int width =
+      (columns.outputs - 1) * columns.stride + (columns.taps - 1) * columns.dilation + 1;
+  const int slot_bytes = (width * DEPTH + 3) / 4 * 4 + 16;
+  const int8_t* lines[LINES];
+  int slot = 0;
+  for (int row = first_row; row < end_row; ++row, y += columns.outputs * DEPTH) {
+    const int kept = row > first_row && rows.dilation == 1 ? LINES - rows.stride : 0;
+    M4_UNROLL
+    for (int i = 0; i < LINES; ++i) {
+      const int at = m4_start(rows, row) + i * rows.dilation;
+      if (i < kept) {
+        lines[i] = lines[m4_min(i + rows.stride, LINES - 1)];
+      } else if (!m4_is_padded(columns) && m4_inside(rows, at)) {
+        lines[i] = x + (at - origin) * columns.size * DEPTH;
+      } else {
+        int8_t* copy = (int8_t*)scratch + slot * slot_bytes;
+        KERNEL(pad)(copy, x, origin, at, width * DEPTH);
+        lines[i] = copy;
+        slot = slot + 1 < LINES ? slot + 1 : 0;
+      }
+    }
+    KERNEL(run)(lines, packed, y, columns.outputs / GROUP);
+  }
+}

@@ -1,0 +1,90 @@
+// What the Helium kernels share. Each has a portable twin, which reads the same packed data.
+
+#if M4_DSP && defined(__ARM_FEATURE_MVE)
+#define M55_HELIUM 1
+#else
+#define M55_HELIUM 0
+#endif
+
+// The first half of TFLite's rescaling: the top of the product with a Q0.31 multiplier. A layer that
+// rounds `twice` rounds here too. With `tie`, negative ties of the second half go away from zero.
+M4_INLINE int64_t m55_scale(uint32_t sum, int32_t multiplier, int twice, int tie) {
+  const int64_t top = ((int64_t)(int32_t)sum * multiplier + (twice ? 1 << 30 : 0)) >> 31;
+  return top - (tie && top < 0);
+}
+
+// The second half, as VRSHL does it: `shift` is negative, and ties go up.
+M4_INLINE int64_t m55_shift(int64_t value, int32_t shift) {
+  return ((value >> (-shift - 1)) + 1) >> 1;
+}
+
+M4_INLINE int8_t m55_clamp(int64_t value, int32_t low, int32_t high) {
+  return (int8_t)(value < low ? low : value > high ? high : value);
+}
+
+// Byte `k` of a vector of weights that is stored as words.
+M4_INLINE int32_t m55_weight(const int32_t* vector, int k) {
+  return m4_byte((uint32_t)vector[k / 4], k % 4);
+}
+
+// Assembler macros. The statement that holds them has the operands `twice`, `tie`, `low` and `high`,
+// and ends with M55_FORGET.
+//
+//   advance   adds any constant below 2^20 to a pointer
+//   bytes     loads a vector from any address, and advances
+//   words     the same from a multiple of 4, which can advance further in one instruction
+//   scale     m55_scale; `one` is a register that holds 1
+//   clamp     applies the fused activation to each byte
+#define M55_MACROS                                                \
+  ".macro advance pointer, by                                 \n" \
+  "  .if (\\by) < 0                                           \n" \
+  "    offset subw, sub, \\pointer, -(\\by)                   \n" \
+  "  .else                                                    \n" \
+  "    offset addw, add, \\pointer, \\by                      \n" \
+  "  .endif                                                   \n" \
+  ".endm                                                      \n" \
+  ".macro offset near, far, pointer, by                       \n" \
+  "  .if (\\by) & 0xfff                                       \n" \
+  "    \\near \\pointer, \\pointer, #(\\by) & 0xfff           \n" \
+  "  .endif                                                   \n" \
+  "  .if (\\by) >> 12                                         \n" \
+  "    \\far \\pointer, \\pointer, #(\\by) & ~0xfff           \n" \
+  "  .endif                                                   \n" \
+  ".endm                                                      \n" \
+  ".macro access how, reach, vector, pointer, by              \n" \
+  "  .if (\\by) && (\\by) <= \\reach && (\\by) >= -\\reach    \n" \
+  "    \\how \\vector, [\\pointer], #\\by                     \n" \
+  "  .else                                                    \n" \
+  "    \\how \\vector, [\\pointer]                            \n" \
+  "    advance \\pointer, \\by                                \n" \
+  "  .endif                                                   \n" \
+  ".endm                                                      \n" \
+  ".macro bytes vector, pointer, by=16                        \n" \
+  "  access vldrb.u8, 127, \\vector, \\pointer, \\by          \n" \
+  ".endm                                                      \n" \
+  ".macro words vector, pointer, by=16                        \n" \
+  "  access vldrw.u32, 508, \\vector, \\pointer, \\by         \n" \
+  ".endm                                                      \n" \
+  ".macro scale sum, multiplier, one                          \n" \
+  "  .if %c[twice]                                            \n" \
+  "    vqrdmulh.s32 \\sum, \\sum, \\multiplier                \n" \
+  "  .else                                                    \n" \
+  "    vqdmulh.s32 \\sum, \\sum, \\multiplier                 \n" \
+  "  .endif                                                   \n" \
+  "  .if %c[tie]                                              \n" \
+  "    vqdmlah.s32 \\sum, \\sum, \\one                        \n" \
+  "  .endif                                                   \n" \
+  ".endm                                                      \n" \
+  ".macro clamp vector, spare                                 \n" \
+  "  .if %c[low] > -128                                       \n" \
+  "    vmov.i8 \\spare, #%c[low] & 0xff                       \n" \
+  "    vmax.s8 \\vector, \\vector, \\spare                    \n" \
+  "  .endif                                                   \n" \
+  "  .if %c[high] < 127                                       \n" \
+  "    vmov.i8 \\spare, #%c[high] & 0xff                      \n" \
+  "    vmin.s8 \\vector, \\vector, \\spare                    \n" \
+  "  .endif                                                   \n" \
+  ".endm                                                      \n"
+
+#define M55_FORGET_MACROS M4_EACH(".purgem", "advance, offset, access, bytes, words, scale, clamp")
+#define M55_FORGET(macros, registers) M55_FORGET_MACROS M4_FORGET(macros, registers)

@@ -1,0 +1,65 @@
+"""Each Helium, 16x8 and float kernel against the interpreter. `--seeds N` widens the search."""
+
+import zlib
+
+import numpy as np
+import pytest
+import yaml
+
+import kernel_cases
+from program import ROOT, regraft
+
+CASES_A_PROGRAM = 24
+STRICT = ["-Wall", "-Wextra", "-Werror"]
+SANITIZED = ["cc", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-no-pie"]
+
+# The file of each rule, and what makes its cases.
+HELIUM_RULES = {
+    "m55-convolution": ("cortex-m55/convolution.yaml", kernel_cases.convolution, "int8"),
+    "m55-depthwise": ("cortex-m55/depthwise.yaml", kernel_cases.depthwise, "int8"),
+    "m55-dense": ("cortex-m55/dense.yaml", kernel_cases.dense, "int8"),
+    "m55-add": ("cortex-m55/add.yaml", kernel_cases.add, "int8"),
+}
+RULES = HELIUM_RULES | {
+    f"m4-{folder}-{layer.__name__}": (f"cortex-m4/{folder}/layers.yaml", layer, dtype)
+    for folder, dtype in [("int16", "int16"), ("float", "float32")]
+    for layer in [kernel_cases.convolution, kernel_cases.depthwise, kernel_cases.dense]
+}
+
+
+def settings_of(target):
+    return yaml.safe_load((ROOT / f"rules/targets/{target}.yaml").read_text())["settings"]
+
+
+# The target that each build extends, and its compiler.
+BUILDS = {
+    "m55-clang": ("cortex-m55", settings_of("cortex-m55")["compiler"]),
+    "m55-gcc": ("cortex-m55", settings_of("cortex-m55")["linker"]),
+    "m4-gcc": ("cortex-m4", settings_of("cortex-m4")["compiler"]),
+    "host": ("c", SANITIZED),
+}
+
+
+def copy_of_rule(name, path):
+    """The built-in rule, under another name, to go first on the target `tested`."""
+    rule = next(each for each in yaml.safe_load_all(path.read_text()) if each.get("rule") == name)
+    kernel = rule["kernel"]
+    kernel["source"] = str(path.parent / kernel["source"])
+    kernel["include"] = [str(path.parent / header) for header in kernel["include"]]
+    return rule | {"format": 1, "rule": f"tested-{name}", "targets": ["tested"], "priority": 99}
+
+
+@pytest.mark.parametrize(
+    ("name", "build"),
+    [(n, b) for n in RULES for b in BUILDS if not (n in HELIUM_RULES and b == "m4-gcc")],
+)
+def test_random_layers(tmp_path, name, build, seed):
+    file, make_case, dtype = RULES[name]
+    rng = np.random.default_rng([zlib.crc32(f"{name} {build}".encode()), seed])
+    rule = copy_of_rule(name, ROOT / "rules/specialize" / file)
+    rule["tests"] = [make_case(rng, dtype) for _ in range(CASES_A_PROGRAM)]
+    base, compiler = BUILDS[build]
+    target = {"target": "tested", "extends": base, "settings": {"compiler": compiler + STRICT}}
+    path = tmp_path / "tested.yaml"
+    path.write_text(yaml.safe_dump_all([rule, target], sort_keys=False, width=10**6))
+    regraft("test", path, "--kernel-variants", "0")
