@@ -9,7 +9,7 @@ import yaml
 import kernel_cases
 from program import ROOT, regraft
 
-CASES_A_PROGRAM = 24
+CASES_A_SEED = 4
 STRICT = ["-Wall", "-Wextra", "-Werror"]
 SANITIZED = ["cc", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-no-pie"]
 
@@ -53,11 +53,12 @@ def copy_of_rule(name, path):
     ("name", "build"),
     [(n, b) for n in RULES for b in BUILDS if not (n in HELIUM_RULES and b == "m4-gcc")],
 )
-def test_random_layers(tmp_path, name, build, seed):
+def test_random_layers(tmp_path, pytestconfig, name, build):
     file, make_case, dtype = RULES[name]
-    rng = np.random.default_rng([zlib.crc32(f"{name} {build}".encode()), seed])
+    rng = np.random.default_rng(zlib.crc32(f"{name} {build}".encode()))
     rule = copy_of_rule(name, ROOT / "rules/specialize" / file)
-    rule["tests"] = [make_case(rng, dtype) for _ in range(CASES_A_PROGRAM)]
+    count = CASES_A_SEED * pytestconfig.getoption("seeds")
+    rule["tests"] = [make_case(rng, dtype) for _ in range(count)]
     base, compiler = BUILDS[build]
     target = {"target": "tested", "extends": base, "settings": {"compiler": compiler + STRICT}}
     path = tmp_path / "tested.yaml"

@@ -48,12 +48,11 @@ M4_INLINE void KERNEL(all_filters)(const float* x, const float* packed, float* y
 
 M4_APART void KERNEL(multiply)(const void* x, const void* packed, void* y, int rows) {
   const int pitch = PITCH / sizeof(float);
-  int row = 0;
-  for (; row + 3 <= rows; row += 3) {
+  for (int row = 0; row + 3 <= rows; row += 3) {
     KERNEL(all_filters)((const float*)x + row * pitch, packed, (float*)y + row * FILTERS, 3);
   }
   M4_NO_UNROLL
-  for (; row < rows; ++row) {
+  for (int row = rows - rows % 3; row < rows; ++row) {
     KERNEL(all_filters)((const float*)x + row * pitch, packed, (float*)y + row * FILTERS, 1);
   }
 }
