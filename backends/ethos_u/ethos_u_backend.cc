@@ -1,34 +1,103 @@
 #include "backends/ethos_u/ethos_u_backend.h"
 
-#include "backends/ethos_u/compiler/program.h"
+#include "absl/strings/str_cat.h"
+#include "backends/ethos_u/output/driver_calls.h"
+#include "backends/ethos_u/output/simulator_service.h"
+#include "backends/ethos_u/output/tflite_file.h"
 
 namespace regraft::backends {
+namespace ethos_u {
 namespace {
 
-constexpr const char* kUnfinished = "the Ethos-U back end cannot generate code yet.";
+const rules::Target& FallbackOf(const rules::Target& target) {
+  if (target.fallback != nullptr) return *target.fallback;
+  throw Error(target.where(), "no-fallback",
+              absl::StrCat("The target `", target.name, "` has no `fallback`."),
+              "Name the target of the processor that drives the NPU, such as `cortex-m55`.");
+}
+
+// The target whose compiler builds for this machine: the portable one that the fallback extends.
+const rules::Target& HostOf(const rules::Target& target) {
+  const rules::Target* host = &FallbackOf(target);
+  while (host->settings.contains("emulator") && host->parent != nullptr) host = host->parent;
+  return *host;
+}
+
+// The fallback's back end writes the model's interface, its own nodes, and the calls of the NPU's.
+Job ProcessorJob(const Job& job, const Image& image, const rules::Target& processor) {
+  Job rest{image.program.graph, processor, job.settings, job.library};
+  rest.plan = &image.program.plan;
+  rest.settings.options.clear();
+  return rest;
+}
+
+void AddFigures(const Image& image, Compilation& compilation) {
+  const Program& program = image.program;
+  compilation.figures.insert(image.figures.begin(), image.figures.end());
+  compilation.figures["constant_bytes"] += std::ssize(program.constants);
+  compilation.node_figures = program.node_figures;
+  if (program.streams.empty()) return compilation.notes.push_back("No node runs on the NPU.");
+  compilation.notes.push_back(absl::StrCat(
+      "Commands: ", image.figures.at("command_bytes"), " bytes. The NPU takes an estimated ",
+      image.figures.at("estimated_npu_cycles"), " cycles; no hardware was measured."));
+  if (program.fast_bytes == 0) return;
+  compilation.figures["fast_ram_bytes"] = program.fast_bytes;
+  compilation.notes.push_back(
+      absl::StrCat("Give ethosu_init() ", program.fast_bytes, " bytes of fast memory as well."));
+}
 
 class EthosUBackend : public Backend {
  public:
-  Compilation Compile(const Job& /*job*/) const override { throw Error(kUnfinished); }
+  Compilation Compile(const Job& job) const override {
+    const rules::Target& processor = FallbackOf(job.target);
+    Image image = BuildImage(job);
+    const std::string calls = PrintDriverCalls(job.settings.name, image);
+    Compilation compilation = BackendOf(processor).Compile(ProcessorJob(job, image, processor));
+    if (!image.payloads.empty()) compilation.files[job.settings.name + "_npu.c"] = calls;
+    AddFigures(image, compilation);
+    AddTfliteFile(job, image, compilation);
+    return compilation;
+  }
 
-  Outcome Run(const Job& /*job*/, const std::vector<ir::Tensor>& /*inputs*/) const override {
-    throw Error(kUnfinished);
+  Outcome Run(const Job& job, const std::vector<ir::Tensor>& inputs) const override {
+    Image image = BuildImage(job);
+    const TemporaryFolder folder;
+    // A C back end runs every model under this name.
+    WriteFile(folder / "net_npu.c", PrintDriverCalls("net", image));
+
+    const std::string stand_in = ResourcePath("ethos-u-stand-in");
+    rules::Target host = HostOf(job.target);
+    std::vector<std::string>& linker = host.settings["linker"] = host.Setting("compiler");
+    linker.insert(linker.end(), {"-I" + stand_in, "-DSIMULATOR_FOLDER=\"" + folder.path() + "\"",
+                                 stand_in + "/driver.c"});
+    if (!image.payloads.empty()) linker.push_back(folder / "net_npu.c");
+
+    Outcome outcome;
+    ServeSimulator(folder,
+                   [&] { outcome = BackendOf(host).Run(ProcessorJob(job, image, host), inputs); });
+    return outcome;
   }
 
   std::vector<Option> Options() const override {
-    return {{ethos_u::kMemoryModeOption,
+    return {{kMemoryModeOption,
              "MODE",
              "Which memories hold the constants and the arena; Shared_Sram by default",
-             {"Shared_Sram", "Sram_Only", "Dedicated_Sram"}}};
+             {"Shared_Sram", "Sram_Only", "Dedicated_Sram"}},
+            {kFastBytesOption, "BYTES",
+             "With Dedicated_Sram, the size of the NPU's own SRAM; 393216 by default"}};
   }
 
-  std::optional<std::string> MissingTool(const rules::Target& /*target*/) const override {
-    return kUnfinished;
+  std::optional<std::string> MissingTool(const rules::Target& target) const override {
+    const rules::Target& host = HostOf(target);
+    return BackendOf(host).MissingTool(host);
   }
 };
 
 }  // namespace
+}  // namespace ethos_u
 
-std::unique_ptr<const Backend> MakeEthosUBackend() { return std::make_unique<EthosUBackend>(); }
+std::unique_ptr<const Backend> MakeEthosUBackend() {
+  return std::make_unique<ethos_u::EthosUBackend>();
+}
 
 }  // namespace regraft::backends
