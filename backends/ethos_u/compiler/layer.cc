@@ -55,9 +55,9 @@ KernelOperation OperationFor(const Network& network, const Piece& piece,
   const Interval covered = RowsUnderWindows(window, piece.rows);
   window.pad_top = std::max<int64_t>(-covered.begin, 0);
   window.pad_bottom = std::max<int64_t>(covered.end - layer.extent_rows, 0);
-  if (layer.is_mean) {
-    operation.uses_ofm_scale =
-        window.pad_top + window.pad_left + window.pad_bottom + window.pad_right == 0;
+  if (layer.is_mean &&
+      window.pad_top + window.pad_left + window.pad_bottom + window.pad_right > 0) {
+    operation.ofm_scale = {};
   }
   return operation;
 }

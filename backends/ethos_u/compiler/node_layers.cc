@@ -81,10 +81,13 @@ void ReadPool(const ir::Node& node, Layer& layer) {
   const auto& mode = Get<std::string>(node, "mode");
   ReadWindow(node, Get<Ints>(node, "kernel"), {1, 1}, layer);
   layer.is_mean = mode == "mean";
-  operation.uses_ofm_scale = mode != "max";
+  operation.uses_ofm_scale = true;
   operation.ofm_scale =
       layer.is_mean ? Reciprocal(operation.window.height * operation.window.width) : ScaleOf(node);
-  if (mode == "max") operation.pool_mode = PoolMode::kMax;
+  if (mode == "max") {
+    operation.pool_mode = PoolMode::kMax;
+    operation.ofm_scale = {};
+  }
   if (mode == "reduce_sum") {
     operation.pool_mode = PoolMode::kReduceSum;
     if (layer.ifm.dtype.bytes() == 2) operation.accumulator = Accumulator::kInt40;
