@@ -1,0 +1,107 @@
+"""Small int8 models that share their work between the NPU and the processor."""
+
+import numpy as np
+from tflite import Padding
+
+from tflite_builder import Model, Operator, Options, Quantization, Tensor, constant
+
+SCALE = 1 / 128
+
+
+class Net:
+    """Each method adds an operator, and returns its result."""
+
+    def __init__(self, seed=0):
+        self.rng = np.random.default_rng(seed)
+        self.operators = []
+        self.inputs = []
+
+    def model(self, *outputs):
+        return Model(self.operators, self.inputs, outputs)
+
+    def random_inputs(self):
+        return [self.rng.integers(-128, 128, x.shape, np.int8) for x in self.inputs]
+
+    def input(self, *shape):
+        self.inputs.append(activation(shape, f"input_{len(self.inputs)}"))
+        return self.inputs[-1]
+
+    def apply(self, name, inputs, shape, options=None):
+        # Names need not differ in a TFLite file, so nothing may depend on them.
+        self.operators.append(Operator(name, inputs, [activation(shape, "result")], options))
+        return self.operators[-1].outputs[0]
+
+    def conv(self, x, channels, size=3):
+        shape = (channels, size, size, x.shape[-1])
+        scale = float(np.float32(1 / 80 / np.sqrt(np.prod(shape[1:]))))
+        values = self.rng.integers(-127, 128, shape, np.int8)
+        weights = Tensor(shape, np.int8, Quantization([scale], [0]), values)
+        offsets = self.rng.integers(-999, 999, channels, np.int32)
+        bias = Tensor([channels], np.int32, Quantization([scale * SCALE], [0]), offsets)
+        options = Options("Conv2DOptions", padding=Padding.SAME, stride_h=1, stride_w=1)
+        return self.apply("CONV_2D", [x, weights, bias], (*x.shape[:3], channels), options)
+
+    def add(self, a, b):
+        return self.apply("ADD", [a, b], a.shape, Options("AddOptions"))
+
+    def reshape(self, x, *shape):
+        return self.apply("RESHAPE", [x], shape, Options("ReshapeOptions", new_shape=shape))
+
+    def reverse(self, x):
+        """The NPU cannot, and working in place would spoil the result."""
+        return self.apply("REVERSE_V2", [x, constant(np.int32([2]))], x.shape)
+
+    def normalize(self, x):
+        """The NPU cannot, though generated C may do it in place."""
+        return self.apply("L2_NORMALIZATION", [x], x.shape, Options("L2NormOptions"))
+
+
+def activation(shape, name):
+    return Tensor(shape, np.int8, Quantization([SCALE], [0]), name=name)
+
+
+def npu_only(net):
+    x = net.reshape(net.input(1, 12 * 10 * 3), 1, 12, 10, 3)
+    return net.model(net.reshape(net.conv(net.conv(x, 24), 5), 1, 600))
+
+
+def sandwich(net):
+    return net.model(net.conv(net.normalize(net.conv(net.input(1, 9, 7, 3), 8)), 5))
+
+
+def processor_at_both_ends(net):
+    return net.model(net.reverse(net.conv(net.reverse(net.input(1, 5, 7, 3)), 6)))
+
+
+def skip_connections(net):
+    """Tensors of each side stay alive while the other side works."""
+    x = net.input(1, 8, 8, 8)
+    early = net.reverse(x)
+    first = net.conv(net.conv(early, 32), 8)
+    second = net.conv(net.conv(net.reverse(first), 32), 8)
+    return net.model(net.add(net.add(second, first), x), net.normalize(early), first)
+
+
+def merged_reshapes(net):
+    """Rules merge the reshapes, but the file has no operator for the merged one."""
+    x = net.reverse(net.conv(net.input(1, 6, 4, 4), 4))
+    x = net.normalize(net.reshape(net.reshape(x, 1, 96), 1, 3, 4, 8))
+    return net.model(net.conv(net.reshape(net.reshape(x, 96), 1, 4, 6, 4), 3))
+
+
+def repeated_outputs(net):
+    """The two sums become one node, and the input is an output too."""
+    x = net.input(1, 4, 4, 8)
+    y = net.conv(x, 8)
+    return net.model(net.add(x, y), net.add(x, y), x)
+
+
+# With the operators that the compiled file should have.
+MODELS = {
+    npu_only: ["ethos-u"],
+    sandwich: ["ethos-u", "L2_NORMALIZATION", "ethos-u"],
+    processor_at_both_ends: ["REVERSE_V2", "ethos-u", "REVERSE_V2"],
+    skip_connections: ["REVERSE_V2", "ethos-u", "REVERSE_V2", "ethos-u", "L2_NORMALIZATION"],
+    merged_reshapes: ["ethos-u", "REVERSE_V2", "RESHAPE", "RESHAPE", "L2_NORMALIZATION", "ethos-u"],
+    repeated_outputs: ["ethos-u"],
+}

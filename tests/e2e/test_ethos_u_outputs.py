@@ -1,0 +1,316 @@
+"""The two things that an Ethos-U target writes: C for Arm's driver, and a .tflite file."""
+
+import json
+import re
+
+import numpy as np
+import onnx
+import pytest
+import tflite
+from tflite_micro import runtime
+
+from ethos_u_models import MODELS, Net, sandwich, skip_connections
+from oracles import ARENA_BYTES, assert_same_outputs, run_oracle, run_tflite_micro
+from program import DIGITS, ROOT, call, compile_model, folder_contents, regraft, run_model
+from tflite_builder import Model, serialize
+from tflite_draws import Draw
+from tflite_shapes import MOVEMENTS
+from tflite_typed_layers import STATEFUL_LAYERS, TYPED_LAYERS
+from vela_peer import compile_with_vela, disassemble
+
+TARGET = "ethos-u55-128"
+STAND_IN = ROOT / "backends/ethos_u/stand_in"
+CORPUS = ROOT.parent / "shared/corpus"
+STRICT = ["-std=c99", "-Wall", "-Wextra", "-Werror", "-O2", f"-I{STAND_IN}"]
+CORTEX_M55 = ["-mcpu=cortex-m55", "-mfloat-abi=hard"]
+COMPILERS = {
+    "gcc": ["arm-none-eabi-gcc", *CORTEX_M55],
+    "clang": ["clang-19", "--target=arm-none-eabi", *CORTEX_M55, "-isystem/usr/include/newlib"],
+}
+# TensorFlow Lite Micro on a PC has no NPU, so it can run only a file that needs none.
+NO_NPU = """
+format: 1
+target: no-npu
+doc: An Ethos-U that takes no node.
+extends: ethos-u55-128
+constraints:
+  - {require: false, because: It is switched off.}
+"""
+EDITED = """
+format: 1
+target: edited
+doc: A processor with another compiler.
+extends: c
+settings:
+  compiler: [{compiler}]
+---
+format: 1
+target: npu
+doc: An Ethos-U beside that processor.
+extends: ethos-u55-128
+fallback: edited
+"""
+
+
+class File:
+    """A .tflite file, as the format's own Python package reads it."""
+
+    def __init__(self, path):
+        self.bytes = path.read_bytes()
+        self.model = tflite.Model.GetRootAs(self.bytes)
+        self.graph = self.model.Subgraphs(0)
+        self.operators = listed(self.graph, "Operators")
+        self.metadata = {
+            entry.Name().decode(): self.data(entry) for entry in listed(self.model, "Metadata")
+        }
+
+    def data(self, owner):
+        buffer = self.model.Buffers(owner.Buffer())
+        return buffer.DataAsNumpy().tobytes() if buffer.DataLength() else b""
+
+    def operator_names(self):
+        codes = [self.model.OperatorCodes(op.OpcodeIndex()) for op in self.operators]
+        return [
+            (c.CustomCode() or b"").decode() or tflite.opcode2name(c.BuiltinCode()) for c in codes
+        ]
+
+    def facts(self, index):
+        tensor = self.graph.Tensors(index)
+        scales = listed(tensor.Quantization(), "Scale") if tensor.Quantization() else []
+        zeros = listed(tensor.Quantization(), "ZeroPoint") if scales else []
+        return tensor.Name(), tensor.Type(), listed(tensor, "Shape"), scales, zeros
+
+    def ports(self, owner=None):
+        """The graph's, or those of one of its operators."""
+        sides = [listed(owner or self.graph, side) for side in ("Inputs", "Outputs")]
+        return [[self.facts(index) for index in side] for side in sides]
+
+    def signatures(self):
+        def names(signature, side):
+            return {e.Name(): self.facts(e.TensorIndex()) for e in listed(signature, side)}
+
+        return {
+            signature.SignatureKey(): (names(signature, "Inputs"), names(signature, "Outputs"))
+            for signature in listed(self.model, "SignatureDefs")
+        }
+
+    def plan(self):
+        return np.frombuffer(self.metadata["OfflineMemoryAllocation"], np.int32).tolist()
+
+
+def listed(table, field):
+    return [getattr(table, field)(k) for k in range(getattr(table, field + "Length")())]
+
+
+def write_model(folder, make):
+    """Returns the file, inputs for it, and what TensorFlow Lite Micro makes of them."""
+    net = Net()
+    model, inputs = make(net), net.random_inputs()
+    (folder / "model.tflite").write_bytes(serialize(model))
+    expected = run_tflite_micro(serialize(model), inputs, len(model.outputs))
+    return folder / "model.tflite", inputs, expected
+
+
+def report_in(folder):
+    return json.loads((folder / "report.json").read_text())
+
+
+@pytest.mark.parametrize("make", MODELS)
+def test_both_outputs_compute_the_model(tmp_path, make):
+    model, inputs, expected = write_model(tmp_path, make)
+    assert_same_outputs(run_model(model, inputs, TARGET), expected)
+    compile_model(model, TARGET, tmp_path / "out")
+    compiled = tmp_path / "out/net.tflite"
+    assert_same_outputs(run_model(compiled, inputs, "reference"), expected)
+    assert File(compiled).operator_names() == MODELS[make]
+    assert File(compiled).ports() == File(model).ports()
+    assert all(
+        f"{name}" in str(report_in(tmp_path / "out")["notes"])
+        for name in MODELS[make]
+        if name != "ethos-u"
+    )
+
+
+@pytest.mark.parametrize("mode", ["Sram_Only", "Dedicated_Sram"])
+def test_the_other_memory_modes(tmp_path, mode):
+    model, inputs, expected = write_model(tmp_path, skip_connections)
+    target, options = "ethos-u65-256", ["--memory-mode", mode]
+    assert_same_outputs(run_model(model, inputs, target, *options), expected)
+    sources = compile_model(model, target, tmp_path / "out", *options)
+    assert_same_outputs(run_model(tmp_path / "out/net.tflite", inputs, "reference"), expected)
+    assert ("fast_ram_bytes" in report_in(tmp_path / "out")) == (mode == "Dedicated_Sram")
+    call(*COMPILERS["gcc"], *STRICT, "-c", sources[-1], cwd=tmp_path)
+
+
+def test_the_report_counts_what_the_files_hold(tmp_path):
+    compile_model(DIGITS / "digits.tflite", TARGET, tmp_path)
+    report = report_in(tmp_path)
+    listing = disassemble(tmp_path / "net.tflite")
+    assert report["ram_bytes"] == listing["sram_bytes"]
+    assert report["constant_bytes"] == listing["constant_bytes"]
+    assert report["command_bytes"] == listing["command_bytes"]
+    assert report["estimated_npu_cycles"] == listing["estimate"]["cycles"]
+    assert f"NET_ARENA_BYTES {report['ram_bytes']}\n" in (tmp_path / "net.h").read_text()
+    assert report["ram_bytes"] % 32 == 0
+
+
+def test_the_files_depend_only_on_the_model(tmp_path):
+    model, _, _ = write_model(tmp_path, skip_connections)
+    for folder in ("first", "second"):
+        compile_model(model, TARGET, tmp_path / folder)
+    assert folder_contents(tmp_path / "first") == folder_contents(tmp_path / "second")
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_the_c_builds_for_a_cortex_m55(tmp_path, compiler):
+    model, _, _ = write_model(tmp_path, sandwich)
+    sources = compile_model(model, TARGET, tmp_path / "out", name="kws")
+    section = '-DKWS_NPU_SECTION=".npu_flash"'
+    call(*COMPILERS[compiler], *STRICT, section, "-c", *sources, cwd=tmp_path)
+    call("arm-none-eabi-ld", "-r", "kws.o", "kws_npu.o", "-o", "both.o", cwd=tmp_path)
+    symbols = call("arm-none-eabi-nm", "both.o", cwd=tmp_path).stdout
+    assert set(re.findall(r" U ((?:ethosu|kws|regraft)\w*)", symbols)) == {
+        "ethosu_reserve_driver",
+        "ethosu_invoke_v3",
+        "ethosu_release_driver",
+    }
+    assert not re.search(" [bBdDC] ", symbols), "it has mutable globals"
+    sections = call("arm-none-eabi-objdump", "-h", "both.o", cwd=tmp_path).stdout
+    assert re.search(r"\.npu_flash .* 2\*\*5\n", sections)
+
+
+def run_with_edited_c(folder, edit, **call_options):
+    """Runs a model through a C compiler that first applies a sed script to the driver's calls."""
+    wrapper = folder / "cc"
+    wrapper.write_text(
+        f'#!/bin/sh\nfor word; do case $word in *_npu.c) sed -i "{edit}" "$word";; esac; done\n'
+        'exec cc "$@"\n'
+    )
+    wrapper.chmod(0o755)
+    (folder / "targets.yaml").write_text(EDITED.format(compiler=wrapper))
+    model, inputs, expected = write_model(folder, sandwich)
+    return run_model(
+        model, inputs, "npu", "--rules", folder / "targets.yaml", **call_options
+    ), expected
+
+
+def test_the_stand_in_notices_missing_cache_maintenance(tmp_path):
+    assert_same_outputs(*run_with_edited_c(tmp_path, ""))
+    run_with_edited_c(tmp_path, "/regraft_clean_dcache(arena/d", status=1)
+    outputs, expected = run_with_edited_c(tmp_path, "/regraft_invalidate_dcache(arena/d")
+    assert not np.array_equal(outputs[0], expected[0])
+
+
+def test_a_failed_simulation_ends_the_run(tmp_path):
+    run_with_edited_c(tmp_path, "s/(int)command_bytes/(int)command_bytes - 4/", status=1)
+
+
+def custom_operator_facts(file):
+    op = file.operators[0]
+    code = file.model.OperatorCodes(op.OpcodeIndex())
+    tensors = [file.graph.Tensors(index) for index in listed(op, "Inputs")[:4]]
+    starts = [file.bytes.index(file.data(tensor)) for tensor in tensors[:2]]
+    return {
+        "code": (
+            code.DeprecatedBuiltinCode(),
+            code.BuiltinCode(),
+            code.CustomCode(),
+            code.Version(),
+        ),
+        "options": (listed(op, "CustomOptions"), op.CustomOptionsFormat()),
+        "blocks": [(t.Type(), t.ShapeLength(), bool(file.data(t))) for t in tensors],
+        "offsets": [file.plan()[3 + index] for index in listed(op, "Inputs")[:4]],
+        "misalignment": [start % 16 for start in starts],
+        "header": file.data(tensors[0])[:28],
+        "ports": (file.ports(op)[0][4:], file.ports(op)[1], file.ports()),
+        "plan": (
+            file.plan()[:2],
+            file.plan()[2] == file.graph.TensorsLength() == len(file.plan()) - 3,
+        ),
+    }
+
+
+def test_the_file_has_the_form_of_velas(tmp_path):
+    model = DIGITS / "digits.tflite"
+    compile_model(model, TARGET, tmp_path)
+    ours, velas = File(tmp_path / "net.tflite"), File(compile_with_vela(model, tmp_path, TARGET))
+    assert ours.operator_names() == velas.operator_names() == ["ethos-u"]
+    assert custom_operator_facts(ours) == custom_operator_facts(velas)
+
+
+@pytest.mark.skipif(not CORPUS.exists(), reason="needs the corpus in ../shared")
+def test_signatures_and_metadata_are_kept(tmp_path):
+    model = CORPUS / "wakeword_int8/model.tflite"
+    compile_model(model, TARGET, tmp_path)
+    source, compiled = File(model), File(tmp_path / "net.tflite")
+    assert source.signatures() and source.metadata
+    assert compiled.signatures() == source.signatures()
+    assert source.metadata.items() < compiled.metadata.items()
+
+
+def compile_without_npu(folder, model):
+    (folder / "model.tflite").write_bytes(serialize(model))
+    (folder / "no_npu.yaml").write_text(NO_NPU)
+    compile_model(
+        folder / "model.tflite", "no-npu", folder / "out", "--rules", folder / "no_npu.yaml"
+    )
+    return File(folder / "out/net.tflite")
+
+
+@pytest.mark.parametrize("layers", [MOVEMENTS, TYPED_LAYERS, STATEFUL_LAYERS])
+def test_tflite_micro_runs_the_kept_operators(tmp_path, layers):
+    draw = Draw("kept", "int8", 0)
+    operators = [make(draw) for make, dtypes in layers.values() if "int8" in dtypes.split()]
+    outputs = [output for op in operators for output in op.outputs]
+    model = Model(operators, list(draw.inputs), outputs)
+    files = [compile_without_npu(tmp_path, model).bytes, serialize(model)]
+    interpreters = [runtime.Interpreter.from_bytes(file, arena_size=ARENA_BYTES) for file in files]
+    # The second run starts from the first one's state.
+    for _ in range(2):
+        for interpreter in interpreters:
+            for k, values in enumerate(draw.inputs.values()):
+                interpreter.set_input(values, k)
+            interpreter.invoke()
+        assert_same_outputs(*([i.get_output(k) for k in range(len(outputs))] for i in interpreters))
+
+
+@pytest.mark.parametrize("make", MODELS)
+def test_tflite_micro_can_follow_the_plan(tmp_path, make):
+    _, inputs, expected = write_model(tmp_path, make)
+    file = compile_without_npu(tmp_path, make(Net()))
+    assert max(file.plan()[3:]) > 0
+    assert_same_outputs(run_tflite_micro(file.bytes, inputs, len(expected)), expected)
+
+
+def write_quantized_onnx(path, dtype):
+    """A quantised convolution, whose input is int8 already or float."""
+    weights = np.random.default_rng(0).integers(-127, 128, (4, 3, 3, 3)).flatten()
+    is_float = dtype == "float"
+    text = f"""
+        <ir_version: 8, opset_import: ["" : 17]>
+        test ({dtype}[1, 3, 6, 5] x) => (int8[1, 4, 4, 3] y)
+        <float s = {{0.0078125}}, float t = {{0.0625}}, int8 z = {{0}},
+         int8[4, 3, 3, 3] w = {{{", ".join(map(str, weights))}}}>
+        {{
+            {"q = QuantizeLinear(x, s, z)" if is_float else ""}
+            y = QLinearConv({"q" if is_float else "x"}, s, z, w, s, z, t, z)
+        }}"""
+    onnx.save(onnx.parser.parse_model(text), path)
+    return path
+
+
+def test_an_onnx_model_on_the_npu_gets_a_tflite_file(tmp_path):
+    model = write_quantized_onnx(tmp_path / "model.onnx", "int8")
+    compile_model(model, TARGET, tmp_path / "out")
+    compiled = tmp_path / "out/net.tflite"
+    assert [side[0][0] for side in File(compiled).ports()] == [b"x", b"y"]
+    inputs = [np.random.default_rng(1).integers(-128, 128, (1, 3, 6, 5), np.int8)]
+    assert_same_outputs(run_model(compiled, inputs, "reference"), run_oracle(model, inputs))
+
+
+def test_a_note_says_why_there_is_no_tflite_file(tmp_path):
+    model = write_quantized_onnx(tmp_path / "model.onnx", "float")
+    said = regraft("compile", model, "--target", TARGET, "-o", tmp_path / "out").stdout
+    assert re.search(r"no net\.tflite.*Quantize.*left to the processor", said)
+    assert not (tmp_path / "out/net.tflite").exists()
+    assert (tmp_path / "out/net_npu.c").exists()
