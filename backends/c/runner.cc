@@ -24,6 +24,15 @@ constexpr std::array kMeasurements = {"instructions", "ram_bytes", "flash_bytes"
 
 bool IsEmulated(const rules::Target& target) { return target.settings.contains("emulator"); }
 
+// The compiler's test takes only literals.
+bool ProcessorHas([[maybe_unused]] const std::string& feature) {
+#ifdef __x86_64__
+  if (feature == "avx2") return __builtin_cpu_supports("avx2");
+  if (feature == "fma") return __builtin_cpu_supports("fma");
+#endif
+  return false;
+}
+
 std::string InstallAdvice(const rules::Target& target, const std::string& tool) {
   return absl::StrCat("On Debian or Ubuntu: apt-get install ",
                       absl::StrJoin(target.Setting(tool + "_packages"), " "));
@@ -159,6 +168,13 @@ std::optional<std::string> MissingTool(const rules::Target& target) {
     if (!target.settings.contains(tool) || IsInstalled(target.Setting(tool)[0])) continue;
     return absl::StrCat("running on ", target.name, " needs ", target.Setting(tool)[0],
                         ", which is not on the PATH. ", InstallAdvice(target, tool));
+  }
+  if (!target.settings.contains("processor_features")) return std::nullopt;
+  for (const std::string& feature : target.Setting("processor_features")) {
+    if (ProcessorHas(feature)) continue;
+    return absl::StrCat("running on ", target.name, " needs a processor with ", feature,
+                        ", which this machine lacks. `compile` works anywhere, and so does "
+                        "`run --target c`.");
   }
   return std::nullopt;
 }

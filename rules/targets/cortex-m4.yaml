@@ -5,6 +5,7 @@ extends: c
 fallback: c
 sets:
   software_dtypes: [float64]
+  vectorized_dtypes: []
 constraints:
   - require: not any([t.dtype in software_dtypes for t in node.outputs])
     because: The core has no hardware for {software_dtypes}, so the C library emulates it.

@@ -16,6 +16,7 @@ GENERATED = BUILD / "tidy"
 
 HOST = ["-std=c99"]
 CORTEX_M4 = [*HOST, "--target=arm-none-eabi", "-mcpu=cortex-m4", "-isystem/usr/include/newlib"]
+AVX2 = [*HOST, "--target=x86_64-linux-gnu", "-mavx2", "-mfma"]
 # Style checks are for C++, and bare-metal code turns addresses into pointers.
 C_CHECKS = ["--checks=-modernize-*,-readability-identifier-naming,-performance-no-int-to-ptr"]
 # `regraft run` writes this header for the harness.
@@ -54,6 +55,24 @@ def kernel_units() -> list[Unit]:
     return [Unit(source, flags, C_CHECKS) for source in sources for flags in (HOST, CORTEX_M4)]
 
 
+def host_kernel_units() -> list[Unit]:
+    """The same for the kernels of `c` and `avx2`."""
+    folder = GENERATED / "host"
+    folder.mkdir()
+    subprocess.check_call(
+        [sys.executable, ROOT / "tests/e2e/host_layers.py", folder],
+        env=os.environ | {"PYTHONPATH": str(ROOT / "tools/dev")},
+    )
+    units = []
+    for model in sorted(folder.iterdir()):
+        for target, builds in {"c": [HOST], "avx2": [HOST, AVX2]}.items():
+            out = folder / f"{model.stem}_{target}"
+            options = ["--target", target, "--name", "net", "-o", out]
+            subprocess.check_output([BUILD / "regraft", "compile", model, *map(str, options)])
+            units += [Unit(out / "net.c", flags, C_CHECKS) for flags in builds]
+    return units
+
+
 def c_units() -> list[Unit]:
     """The hand-written C, with the generated headers that it includes."""
     folder = GENERATED / "include"
@@ -77,7 +96,7 @@ def unchecked(units: list[Unit]) -> list[Path]:
 def main() -> int:
     shutil.rmtree(GENERATED, ignore_errors=True)
     GENERATED.mkdir()
-    units = [*kernel_units(), *c_units(), *cxx_units()]
+    units = [*kernel_units(), *host_kernel_units(), *c_units(), *cxx_units()]
     failures = 0
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for text in filter(None, pool.map(findings, units)):

@@ -1,0 +1,32 @@
+// A function of each float.
+//
+//   FUNCTION       which one, counted as in the switch below
+//   FIRST, SECOND  its parameters
+
+AVX_INLINE f32x8 KERNEL(function)(f32x8 v) {
+  switch (FUNCTION) {
+    case 0:
+      return f32_clamp(v, FIRST, SECOND);
+    case 1:
+      return f32_if_negative(v, f32_mul(v, f32_all(FIRST)));
+    case 2:
+      return f32_hard_sigmoid(v, FIRST, SECOND);
+    case 3:
+      return f32_hard_swish(v);
+    case 4:
+      return f32_sigmoid(v);
+    case 5:
+      return f32_mul(v, f32_sigmoid(f32_mul(v, f32_all(FIRST))));
+    default:
+      return f32_tanh(v);
+  }
+}
+
+static void KERNEL(activation)(const float* x, float* y, int count) {
+  const int whole = count / kAvxLanes * kAvxLanes, rest = count % kAvxLanes;
+  AVX_UNROLL_TWICE
+  for (int i = 0; i < whole; i += kAvxLanes) {
+    f32_store(y + i, KERNEL(function)(f32_load(x + i, kAvxLanes)), kAvxLanes);
+  }
+  if (rest != 0) f32_store(y + whole, KERNEL(function)(f32_load(x + whole, rest)), rest);
+}

@@ -1,0 +1,79 @@
+# Chooses the tiles of a layer, and lays out its constants in the order in which its kernel reads them.
+format: 1
+functions: |
+  # The cycles that one step of a tile takes. A core starts two multiply-adds and two loads a cycle,
+  # and each sum is ready for the next step after four. Of two equal tiles, fewer loads are better.
+  fn avx_step_cycles(pixels: int, vectors: int) {
+    vectors == 0 ? 0.0 : max(max(pixels * vectors, pixels + vectors) / 2.0, 4.3) + 0.08 * (pixels + vectors)
+  }
+
+  # The quickest [pixels, vectors] that leaves registers for the operands. int8 needs more of them.
+  fn avx_tile(pixels: int, filters: int, is_int8: bool) {
+    let vectors = ceil_div(filters, 8)
+    let tiles = [[p, v] for 1 <= p < min(pixels, 8) + 1, 1 <= v < min(vectors, 12) + 1
+                 if p * v + min(p, v) < (is_int8 ? 13 : 16)]
+    let costs = [ceil_div(pixels, tile[0])
+                   * (vectors / tile[1] * avx_step_cycles(tile[0], tile[1]) + avx_step_cycles(tile[0], vectors % tile[1]))
+                 for tile in tiles]
+    tiles[index_of(costs, min(costs))]
+  }
+
+  # The output rows of a band. Its inputs and outputs should fit the first-level cache, unless the
+  # weights do not: then it needs enough pixels to pay for fetching them. Whole tiles are best.
+  fn avx_band(rows: int, width: int, row_bytes: int, weight_bytes: int, pixels: int) {
+    let wanted = max(20000 / row_bytes, weight_bytes > 12000 ? ceil_div(weight_bytes > 400000 ? 400 : 96, width) : 1)
+    let whole = [n for n in range(max(wanted, 1), wanted + pixels + 1) if n * width % pixels == 0 or n * width > 40 * pixels]
+    whole[0] * 3 > rows * 2 ? rows : whole[0]
+  }
+
+  # The outputs of a depthwise tile: as many as cut the row evenly, and leave registers for a row of weights.
+  fn avx_depthwise_pixels(width: int, taps: int, is_int8: bool) {
+    ceil_div(width, ceil_div(width, clamp(14 - taps - 2 * int(is_int8), 4, 10)))
+  }
+
+  # An f32_epilogue or an i32_epilogue.
+  fn avx_epilogue(layer: node, x: tensor, y: tensor, addend: tensor) {
+    x.is_quantized
+      ? [x.zero_point, y.zero_point, stored_clamp(layer.clamp, y)..., int(layer.rounding == "once"),
+         int(max(shifts_of(layer_scales(layer))) + int(layer.rounding == "once") > 0)]
+      : [layer.clamp..., float32(int(layer.hard_swish else false)), float32(int(addend != none))]
+  }
+
+  # Each group's filters are cut into blocks of `width`. A block has its heading, and then a row for
+  # each word of a filter. A filter falls into `runs`, and in int8 each is padded to whole pairs.
+  fn avx_pack(layer: node, b: tensor, groups: int, runs: int, width: int) {
+    let filters = layer_filters(layer)
+    let count, depth = [filters.shape[0] / groups, filters.shape[1]]
+    let blocks = ceil_div(count, width)
+    filters.dtype == int8
+      ? {
+        let grouped = reshape(filters, [groups, count, runs, depth / runs])
+        let pairs = ceil_div(depth / runs, 2)
+        let scaling = requantizers(layer_scales(layer), layer.rounding)
+        tensor<int32>(g < groups, n < blocks, row < 4 + runs * pairs, i < width) {
+          let m = n * width + i
+          let run = max(row - 4, 0) / pairs
+          let k = max(row - 4, 0) % pairs * 2
+          row >= 4 ? ((grouped[g, m, run, k] else 0) & 0xffff) + (grouped[g, m, run, k + 1] else 0) * 0x10000
+            : row >= 1 ? (scaling[row - 1, g * count + m] else 0)
+            : (b[g * count + m] else 0)
+        }
+      }
+      : {
+        let grouped = reshape(filters, [groups, count, depth])
+        tensor<float32>(g < groups, n < blocks, row < 1 + depth, i < width) {
+          row >= 1 ? (grouped[g, n * width + i, row - 1] else 0) : (b[g * count + n * width + i] else 0)
+        }
+      }
+  }
+
+  # G * filter * G', for the G of Winograd's F(2x2, 3x3): 16 matrices, each cut into blocks of `width`.
+  fn avx_pack_winograd(w: tensor, width: int) {
+    let g = reshape(tensor<float64>([1, 0, 0,  0.5, 0.5, 0.5,  0.5, -0.5, 0.5,  0, 0, 1]), [4, 3])
+    let by_rows = tensor<float64>(m < w.shape[0], u < 4, j < 3, c < w.shape[3]) {
+      sum([g[u, i] * w[m, i, j, c] for i < 3])
+    }
+    tensor<float32>(u < 4, v < 4, n < ceil_div(w.shape[0], width), c < w.shape[3], i < width) {
+      n * width + i < w.shape[0] ? sum([g[v, j] * by_rows[min(n * width + i, w.shape[0] - 1), u, j, c] for j < 3]) : 0
+    }
+  }

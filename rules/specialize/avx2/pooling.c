@@ -1,0 +1,58 @@
+// Float pooling, on up to eight vectors of channels at a time.
+//
+//   IMAGES
+//   ROWS, COLUMNS   the window, as two window_axis
+//   CHANNELS
+//   AVERAGE         1 for the average, 0 for the maximum
+//   LOW, HIGH       the fused activation
+
+static const window_axis KERNEL(rows) = {ROWS};
+static const window_axis KERNEL(columns) = {COLUMNS};
+
+// How many cells of the window at `start` are not padding.
+AVX_INLINE int KERNEL(cells)(window_axis axis, int start) {
+  if (!window_is_padded(axis)) return axis.taps;
+  return window_min(start + axis.taps, axis.size) - window_max(start, 0);
+}
+
+AVX_INLINE void KERNEL(reduce)(const float* x, int height, int width, float* y, int channels) {
+  const int vectors = avx_vectors(channels);
+  f32x8 results[8];
+  AVX_UNROLL
+  for (int v = 0; v < vectors; ++v) results[v] = f32_all(AVERAGE ? 0 : -INFINITY);
+  for (int i = 0; i < height; ++i) {
+    for (int j = 0; j < width; ++j) {
+      const float* pixel = x + (i * KERNEL(columns).size + j) * CHANNELS;
+      AVX_UNROLL
+      for (int v = 0; v < vectors; ++v) {
+        const f32x8 inputs = f32_load(pixel + v * kAvxLanes, avx_lanes(channels, v));
+        results[v] = AVERAGE ? f32_add(results[v], inputs) : f32_max(results[v], inputs);
+      }
+    }
+  }
+  AVX_UNROLL
+  for (int v = 0; v < vectors; ++v) {
+    if (AVERAGE) results[v] = f32_div(results[v], f32_all((float)(height * width)));
+    f32_store(y + v * kAvxLanes, f32_clamp(results[v], LOW, HIGH), avx_lanes(channels, v));
+  }
+}
+
+static void KERNEL(pool)(const float* x, float* y, int first_row, int end_row) {
+  const window_axis rows = KERNEL(rows), columns = KERNEL(columns);
+  const int block = 8 * kAvxLanes;
+  for (int image = 0; image < IMAGES; ++image) {
+    for (int row = first_row; row < end_row; ++row) {
+      const int top = window_start(rows, row), height = KERNEL(cells)(rows, top);
+      const int line = image * rows.size + window_max(top, 0) - window_origin(rows, first_row);
+      for (int column = 0; column < columns.outputs; ++column, y += CHANNELS) {
+        const int left = window_start(columns, column), width = KERNEL(cells)(columns, left);
+        const float* corner = x + (line * columns.size + window_max(left, 0)) * CHANNELS;
+        int c = 0;
+        for (; c + block <= CHANNELS; c += block) {
+          KERNEL(reduce)(corner + c, height, width, y + c, block);
+        }
+        if (CHANNELS % block != 0) KERNEL(reduce)(corner + c, height, width, y + c, CHANNELS % block);
+      }
+    }
+  }
+}

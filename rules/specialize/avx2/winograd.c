@@ -1,0 +1,183 @@
+// A 3x3 float convolution by Winograd's F(2x2, 3x3), which makes 16 products for a patch of 2x2
+// outputs instead of 36. For a batch of patches it transforms the 4x4 inputs of each, multiplies
+// each of the 16 planes that this gives by its own matrix of weights, and transforms back.
+//
+//   IMAGES
+//   ROWS, COLUMNS   the window, as two window_axis
+//   CHANNELS, FILTERS
+//   PIXELS, VECTORS   a tile of the matrix products: patches, and vectors of filters
+//   PATCHES           in a batch; a multiple of PIXELS
+//   EPILOGUE          an f32_epilogue
+
+static const window_axis KERNEL(rows) = {ROWS};
+static const window_axis KERNEL(columns) = {COLUMNS};
+static const f32_epilogue KERNEL(epilogue) = {EPILOGUE};
+
+// In scratch, a patch has whole vectors. A spare cache line after each plane keeps the planes from
+// competing for one set of the cache.
+enum {
+  KERNEL(kDepth) = (CHANNELS + kAvxLanes - 1) / kAvxLanes * kAvxLanes,
+  KERNEL(kWidth) = (FILTERS + kAvxLanes - 1) / kAvxLanes * kAvxLanes,
+  KERNEL(kInputPlane) = PATCHES * KERNEL(kDepth) + 16,
+  KERNEL(kProductPlane) = PATCHES * KERNEL(kWidth) + 16
+};
+
+// Transforms one vector of channels. The patch's corner is at the index `at` of `x`, and `inside`
+// has a bit for each of its rows, and then for each of its columns, that is not padding.
+AVX_INLINE void KERNEL(spread_vector)(float* planes, const float* x, int at, int inside, int lanes) {
+  f32x8 d[16];
+  AVX_UNROLL
+  for (int i = 0; i < 4; ++i) {
+    f32x8 line[4];
+    AVX_UNROLL
+    for (int j = 0; j < 4; ++j) {
+      const int cell = at + (i * KERNEL(columns).size + j) * CHANNELS, bits = 1 << i | 16 << j;
+      line[j] = (inside & bits) == bits ? f32_load(x + cell, lanes) : f32_all(0);
+    }
+    d[4 * i] = f32_sub(line[0], line[2]);
+    d[4 * i + 1] = f32_add(line[1], line[2]);
+    d[4 * i + 2] = f32_sub(line[2], line[1]);
+    d[4 * i + 3] = f32_sub(line[1], line[3]);
+  }
+  AVX_UNROLL
+  for (int j = 0; j < 4; ++j) {
+    const int plane = KERNEL(kInputPlane);
+    f32_store(planes + j * plane, f32_sub(d[j], d[8 + j]), kAvxLanes);
+    f32_store(planes + (4 + j) * plane, f32_add(d[4 + j], d[8 + j]), kAvxLanes);
+    f32_store(planes + (8 + j) * plane, f32_sub(d[8 + j], d[4 + j]), kAvxLanes);
+    f32_store(planes + (12 + j) * plane, f32_sub(d[4 + j], d[12 + j]), kAvxLanes);
+  }
+}
+
+AVX_INLINE void KERNEL(spread)(float* planes, const float* x, int at, int inside) {
+  int c = 0;
+  for (; c + kAvxLanes <= CHANNELS; c += kAvxLanes) {
+    KERNEL(spread_vector)(planes + c, x, at + c, inside, kAvxLanes);
+  }
+  if (CHANNELS % kAvxLanes != 0) {
+    KERNEL(spread_vector)(planes + c, x, at + c, inside, CHANNELS % kAvxLanes);
+  }
+}
+
+// A bit for each of the 4 cells from `start` on that lie in [0, end).
+AVX_INLINE int KERNEL(bits_inside)(int start, int end) {
+  const int from = window_min(window_max(-start, 0), 4);
+  const int to = window_min(window_max(end - start, 0), 4);
+  return ((1 << to) - 1) & ~((1 << from) - 1);
+}
+
+AVX_INLINE void KERNEL(multiply_block)(float* products, const float* plane, int patches,
+                                       const float* weights, int vectors) {
+  for (int first = 0; first < patches; first += PIXELS) {
+    const float* inputs[PIXELS];
+    f32x8 sums[PIXELS * VECTORS];
+    AVX_UNROLL
+    for (int p = 0; p < PIXELS; ++p) inputs[p] = plane + (first + p) * KERNEL(kDepth);
+    AVX_UNROLL
+    for (int i = 0; i < PIXELS * vectors; ++i) sums[i] = f32_all(0);
+    f32_multiply(sums, PIXELS, vectors * kAvxLanes, inputs, 0, CHANNELS, weights,
+                 VECTORS * kAvxLanes);
+    AVX_UNROLL
+    for (int i = 0; i < PIXELS * vectors; ++i) {
+      const int at = (first + i / vectors) * KERNEL(kWidth) + i % vectors * kAvxLanes;
+      f32_store(products + at, sums[i], kAvxLanes);
+    }
+  }
+}
+
+AVX_INLINE void KERNEL(multiply)(float* products, float* planes, int patches, const float* weights) {
+  const int width = VECTORS * kAvxLanes, rest = KERNEL(kWidth) % width;
+  for (int k = 0; k < 16; ++k, planes += KERNEL(kInputPlane), products += KERNEL(kProductPlane)) {
+    // The spare rows of the last tile are never used, but stray bytes can be slow to multiply.
+    if (patches % PIXELS != 0) {
+      memset(planes + patches * KERNEL(kDepth), 0,
+             (PIXELS - patches % PIXELS) * KERNEL(kDepth) * sizeof *planes);
+    }
+    int m = 0;
+    for (; m + width <= KERNEL(kWidth); m += width, weights += CHANNELS * width) {
+      KERNEL(multiply_block)(products + m, planes, patches, weights, VECTORS);
+    }
+    if (rest != 0) {
+      KERNEL(multiply_block)(products + m, planes, patches, weights, rest / kAvxLanes);
+      weights += CHANNELS * width;
+    }
+  }
+}
+
+// Transforms one vector of filters back, and stores `height` by `width` outputs from the index `at`.
+AVX_INLINE void KERNEL(gather_vector)(const float* products, const float* bias, const float* addend,
+                                      float* y, int at, int height, int width, int lanes) {
+  f32x8 half[2][4];
+  AVX_UNROLL
+  for (int j = 0; j < 4; ++j) {
+    f32x8 m[4];
+    AVX_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      m[i] = f32_load(products + (4 * i + j) * KERNEL(kProductPlane), kAvxLanes);
+    }
+    // This one plane is added to all four outputs.
+    if (j == 1) m[1] = f32_add(m[1], f32_load(bias, kAvxLanes));
+    half[0][j] = f32_add(f32_add(m[0], m[1]), m[2]);
+    half[1][j] = f32_sub(f32_sub(m[1], m[2]), m[3]);
+  }
+  AVX_UNROLL
+  for (int i = 0; i < 2; ++i, at += KERNEL(columns).outputs * FILTERS) {
+    if (i == height) break;
+    const f32x8* h = half[i];
+    f32_finish(f32_add(f32_add(h[0], h[1]), h[2]), NULL, 0, addend, y, at, lanes, KERNEL(epilogue));
+    if (width == 1) continue;
+    f32_finish(f32_sub(f32_sub(h[1], h[2]), h[3]), NULL, 0, addend, y, at + FILTERS, lanes,
+               KERNEL(epilogue));
+  }
+}
+
+AVX_INLINE void KERNEL(gather)(const float* products, const float* bias, const float* addend,
+                               float* y, int at, int height, int width) {
+  int m = 0;
+  for (; m + kAvxLanes <= FILTERS; m += kAvxLanes) {
+    KERNEL(gather_vector)(products + m, bias + m, addend, y, at + m, height, width, kAvxLanes);
+  }
+  if (FILTERS % kAvxLanes != 0) {
+    KERNEL(gather_vector)(products + m, bias + m, addend, y, at + m, height, width,
+                          FILTERS % kAvxLanes);
+  }
+}
+
+// Unlike `y`, the addend points at row 0.
+static void KERNEL(winograd)(const float* x, const float* weights, const float* bias,
+                             const float* addend, float* y, void* scratch, int first_row,
+                             int end_row) {
+  const window_axis rows = KERNEL(rows), columns = KERNEL(columns);
+  float* const planes = scratch;
+  float* const products = planes + 16 * KERNEL(kInputPlane);
+  const int origin = window_origin(rows, first_row), height = end_row - first_row;
+  const int end_input_row = window_min(window_start(rows, end_row) + 2, rows.size);
+  const unsigned across = (columns.outputs + 1) / 2, an_image = (height + 1) / 2 * across;
+  if (addend != NULL) addend += first_row * columns.outputs * FILTERS;
+  for (unsigned first = 0; first < IMAGES * an_image; first += PATCHES) {
+    const int patches = window_min(PATCHES, IMAGES * an_image - first);
+    for (int p = 0; p < patches; ++p) {
+      const unsigned image = IMAGES > 1 ? (first + p) / an_image : 0;
+      const unsigned patch = first + p - image * an_image;
+      const int top = window_start(rows, first_row + patch / across * 2);
+      const int left = window_start(columns, patch % across * 2);
+      const int at = (((int)image * rows.size + top - origin) * columns.size + left) * CHANNELS;
+      if (top >= 0 && top + 4 <= end_input_row && left >= 0 && left + 4 <= columns.size) {
+        KERNEL(spread)(planes + p * KERNEL(kDepth), x, at, 0xff);
+      } else {
+        const int inside =
+            KERNEL(bits_inside)(top, end_input_row) | KERNEL(bits_inside)(left, columns.size) << 4;
+        KERNEL(spread)(planes + p * KERNEL(kDepth), x, at, inside);
+      }
+    }
+    KERNEL(multiply)(products, planes, patches, weights);
+    for (int p = 0; p < patches; ++p) {
+      const unsigned image = IMAGES > 1 ? (first + p) / an_image : 0;
+      const unsigned patch = first + p - image * an_image;
+      const int row = patch / across * 2, column = patch % across * 2;
+      const int at = (((int)image * rows.outputs + row) * columns.outputs + column) * FILTERS;
+      KERNEL(gather)(products + p * KERNEL(kWidth), bias, addend, y, at, window_min(height - row, 2),
+                     columns.outputs % 2 == 0 ? 2 : window_min(columns.outputs - column, 2));
+    }
+  }
+}
