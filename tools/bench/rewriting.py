@@ -1,0 +1,131 @@
+"""How quickly and how far `regraft rewrite` simplifies a graph, beside its peers."""
+
+import resource
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import onnx
+import onnxruntime
+import onnxslim
+
+from section import CORPUS, REGRAFT, SHARED, Section, call, table
+
+SHORT, LONG, LONGEST = 20_000, 100_000, 1_000_000
+REPEATS = {SHORT: 5, LONG: 3, LONGEST: 1}
+CASES = [
+    "espcn_f32",
+    "lstm_kws",
+    "mnist",
+    "mobilenet_v3_small",
+    "resnet8_onnx_f32",
+    "tiny_transformer",
+    "vww_onnx_f32",
+    "yolo_letterbox_nms",
+]
+
+PAGE = """\
+## Rewriting
+
+`../shared/tools/make_chain.py` repeats a block of seven nodes, of which three must stay. Times
+are processor time, and include reading and writing the file. Ours are for the whole process,
+and the least of a few runs.
+
+{chains}
+
+Ten times the nodes, from 100,000 on, take {time_growth:.1f} times the time and
+{memory_growth:.1f} times the memory.
+
+On the shortest chain, ONNX Runtime {runtime} takes {theirs:.2f} seconds to make a session with
+its basic optimiser and save the model, which is {gain:.1f} times our time. It leaves
+{their_nodes:,} nodes, and regraft {our_nodes:,}.
+
+The nodes that are left of each float ONNX model in the corpus, beside onnxslim {slim}:
+
+{counts}"""
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    megabytes: int
+
+
+def count_nodes(model: Path) -> int:
+    """Constant nodes count, although they only hold data."""
+    return len(onnx.load(model, load_external_data=False).graph.node)
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def rewrite(model: Path, result: Path) -> Usage:
+    # A child of this process would start with our own peak of memory, so GNU time starts it.
+    peak = result.with_suffix(".peak")
+    start = children_seconds()
+    call("time", "--format=%M", "--output", peak, REGRAFT, "rewrite", model, "-o", result)
+    return Usage(children_seconds() - start, int(peak.read_text()) * 1024 // 10**6)
+
+
+def measure_chain(nodes: int, folder: Path) -> Usage:
+    model = folder / f"chain_{nodes}.onnx"
+    call(sys.executable, "-B", SHARED / "tools/make_chain.py", str(nodes), model)
+    runs = [rewrite(model, folder / f"ours_{nodes}.onnx") for _ in range(REPEATS[nodes])]
+    return min(runs, key=lambda usage: usage.seconds)
+
+
+def runtime_seconds(model: Path, result: Path) -> float:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(result)
+    start = time.process_time()
+    session = onnxruntime.InferenceSession(model, options)
+    seconds = time.process_time() - start
+    del session
+    return seconds
+
+
+def node_counts(case: str, folder: Path) -> tuple[int, int, int]:
+    """Before, after onnxslim and after regraft."""
+    model, result = CORPUS / case / "model.onnx", folder / f"{case}.onnx"
+    rewrite(model, result)
+    return count_nodes(model), len(onnxslim.slim(onnx.load(model)).graph.node), count_nodes(result)
+
+
+def run() -> Section:
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        ours = {nodes: measure_chain(nodes, folder) for nodes in REPEATS}
+        theirs = runtime_seconds(folder / f"chain_{SHORT}.onnx", folder / "theirs.onnx")
+        left = [count_nodes(folder / name) for name in ("theirs.onnx", f"ours_{SHORT}.onnx")]
+        counts = {case: node_counts(case, folder) for case in CASES}
+    gain = theirs / ours[SHORT].seconds
+    text = PAGE.format(
+        chains=table(
+            ["nodes", "seconds", "peak memory, MB"],
+            [[nodes, usage.seconds, usage.megabytes] for nodes, usage in ours.items()],
+        ),
+        time_growth=ours[LONGEST].seconds / ours[LONG].seconds,
+        memory_growth=ours[LONGEST].megabytes / ours[LONG].megabytes,
+        runtime=onnxruntime.__version__,
+        theirs=theirs,
+        gain=gain,
+        their_nodes=left[0],
+        our_nodes=left[1],
+        slim=version("onnxslim"),
+        counts=table(
+            ["model", "nodes", "onnxslim", "regraft"],
+            [[f"`{case}`", *each] for case, each in counts.items()],
+        ),
+    )
+    gains = {
+        "rewriting time, ONNX Runtime": [gain],
+        "nodes left, onnxslim": [slim / after for _, slim, after in counts.values()],
+    }
+    return Section(text, gains)
