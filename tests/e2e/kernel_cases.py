@@ -113,3 +113,20 @@ def add(rng, dtype):
     scale = max(scales) * pick(rng, [1, 2, 2 ** rng.uniform(-4, 3.5)])
     quant = f"q({scale:.6f}, {zero_point(rng, dtype)})"
     return {"given": given, "graph": f"tfl.Add(a, b, clamp={clamp(rng, dtype)}, quant={quant})"}
+
+
+def pooling(rng, dtype):
+    kernel = rng.integers(1, pick(rng, [4, 4, 17]), 2)
+    pads = rng.integers(0, np.tile(kernel, 2)) * int(rng.random() < 0.5)
+    shape = [1, *(kernel + rng.integers(0, 5, 2)).tolist(), pick(rng, CHANNELS)]
+    op = pick(rng, ["tfl.AveragePool2D", "tfl.MaxPool2D"])
+    geometry = f"kernel={kernel.tolist()}, strides={rng.integers(1, 4, 2).tolist()}"
+    graph = f"{op}(x, {geometry}, pads={pads.tolist()}, clamp={clamp(rng, dtype)})"
+    return {"given": {"x": activations(rng, dtype, shape)}, "graph": graph}
+
+
+def mean(rng, dtype):
+    shape = [int(rng.integers(1, 3)), *rng.integers(4, 12, 2).tolist(), channels(rng)]
+    quant = f"q({pick(rng, [1, 0.6, 2.5])}, {zero_point(rng, dtype)})"
+    graph = f"tfl.Mean(x, axes={pick(rng, [[1, 2], [2], [0, 1, 2]])}, quant={quant})"
+    return {"given": {"x": activations(rng, dtype, shape)}, "graph": graph}

@@ -54,9 +54,10 @@ def test_more_on_c(cases):
     run_tool("check_corpus.py", cases, "--target", "c")
 
 
-@pytest.mark.parametrize("case", INT8_CASES)
-def test_on_cortex_m4(case):
-    run_tool("check_corpus.py", case, "--target", "cortex-m4")
+@pytest.mark.parametrize("case", [*INT8_CASES, "conv_int16", "mnist", "resnet8_f32"])
+@pytest.mark.parametrize("core", ["cortex-m4", "cortex-m55"])
+def test_on_cortex_m(case, core):
+    run_tool("check_corpus.py", case, "--target", core)
 
 
 def test_fewer_instructions_than_cmsis_nn():

@@ -19,6 +19,8 @@ HELIUM_RULES = {
     "m55-depthwise": ("cortex-m55/depthwise.yaml", kernel_cases.depthwise, "int8"),
     "m55-dense": ("cortex-m55/dense.yaml", kernel_cases.dense, "int8"),
     "m55-add": ("cortex-m55/add.yaml", kernel_cases.add, "int8"),
+    "m55-pooling": ("cortex-m55/pooling.yaml", kernel_cases.pooling, "int8"),
+    "m55-mean": ("cortex-m55/pooling.yaml", kernel_cases.mean, "int8"),
 }
 RULES = HELIUM_RULES | {
     f"m4-{folder}-{layer.__name__}": (f"cortex-m4/{folder}/layers.yaml", layer, dtype)

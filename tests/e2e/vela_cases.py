@@ -53,7 +53,9 @@ def convolution(draw, largest_kernel, is_depthwise=False):
     source, result, options = window(draw, kernel, draw.between(1, 3, 2), dilations)
     options |= {"dilation_h_factor": dilations[0], "dilation_w_factor": dilations[1]}
     x = draw.input([*source, draw.pick(*DEPTHS)])
-    return [convolve(draw, x, result, kernel, options, None if is_depthwise else draw.pick(*DEPTHS))]
+    return [
+        convolve(draw, x, result, kernel, options, None if is_depthwise else draw.pick(*DEPTHS))
+    ]
 
 
 def fully_connected(draw):
@@ -68,7 +70,9 @@ def transposed(draw):
     x, channels = draw.input([1, *draw.between(2, 7, 2), draw.pick(*DEPTHS)]), draw.pick(*DEPTHS)
     y = draw.tensor([1, stride * x.shape[1], stride * x.shape[2], channels], peak=3)
     w, bias = parameters(draw, x, [channels, *kernel, x.shape[3]], 0)
-    options = Options("TransposeConvOptions", padding=Padding.SAME, stride_h=stride, stride_w=stride)
+    options = Options(
+        "TransposeConvOptions", padding=Padding.SAME, stride_h=stride, stride_w=stride
+    )
     return [Operator("TRANSPOSE_CONV", [indices(y.shape), w, x, bias], [y], options)]
 
 
@@ -107,7 +111,9 @@ def squashing(draw, name, options=None):
     if draw.dtype == np.int16:
         quantization = Quantization([1 / 32768], [0])
     else:
-        quantization = Quantization([1 / 128], [0]) if name == "TANH" else Quantization([1 / 256], [-128])
+        quantization = (
+            Quantization([1 / 128], [0]) if name == "TANH" else Quantization([1 / 256], [-128])
+        )
     return [Operator(name, [x], [Tensor(x.shape, draw.dtype, quantization)], options)]
 
 
@@ -136,14 +142,22 @@ def rearrangement(draw):
     return [
         Operator("CONCATENATION", parts, [joined], Options("ConcatenationOptions", axis=3)),
         Operator("PAD", [joined, indices(pads)], [padded]),
-        Operator("TRANSPOSE", [padded, indices(order)], [draw.tensor(np.take(padded.shape, order))]),
+        Operator(
+            "TRANSPOSE", [padded, indices(order)], [draw.tensor(np.take(padded.shape, order))]
+        ),
     ]
 
 
 def chain(draw, size=32):
     """Its inner tensors are the largest, so Vela cuts it into stripes to save SRAM."""
     x, operators = draw.input([1, size, size, 3]), []
-    for kernel, stride, channels in [(3, 1, 24), (3, 1, None), (1, 1, 40), (3, 2, None), (3, 2, 70)]:
+    for kernel, stride, channels in [
+        (3, 1, 24),
+        (3, 1, None),
+        (1, 1, 40),
+        (3, 2, None),
+        (3, 2, 70),
+    ]:
         size //= stride
         options = {"padding": Padding.SAME, "stride_h": stride, "stride_w": stride}
         operators.append(convolve(draw, x, [1, size, size], [kernel, kernel], options, channels))

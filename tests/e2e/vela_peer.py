@@ -22,7 +22,15 @@ def run_vela(arguments, log):
 
 def compile_with_vela(model, folder, chip, strategy="Performance", memory_mode=None):
     """Returns the compiled file. Without a memory mode, Vela takes the chip's usual one."""
-    arguments = [model, "--output-dir", folder, "--accelerator-config", chip, "--optimise", strategy]
+    arguments = [
+        model,
+        "--output-dir",
+        folder,
+        "--accelerator-config",
+        chip,
+        "--optimise",
+        strategy,
+    ]
     if memory_mode:
         system = "Ethos_U65_High_End" if "u65" in chip else "Ethos_U55_High_End_Embedded"
         arguments += ["--config", "Arm/vela.ini", "--system-config", system]

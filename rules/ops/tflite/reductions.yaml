@@ -15,11 +15,8 @@ quantized_compute: |
   require_steps([x, y], [int8, int16])
   let count = product(x.shape[axes])
   require count > 0, "There are no elements to average."
-  # The count divides the multiplier, which is first shifted up as far as is safe.
-  let multiplier, shift = quantize_multiplier(float64(x.scale) / y.scale)
-  let room = min(bit_length(count) - 1, 31 + shift)
-  let share = (multiplier << room) / count
-  y[i...] = from_steps(rescale(total_steps(x, axes, i), share, shift - room, "twice"), y)
+  let share, shift = mean_scale(x, y, count)
+  y[i...] = from_steps(rescale(total_steps(x, axes, i), share, shift, "twice"), y)
 tflite:
   op: MEAN
   inputs: [x, axes]
@@ -194,6 +191,14 @@ functions: |
   fn distinct_axes(axes: ints, rank: int) {
     let counted = [axis_of(axis, rank) for axis in axes]
     [d for d < rank if d in counted]
+  }
+
+  # [multiplier, shift] for a mean. The count divides the multiplier, which is first shifted up as far
+  # as is safe.
+  fn mean_scale(x: tensor, y: tensor, count: int) {
+    let multiplier, shift = quantize_multiplier(float64(x.scale) / y.scale)
+    let room = min(bit_length(count) - 1, 31 + shift)
+    [(multiplier << room) / count, shift - room]
   }
 
   # The sum, in steps from zero, of the elements that reduce to the result's index `i`.

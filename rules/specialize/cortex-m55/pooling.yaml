@@ -1,0 +1,92 @@
+format: 1
+rule: m55-pooling
+doc: One vector of an NHWC image holds neighbouring channels, which are added or compared together.
+phase: specialize
+targets: [cortex-m55]
+priority: 10
+match: |
+  y = (tfl.AveragePool2D | tfl.MaxPool2D)(x, kernel=kernel, strides=strides, pads=pads, clamp=clamp)
+let:
+  average: node.op == "tfl.AveragePool2D"
+where:
+  - require: m4_is_int8(x) and m4_is_int8(y)
+    because: The tensors must be int8, with fixed sizes.
+  - require: x.shape[0] == 1
+    because: The batch must hold one image.
+  - require: abs(x.scale - y.scale) <= 1e-6 and x.zero_point == y.zero_point
+    because: The input and the output must have the same scale and zero point.
+  - require: not average or product(kernel) <= 256
+    because: An average must have at most 256 cells, so that its sum fits in 16 bits.
+kernel:
+  source: pooling.c
+  include: [../cortex-m4/dsp.h, ../cortex-m4/window.h, ../cortex-m4/blocks.h, helium.h, intrinsics.h]
+  defines:
+    ROWS: m4_axis(0, x, y, kernel, strides, [1, 1], pads)
+    COLUMNS: m4_axis(1, x, y, kernel, strides, [1, 1], pads)
+    CHANNELS: x.shape[3]
+    AVERAGE: int(average)
+    LOW: stored_clamp(clamp, y)[0]
+    HIGH: stored_clamp(clamp, y)[1]
+  overread: 15
+  call: pool(x, y, first_row, end_row)
+tests:
+  - given: {x: "int8[1,7,6,13] q(0.5, 3)"}
+    graph: tfl.AveragePool2D(x, kernel=[3, 4], strides=[2, 1], pads=[1, 2, 1, 3], clamp=[-8, 6])
+  # The largest sum.
+  - given: {x: "int8[1,16,16,4] q(0.5, 0) in [-128, -128]"}
+    graph: tfl.AveragePool2D(x, kernel=[16, 16])
+  - given: {x: "int8[1,7,6,19] q(0.5, 3)"}
+    graph: tfl.MaxPool2D(x, kernel=[3, 2], strides=[1, 2], pads=[2, 1, 1, 1], clamp=[0, 50])
+  - given: {x: "float32[1,2,2,4]"}
+    graph: tfl.MaxPool2D(x, kernel=[2, 2])
+    refused: must be int8
+  - given: {x: "int8[2,2,2,4] q(0.5, 0)"}
+    graph: tfl.MaxPool2D(x, kernel=[2, 2])
+    refused: one image
+  - given: {x: "int8[1,2,2,4] q(0.5, 0)"}
+    graph: tfl.MaxPool2D(x, kernel=[2, 2], quant=q(1, 0))
+    refused: same scale
+  - given: {x: "int8[1,17,16,4] q(0.5, 0)"}
+    graph: tfl.AveragePool2D(x, kernel=[17, 16])
+    refused: at most 256 cells
+---
+rule: m55-mean
+doc: A mean over the pixels of an image adds vectors of channels, and rescales the sums.
+phase: specialize
+targets: [cortex-m55]
+priority: 10
+match: y = tfl.Mean(x, axes=axes, **_)
+let:
+  count: product(x.shape[axes])
+  scale: mean_scale(x, y, count)
+where:
+  - require: m4_is_int8(x) and m4_is_int8(y)
+    because: The tensors must be int8, with fixed sizes.
+  - require: len(axes) > 0 and axes == range(x.rank - 1 - len(axes), x.rank - 1)
+    because: The axes must be those just before the last one.
+  - require: scale[1] < 0
+    because: The sum must be scaled by less than 0.5.
+kernel:
+  source: mean.c
+  include: [../cortex-m4/dsp.h, ../cortex-m4/blocks.h, helium.h, intrinsics.h]
+  defines:
+    COUNT: count
+    CHANNELS: x.shape[-1]
+    START: wrap<int32>(-x.zero_point * count)
+    MULTIPLIER: scale[0]
+    SHIFT: scale[1]
+    ZERO_POINT: y.zero_point
+  overread: 3
+  call: mean(x, y, y.size / x.shape[-1])
+tests:
+  - given: {x: "int8[2,7,7,10] q(0.5, -9)"}
+    graph: tfl.Mean(x, axes=[1, 2], quant=q(0.07, 3))
+  - given: {x: "float32[2,4]"}
+    graph: tfl.Mean(x, axes=[0])
+    refused: must be int8
+  - given: {x: "int8[2,4] q(0.5, 0)"}
+    graph: tfl.Mean(x, axes=[1], quant=q(1, 0))
+    refused: just before the last
+  - given: {x: "int8[2,4] q(0.5, 0)"}
+    graph: tfl.Mean(x, axes=[0], quant=q(0.1, 0))
+    refused: less than 0.5
