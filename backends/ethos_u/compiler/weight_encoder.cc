@@ -277,15 +277,17 @@ void AddSection(Codes codes, bool has_runs, Plan& plan) {
   plan.bits += slicing.bits;
 }
 
-// Choice 1 is to code runs of zeros.
-std::vector<Path<2>::Stretch> FindSections(Codes codes) {
+// A stretch with no zeros may do with a smaller palette than the whole stream.
+enum SectionKind : uint8_t { kPlain, kWithRuns, kWithoutZeros, kSectionKinds };
+
+std::vector<Path<kSectionKinds>::Stretch> FindSections(Codes codes) {
   const Symbols sparse = WithRuns(codes);
   const Codebook plain_book = CodebooksFor(codes).front();
   const Codebook sparse_book = CodebooksFor(sparse.codes).front();
   const int palette_bits =
       std::min(plain_book.palette().HeaderBits(), sparse_book.palette().HeaderBits());
-  Path<2> path(codes.size() / kSectionGrain + 1,
-               kSliceHeaderBits + 2 * kLastRoundBits + palette_bits);
+  Path<kSectionKinds> path(codes.size() / kSectionGrain + 1,
+                           kSliceHeaderBits + 2 * kLastRoundBits + palette_bits);
   size_t next = 0;
   for (size_t first = 0; first < codes.size(); first += kSectionGrain) {
     const Codes part = Part(codes, first, first + kSectionGrain);
@@ -294,9 +296,11 @@ std::vector<Path<2>::Stretch> FindSections(Codes codes) {
     int64_t run_bits = INT16_MAX;
     for (size_t bits = 0; bits < kRunWays; ++bits)
       run_bits = std::min<int64_t>(run_bits, (zeros >> bits) + count * (1 + bits));
-    const Costs<kValueWays> values = sparse_book.CostsOf(Codes(sparse.codes).subspan(next, count));
+    const int16_t value_bits =
+        std::ranges::min(sparse_book.CostsOf(Codes(sparse.codes).subspan(next, count)));
     path.Step({std::ranges::min(plain_book.CostsOf(part)),
-               static_cast<int16_t>(std::ranges::min(values) + run_bits)});
+               static_cast<int16_t>(value_bits + run_bits),
+               zeros == 0 ? value_bits : static_cast<int16_t>(kImpossible * kSectionGrain)});
     next += count;
   }
   return path.Stretches();
@@ -305,14 +309,15 @@ std::vector<Path<2>::Stretch> FindSections(Codes codes) {
 Plan BestPlan(Codes codes) {
   Plan best;
   size_t sparse_grains = 0;
-  const std::vector<Path<2>::Stretch> stretches = FindSections(codes);
-  for (const auto& [first, end, has_runs] : stretches) {
+  const std::vector<Path<kSectionKinds>::Stretch> stretches = FindSections(codes);
+  for (const auto& [first, end, kind] : stretches) {
+    const bool has_runs = kind == kWithRuns;
     AddSection(Part(codes, first * kSectionGrain, end * kSectionGrain), has_runs, best);
     sparse_grains += has_runs * (end - first);
   }
   // The sections came from a rough estimate, so one for the whole may yet be better.
   for (const bool has_runs : {false, true}) {
-    if (stretches.size() == 1 && stretches[0].choice == has_runs) continue;
+    if (stretches.size() == 1 && (stretches[0].choice == kWithRuns) == has_runs) continue;
     if (has_runs && sparse_grains == 0 && std::ranges::count(codes, 0) < std::ssize(codes) / 8)
       continue;
     Plan whole;
