@@ -19,6 +19,8 @@ struct Group {
   std::vector<Tactic> tactics;
   // Whether its first weights are fetched while the group before it still runs.
   bool prefetches = false;
+  // Whether its result goes to the same end of the arena as its input, and not to the other.
+  bool keeps_end = false;
 
   // The rest are estimates. `bytes` is all that is alive while it runs.
   int64_t bytes = 0;

@@ -16,8 +16,10 @@ namespace {
 constexpr int64_t kDefaultFastBytes = 384 * 1024;
 // Each limit of the ladder is this much of the one before.
 constexpr double kRung = 0.98;
-// Estimates are a little off, so this many are built before one is chosen.
-constexpr size_t kFinalists = 6;
+// Estimates are a little off, so several candidates are built before one is chosen.
+constexpr size_t kFinalists = 4;
+constexpr size_t kMostFinalists = 16;
+constexpr int kTurnsTried = 6;
 
 std::vector<int64_t> Numbers(const rules::Target& target, const std::string& key, size_t count) {
   std::vector<int64_t> numbers;
@@ -50,14 +52,15 @@ Machine MachineOf(const Job& job) {
           mode == "Sram_Only"        ? MemoryMode::kSramOnly
           : mode == "Dedicated_Sram" ? MemoryMode::kDedicatedSram
                                      : MemoryMode::kSharedSram,
-          fast_bytes.value_or(kDefaultFastBytes) / 16 * 16};
+          mode == "Dedicated_Sram" ? fast_bytes.value_or(kDefaultFastBytes) / 16 * 16 : 0};
 }
 
-// Lower is better. The exponents say how many percent of the one are worth a percent of the other.
-double Score(Goal goal, int64_t ram, int64_t cycles, int64_t flash) {
-  const auto term = [](double weight, int64_t amount) { return weight * std::log1p(amount); };
-  return goal == Goal::kRam ? term(1, ram) + term(1, cycles) + term(3, flash)
-                            : term(0.2, ram) + term(1, cycles) + term(1, flash);
+int64_t RamOf(const Assembly& assembly) {
+  return assembly.program.plan.arena_bytes + assembly.program.fast_bytes;
+}
+
+int64_t FlashOf(const Assembly& assembly) {
+  return std::ssize(assembly.program.constants) + assembly.command_bytes;
 }
 
 class Search {
@@ -120,32 +123,49 @@ class Search {
     }
   }
 
-  // Fast memory is the NPU's alone, so for speed there is no gain in leaving it empty.
-  int64_t CountedRam(int64_t arena_bytes, int64_t fast_bytes) const {
-    const bool is_free = machine_.private_region() == kFastRegion && settings_.goal == Goal::kSpeed;
-    return is_free ? std::max(arena_bytes + fast_bytes, machine_.fast_bytes)
-                   : arena_bytes + fast_bytes;
+  // Lower is better. Each weight says what a percent of that quantity is worth.
+  double Score(int64_t ram, int64_t cycles, int64_t flash) const {
+    if (settings_.goal == Goal::kRam)
+      return std::log1p(ram) + 0.5 * std::log1p(cycles) + 3 * std::log1p(flash);
+    // Fast memory is the NPU's alone, so nothing is gained by leaving it empty.
+    return 0.2 * std::log1p(std::max(ram, machine_.fast_bytes)) + std::log1p(cycles) +
+           std::log1p(flash);
+  }
+
+  // Sliding results can leave the arena's free bytes where the next group has no use for them.
+  // Sending a result to the other end may mend that.
+  Assembly Build(const Candidate& candidate) const {
+    std::vector<Strategy> strategies = candidate.strategies;
+    Assembly best = assembler_.Assemble(strategies);
+    int turns_left = kTurnsTried;
+    for (size_t run = 0; run < strategies.size(); ++run) {
+      for (Group& group : strategies[run].groups) {
+        if (kRung * RamOf(best) <= candidate.bytes) return best;
+        const bool is_striped =
+            group.stripe_rows < networks_[run].layers[group.last].ofm.shape.height;
+        if (!is_striped || turns_left-- <= 0) continue;
+        group.keeps_end = true;
+        Assembly other = assembler_.Assemble(strategies);
+        group.keeps_end = RamOf(other) < RamOf(best);
+        if (group.keeps_end) best = std::move(other);
+      }
+    }
+    return best;
   }
 
   Assembly Best() const {
-    const auto flash = [](const Assembly& a) {
-      return std::ssize(a.program.constants) + a.command_bytes;
+    const auto score = [&](const Assembly& a) { return Score(RamOf(a), a.cycles, FlashOf(a)); };
+    Assembly best = Build(candidates_.front());
+    const int64_t fixed_flash = FlashOf(best) - candidates_.front().command_bytes;
+    const auto hope = [&](const Candidate* c) {
+      return Score(c->bytes, c->cycles, fixed_flash + c->command_bytes);
     };
-    const auto score = [&](const Assembly& a) {
-      return Score(settings_.goal, CountedRam(a.program.plan.arena_bytes, a.program.fast_bytes),
-                   a.cycles, flash(a));
-    };
-    Assembly best = assembler_.Assemble(candidates_.front().strategies);
-    const int64_t fixed_flash = flash(best) - candidates_.front().command_bytes;
-    std::vector<const Candidate*> finalists;
-    for (size_t k = 1; k < candidates_.size(); ++k) finalists.push_back(&candidates_[k]);
-    std::ranges::stable_sort(finalists, {}, [&](const Candidate* c) {
-      return Score(settings_.goal, CountedRam(c->bytes, 0), c->cycles,
-                   fixed_flash + c->command_bytes);
-    });
-    finalists.resize(std::min(finalists.size(), kFinalists));
-    for (const Candidate* candidate : finalists) {
-      Assembly assembly = assembler_.Assemble(candidate->strategies);
+    std::vector<const Candidate*> others;
+    for (size_t k = 1; k < candidates_.size(); ++k) others.push_back(&candidates_[k]);
+    std::ranges::stable_sort(others, {}, hope);
+    for (size_t k = 0; k < std::min(others.size(), kMostFinalists); ++k) {
+      if (k >= kFinalists && hope(others[k]) >= score(best)) break;
+      Assembly assembly = Build(*others[k]);
       if (score(assembly) < score(best)) best = std::move(assembly);
     }
     return best;
@@ -157,11 +177,9 @@ class Search {
     for (size_t k = 0; k < candidates_.size(); ++k) {
       const bool is_among_smallest = k + kFinalists >= candidates_.size();
       if (!is_among_smallest &&
-          kRung * candidates_[k].bytes >
-              static_cast<double>(limit) +
-                  machine_.fast_bytes * (machine_.private_region() == kFastRegion))
+          kRung * candidates_[k].bytes > static_cast<double>(limit) + machine_.fast_bytes)
         continue;
-      Assembly assembly = assembler_.Assemble(candidates_[k].strategies);
+      Assembly assembly = Build(candidates_[k]);
       if (assembly.program.plan.arena_bytes <= limit) return assembly;
       if (!is_among_smallest || assembly.program.plan.arena_bytes >= least) continue;
       least = assembly.program.plan.arena_bytes;

@@ -80,7 +80,7 @@ class Scheduler {
     }
     const size_t input = ConsumedStore(network_, group.first, group.last)
                              .value_or(network_.layers[group.first].ifm.store);
-    return is_high_[last.ofm.store] = !is_high_[input];
+    return is_high_[last.ofm.store] = is_high_[input] == group.keeps_end;
   }
 
   void Add(const Group& group) {
