@@ -89,6 +89,12 @@ constraints:
   - for: [npu_window]
     require: node.upscale == "none" or node.strides == [1, 1]
     because: An upscaled input needs strides of 1.
+  - for: [npu.Depthwise, npu.Pool]
+    require: node.upscale != "zeros"
+    because: Only a convolution can put zeros between the pixels.
+  - for: [npu.Pool, npu.Elementwise]
+    require: node.mode not in ["max", "min", "mean", "clz", "shr", "shl"] or [node.multiplier, node.shift] == [1, 0]
+    because: A maximum, a minimum, a mean, a shift and CLZ must not be scaled.
   - for: &convolutions [npu.Conv, npu.Depthwise]
     require: all([dilation in window_dilations for dilation in node.dilations])
     because: Each dilation must be one of {window_dilations}.
@@ -111,9 +117,7 @@ constraints:
     because: An int16 average must have at most 16384 taps, or its division is not exact.
   - for: [npu.Pool]
     require: npu_is_known_pooling(node)
-    because: |
-      Only a reduce-sum takes int32, and it has no window. A sum has no padding, a mean has no zero points,
-      and no pooling inserts zeros.
+    because: Only a reduce-sum takes int32, and it has no window. A sum has no padding, and a mean no zero points.
   - for: [npu.Elementwise]
     require: any([t != none and t.shape == node.outputs[0].shape for t in node.inputs])
     because: Only one operand may be broadcast.
@@ -126,7 +130,7 @@ constraints:
     require: npu_output_stage_fits(node)
     because: |
       Zero points and clamps must be within their dtype, a multiplier within 32 bits, a table of the output's
-      dtype, and Tanh and Sigmoid on int16.
+      dtype, and Tanh and Sigmoid on int16 with no zero point.
   - for: [npu_addressing]
     require: node.steps == none or all([node.steps[k] == 1 for k < len(node.steps) if k % 3 == 2])
     because: Channels must be next to each other.

@@ -85,10 +85,8 @@ functions: |
 
   fn npu_is_known_pooling(node: node) {
     let x = node.inputs[0]
-    node.upscale != "zeros"
-      and (node.mode == "reduce_sum"
-        ? max(node.kernel * node.strides) == 1 and node.size == x.shape[1:3] and node.upscale == "none"
-        : x.dtype != int32)
+    let is_pointwise = max(node.kernel * node.strides) == 1 and node.size == x.shape[1:3] and node.upscale == "none"
+    (node.mode == "reduce_sum" ? is_pointwise and not npu_is_padded(node) : x.dtype != int32)
       and (node.mode != "sum" or not npu_is_padded(node))
       and (node.mode != "mean" or [node.x_zero_point, node.y_zero_point] == [0, 0])
   }
@@ -110,5 +108,5 @@ functions: |
       and is_within([node.y_zero_point, node.clamp...], low, high) and node.clamp[0] <= node.clamp[1]
       and is_within([node.multiplier else 1], 0, uint32.max) and (node.shift else 0) <= 62
       and (node.activation == "table" ? node.table != none and node.table.dtype == node.dtype : node.table == none)
-      and (node.activation not in ["tanh", "sigmoid"] or (x.dtype == int16 and node.dtype == int16))
+      and (node.activation not in ["tanh", "sigmoid"] or (x.dtype == int16 and node.dtype == int16 and node.y_zero_point == 0))
   }
