@@ -30,16 +30,27 @@ typedef int8_t m4_chunk;
 M4_INLINE m4_chunk m4_repeat(int8_t byte) { return byte; }
 #endif
 
+// Keeps a loop from becoming a call of memcpy or memset, which knows neither sizes nor Helium.
+M4_INLINE void m4_keep_loop(void) {
+#if M4_DSP
+  __asm__ volatile("");
+#endif
+}
+
 M4_INLINE void m4_copy(int8_t* to, const int8_t* from, int bytes) {
   M4_UNROLL
   for (int i = 0; i < bytes; i += sizeof(m4_chunk)) {
     *(m4_chunk*)(to + i) = *(const m4_chunk*)(from + i);
+    m4_keep_loop();
   }
 }
 
 M4_INLINE void m4_fill(int8_t* to, int byte, int bytes) {
   M4_UNROLL
-  for (int i = 0; i < bytes; i += sizeof(m4_chunk)) *(m4_chunk*)(to + i) = m4_repeat((int8_t)byte);
+  for (int i = 0; i < bytes; i += sizeof(m4_chunk)) {
+    *(m4_chunk*)(to + i) = m4_repeat((int8_t)byte);
+    m4_keep_loop();
+  }
 }
 
 // Copies one row of the patch at `left`, which may reach into the padding.

@@ -7,6 +7,7 @@
 //   STEPS                    the taps in sixteens
 //   PASSES, UNROLL           PASSES * UNROLL of the middle steps run as a loop
 //   ODD                      whether a product can have an odd number of windows
+//   ALIGNED                  whether every window starts at a multiple of 4
 //   TWICE, TIE, LOW, HIGH    as in helium.h
 //
 // For each block of four filters, `packed` has the index of the first; vectors of their biases,
@@ -17,31 +18,39 @@
 #if M55_HELIUM
 M4_ASSEMBLY void KERNEL(multiply)(M4_ARGUMENT const void* x, M4_ARGUMENT const void* packed,
                                   M4_ARGUMENT void* y, M4_ARGUMENT int windows) {
-  __asm__(M55_MACROS
+  __asm__(M55_MACROS M55_INPUTS_MACRO
           "x0 .req r1;  x1 .req r3;  weights .req r5;  y .req r7             \n"
           "left .req r9;  counter .req r11                                   \n"
           "biases .req q4;  multipliers .req q5;  offsets .req q6            \n"
-          "shifts .req q7                                                    \n"
+          "shifts .req q7;  kept .req q3                                     \n"
 
-          ".macro filter n, mac, sum0, sum1, w, by=16                        \n"
-          "  words \\w, weights, \\by                                        \n"
-          "  \\mac \\sum0, q0, \\w                                           \n"
+          ".macro filter n, mac, sum0, sum1, by=16                           \n"
+          "  words q2, weights, \\by                                         \n"
+          "  \\mac \\sum0, q0, q2                                            \n"
           "  .if \\n == 2                                                    \n"
-          "    \\mac \\sum1, q1, \\w                                         \n"
+          "    \\mac \\sum1, q1, q2                                          \n"
           "  .endif                                                          \n"
           ".endm                                                             \n"
 
           // Sixteen taps of n windows. The last step leaves the pointers at the next windows.
-          ".macro step n, mac, last=0                                        \n"
-          "  bytes q0, x0, 16+\\last*(2*%c[pitch]-16*%c[steps])              \n"
-          "  filter 1, \\mac, r0, r8, q2                                     \n"
-          "  .if \\n == 2                                                    \n"
-          "    bytes q1, x1, 16+\\last*(2*%c[pitch]-16*%c[steps])            \n"
-          "    \\mac r8, q1, q2                                              \n"
+          ".macro step n, mac, first=0, last=0                               \n"
+          "  inputs q0, x0, 16+\\last*(2*%c[pitch]-16*%c[steps])             \n"
+          "  .if \\first                                                     \n"
+          "    \\mac r0, q0, kept                                            \n"
+          "  .else                                                           \n"
+          "    filter 1, \\mac, r0, r8                                       \n"
           "  .endif                                                          \n"
-          "  filter \\n, \\mac, r2, r10, q3                                  \n"
-          "  filter \\n, \\mac, r4, r12, q2                                  \n"
-          "  filter \\n, \\mac, r6, lr, q3, 16-\\last*64*%c[steps]           \n"
+          "  .if \\n == 2                                                    \n"
+          "    inputs q1, x1, 16+\\last*(2*%c[pitch]-16*%c[steps])           \n"
+          "    .if \\first                                                   \n"
+          "      \\mac r8, q1, kept                                          \n"
+          "    .else                                                         \n"
+          "      \\mac r8, q1, q2                                            \n"
+          "    .endif                                                        \n"
+          "  .endif                                                          \n"
+          "  filter \\n, \\mac, r2, r10                                      \n"
+          "  filter \\n, \\mac, r4, r12                                      \n"
+          "  filter \\n, \\mac, r6, lr, 16-\\last*(64*%c[steps]-16)          \n"
           ".endm                                                             \n"
 
           ".macro finish v, a, b, c, d                                       \n"
@@ -63,9 +72,9 @@ M4_ASSEMBLY void KERNEL(multiply)(M4_ARGUMENT const void* x, M4_ARGUMENT const v
 
           ".macro block n                                                    \n"
           "  .if %c[steps] == 1                                              \n"
-          "    step \\n, vmlav.s8, 1                                         \n"
+          "    step \\n, vmlav.s8, 1, 1                                      \n"
           "  .else                                                           \n"
-          "    step \\n, vmlav.s8                                            \n"
+          "    step \\n, vmlav.s8, 1                                         \n"
           "    .rept %c[steps] - 2 - %c[passes] * %c[unroll]                 \n"
           "      step \\n, vmlava.s8                                         \n"
           "    .endr                                                         \n"
@@ -80,7 +89,7 @@ M4_ASSEMBLY void KERNEL(multiply)(M4_ARGUMENT const void* x, M4_ARGUMENT const v
           "      bne 5b                                                      \n"
           "      mov counter, #1                                             \n"
           "    .endif                                                        \n"
-          "    step \\n, vmlava.s8, 1                                        \n"
+          "    step \\n, vmlava.s8, 0, 1                                     \n"
           "  .endif                                                          \n"
           "  finish q0, r0, r2, r4, r6                                       \n"
           "  .if \\n == 2                                                    \n"
@@ -102,7 +111,7 @@ M4_ASSEMBLY void KERNEL(multiply)(M4_ARGUMENT const void* x, M4_ARGUMENT const v
           "1:                                                                \n"
           "  ldm sp, {x0, y, left}                                           \n"
           "  ldr r0, [weights], #4                                           \n"
-          "  .irp each, biases, multipliers, offsets, shifts                 \n"
+          "  .irp each, biases, multipliers, offsets, shifts, kept           \n"
           "    words \\each, weights                                         \n"
           "  .endr                                                           \n"
           "  add y, r0                                                       \n"
@@ -122,7 +131,7 @@ M4_ASSEMBLY void KERNEL(multiply)(M4_ARGUMENT const void* x, M4_ARGUMENT const v
           "3:  block 1                                                       \n"
           "  .endif                                                          \n"
           "4:                                                                \n"
-          "  advance weights, 64*%c[steps]                                   \n"
+          "  advance weights, 64*%c[steps]-16                                \n"
           "  ldr r0, [sp, #12]                                               \n"
           "  subs r0, #1                                                     \n"
           "  str r0, [sp, #12]                                               \n"
@@ -131,12 +140,13 @@ M4_ASSEMBLY void KERNEL(multiply)(M4_ARGUMENT const void* x, M4_ARGUMENT const v
           "  vpop {d8-d15}                                                   \n"
           "  pop {r4-r11, pc}                                                \n"
 
-          M55_FORGET("filter, step, finish, block",
-                     "x0, x1, weights, y, left, counter, biases, multipliers, offsets, shifts")
+          M55_FORGET("inputs, filter, step, finish, block",
+                     "x0, x1, weights, y, left, counter, "
+                     "biases, multipliers, offsets, shifts, kept")
           :
           : [pitch] "i"(PITCH), [filters] "i"(FILTERS), [steps] "i"(STEPS), [passes] "i"(PASSES),
-            [unroll] "i"(UNROLL), [odd] "i"(ODD), [twice] "i"(TWICE), [tie] "i"(TIE),
-            [low] "i"(LOW), [high] "i"(HIGH));
+            [unroll] "i"(UNROLL), [odd] "i"(ODD), [aligned] "i"(ALIGNED), [twice] "i"(TWICE),
+            [tie] "i"(TIE), [low] "i"(LOW), [high] "i"(HIGH));
 }
 #else
 static int8_t KERNEL(output)(const int8_t* window, const int32_t* block, int lane) {

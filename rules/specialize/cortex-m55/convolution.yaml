@@ -42,6 +42,7 @@ kernel:
     PASSES: passes
     UNROLL: middle / passes
     ODD: y.shape[2] % 2
+    ALIGNED: int(x.shape[3] % 4 == 0)
     TWICE: int(rounding == "twice")
     TIE: m55_tie(y, clamp, rounding)
     LOW: stored_clamp(clamp, y)[0]

@@ -10,16 +10,16 @@
 //   PADDING, ZERO_POINT     the zero points of the input and the output
 //   TWICE, TIE, LOW, HIGH   as in helium.h
 //
-// For each block of channels, `packed` has the index of the first; a vector of weights for each tap,
-// with four of biases after the second (or only) tap; and four times a vector of multipliers and one
-// of shifts. Vector v of four has the channels 4 * lane + {0, 2, 1, 3}[v]. The last block overlaps
-// the one before it rather than run short.
+// For each block of channels, `packed` has the index of the first; a vector of weights for each
+// tap, with four of biases after the second (or only) tap; and four times a vector of multipliers
+// and one of shifts. Vector v of four has the channels 4 * lane + {0, 2, 1, 3}[v]. The last block
+// overlaps the one before it rather than run short.
 
 #if M55_HELIUM
 M4_ASSEMBLY void KERNEL(run)(M4_ARGUMENT const int8_t* const* lines,
                              M4_ARGUMENT const int32_t* packed, M4_ARGUMENT int8_t* y,
                              M4_ARGUMENT int windows) {
-  __asm__(M55_MACROS
+  __asm__(M55_MACROS M55_INPUTS_MACRO
           // The lines' pointers are r4 and up.
           "packed .req r1;  y .req r2;  half .req r0;  one .req r3           \n"
           "zero_point .req r12;  blocks .req r11                             \n"
@@ -36,14 +36,6 @@ M4_ASSEMBLY void KERNEL(run)(M4_ARGUMENT const int8_t* const* lines,
           "  ldr \\pointer, [\\lines, #4 * \\index]                          \n"
           "  .if %c[channels] > 16                                           \n"
           "    add \\pointer, \\first                                        \n"
-          "  .endif                                                          \n"
-          ".endm                                                             \n"
-
-          ".macro inputs v, pointer, by                                      \n"
-          "  .if %c[depth] & 3                                               \n"
-          "    bytes \\v, \\pointer, \\by                                    \n"
-          "  .else                                                           \n"
-          "    words \\v, \\pointer, \\by                                    \n"
           "  .endif                                                          \n"
           ".endm                                                             \n"
 
@@ -142,7 +134,7 @@ M4_ASSEMBLY void KERNEL(run)(M4_ARGUMENT const int8_t* const* lines,
           "  .if %c[channels] < 16                                           \n"
           "    vpst                                                          \n"
           "    access vstrbt.8, 127, q4, y, %c[channels]                     \n"
-          "  .elseif %c[depth] & 3                                           \n"
+          "  .elseif !%c[aligned]                                            \n"
           "    access vstrb.8, 127, q4, y, %c[channels]                      \n"
           "  .else                                                           \n"
           "    access vstrw.32, 508, q4, y, %c[channels]                     \n"
@@ -158,10 +150,10 @@ M4_ASSEMBLY void KERNEL(run)(M4_ARGUMENT const int8_t* const* lines,
           M55_FORGET("each_line, start, inputs, widen, tap, line, finish",
                      "packed, y, half, one, zero_point, blocks")
           :
-          : [depth] "i"(DEPTH), [channels] "i"(GROUP * DEPTH), [lines] "i"(LINES), [taps] "i"(TAPS),
-            [tap_pitch] "i"(TAP_PITCH), [pitch] "i"(PITCH), [block] "i"(16 * (LINES * TAPS + 12)),
-            [zero] "i"(ZERO_POINT), [twice] "i"(TWICE), [tie] "i"(TIE), [low] "i"(LOW),
-            [high] "i"(HIGH));
+          : [aligned] "i"(DEPTH % 4 == 0), [channels] "i"(GROUP * DEPTH), [lines] "i"(LINES),
+            [taps] "i"(TAPS), [tap_pitch] "i"(TAP_PITCH), [pitch] "i"(PITCH),
+            [block] "i"(16 * (LINES * TAPS + 12)), [zero] "i"(ZERO_POINT), [twice] "i"(TWICE),
+            [tie] "i"(TIE), [low] "i"(LOW), [high] "i"(HIGH));
 }
 #else
 static int8_t KERNEL(output)(const int8_t* const* lines, int at, const int32_t* block, int lane) {

@@ -6,8 +6,9 @@
 #define M55_HELIUM 0
 #endif
 
-// The first half of TFLite's rescaling: the top of the product with a Q0.31 multiplier. A layer that
-// rounds `twice` rounds here too. With `tie`, negative ties of the second half go away from zero.
+// The first half of TFLite's rescaling: the top of the product with a Q0.31 multiplier. A layer
+// that rounds `twice` rounds here too. With `tie`, negative ties of the second half go away from
+// zero.
 M4_INLINE int64_t m55_scale(uint32_t sum, int32_t multiplier, int twice, int tie) {
   const int64_t top = ((int64_t)(int32_t)sum * multiplier + (twice ? 1 << 30 : 0)) >> 31;
   return top - (tie && top < 0);
@@ -27,8 +28,8 @@ M4_INLINE int32_t m55_weight(const int32_t* vector, int k) {
   return m4_byte((uint32_t)vector[k / 4], k % 4);
 }
 
-// Assembler macros. The statement that holds them has the operands `twice`, `tie`, `low` and `high`,
-// and ends with M55_FORGET.
+// Assembler macros. The statement that holds them has the operands `twice`, `tie`, `low` and
+// `high`, and ends with M55_FORGET.
 //
 //   advance   adds any constant below 2^20 to a pointer
 //   bytes     loads a vector from any address, and advances
@@ -83,6 +84,16 @@ M4_INLINE int32_t m55_weight(const int32_t* vector, int k) {
   "  .if %c[high] < 127                                       \n" \
   "    vmov.i8 \\spare, #%c[high] & 0xff                      \n" \
   "    vmin.s8 \\vector, \\vector, \\spare                    \n" \
+  "  .endif                                                   \n" \
+  ".endm                                                      \n"
+
+// `inputs` is `words` if the operand `aligned` is set, and otherwise `bytes`.
+#define M55_INPUTS_MACRO                                          \
+  ".macro inputs vector, pointer, by                          \n" \
+  "  .if %c[aligned]                                          \n" \
+  "    words \\vector, \\pointer, \\by                        \n" \
+  "  .else                                                    \n" \
+  "    bytes \\vector, \\pointer, \\by                        \n" \
   "  .endif                                                   \n" \
   ".endm                                                      \n"
 
