@@ -36,6 +36,26 @@ extends: ethos-u55-128
 constraints:
   - {require: false, because: It is switched off.}
 """
+MISTAKEN = """
+format: 1
+target: mistaken
+doc: It claims more SHRAM than its chip has.
+extends: ethos-u55-128
+settings: {banks: 48}
+"""
+# What the processor computes is then no tensor of the model.
+TURNED = """
+format: 1
+rule: normalize-sideways
+doc: Pixels are normalised one by one, in any order.
+phase: simplify
+match: y = tfl.L2Normalization(x)
+where:
+  - {require: "x.shape[1] > x.shape[2]", because: The image must be upright.}
+rewrite: |
+  let turned = Transpose(x, perm=[0, 2, 1, 3])
+  Transpose(tfl.L2Normalization(turned, quant=y.quant), perm=[0, 2, 1, 3])
+"""
 EDITED = """
 format: 1
 target: edited
@@ -124,11 +144,8 @@ def test_both_outputs_compute_the_model(tmp_path, make):
     assert_same_outputs(run_model(compiled, inputs, "reference"), expected)
     assert File(compiled).operator_names() == MODELS[make]
     assert File(compiled).ports() == File(model).ports()
-    assert all(
-        f"{name}" in str(report_in(tmp_path / "out")["notes"])
-        for name in MODELS[make]
-        if name != "ethos-u"
-    )
+    notes = " ".join(report_in(tmp_path / "out")["notes"])
+    assert all(name in notes for name in set(MODELS[make]) - {"ethos-u"})
 
 
 @pytest.mark.parametrize("mode", ["Sram_Only", "Dedicated_Sram"])
@@ -179,8 +196,8 @@ def test_the_c_builds_for_a_cortex_m55(tmp_path, compiler):
     assert re.search(r"\.npu_flash .* 2\*\*5\n", sections)
 
 
-def run_with_edited_c(folder, edit, **call_options):
-    """Runs a model through a C compiler that first applies a sed script to the driver's calls."""
+def run_with_edited_c(folder, edit):
+    """Whether the result is right, from a C compiler that first edits the driver's calls by sed."""
     wrapper = folder / "cc"
     wrapper.write_text(
         f'#!/bin/sh\nfor word; do case $word in *_npu.c) sed -i "{edit}" "$word";; esac; done\n'
@@ -189,20 +206,28 @@ def run_with_edited_c(folder, edit, **call_options):
     wrapper.chmod(0o755)
     (folder / "targets.yaml").write_text(EDITED.format(compiler=wrapper))
     model, inputs, expected = write_model(folder, sandwich)
-    return run_model(
-        model, inputs, "npu", "--rules", folder / "targets.yaml", **call_options
-    ), expected
+    outputs = run_model(model, inputs, "npu", "--rules", folder / "targets.yaml")
+    return np.array_equal(outputs, expected)
 
 
 def test_the_stand_in_notices_missing_cache_maintenance(tmp_path):
-    assert_same_outputs(*run_with_edited_c(tmp_path, ""))
-    run_with_edited_c(tmp_path, "/regraft_clean_dcache(arena/d", status=1)
-    outputs, expected = run_with_edited_c(tmp_path, "/regraft_invalidate_dcache(arena/d")
-    assert not np.array_equal(outputs[0], expected[0])
+    assert run_with_edited_c(tmp_path, "")
+    assert not run_with_edited_c(tmp_path, "/regraft_invalidate_dcache(arena/d")
+    with pytest.raises(AssertionError, match="the arena was not cleaned"):
+        run_with_edited_c(tmp_path, "/regraft_clean_dcache(arena/d")
 
 
-def test_a_failed_simulation_ends_the_run(tmp_path):
-    run_with_edited_c(tmp_path, "s/(int)command_bytes/(int)command_bytes - 4/", status=1)
+def test_a_failed_simulation_says_why(tmp_path):
+    with pytest.raises(AssertionError, match=r"regraft: .*payload"):
+        run_with_edited_c(tmp_path, "s/(int)command_bytes/(int)command_bytes - 4/")
+
+
+def test_a_finding_of_the_checker_is_an_error(tmp_path):
+    (tmp_path / "target.yaml").write_text(MISTAKEN)
+    options = ["--target", "mistaken", "--rules", tmp_path / "target.yaml", "-o", tmp_path / "out"]
+    said = regraft("compile", DIGITS / "digits.tflite", *options, status=1).stderr
+    assert "fail the static checker" in said
+    assert not (tmp_path / "out").exists()
 
 
 def custom_operator_facts(file):
@@ -314,3 +339,12 @@ def test_a_note_says_why_there_is_no_tflite_file(tmp_path):
     assert re.search(r"no net\.tflite.*Quantize.*left to the processor", said)
     assert not (tmp_path / "out/net.tflite").exists()
     assert (tmp_path / "out/net_npu.c").exists()
+
+
+def test_a_note_names_the_rule_that_stands_in_the_way(tmp_path):
+    model, _, _ = write_model(tmp_path, sandwich)
+    (tmp_path / "rule.yaml").write_text(TURNED)
+    compile_model(model, TARGET, tmp_path / "out", "--rules", tmp_path / "rule.yaml")
+    assert re.search(
+        r"no net\.tflite.*normalize-sideways.*--disable", report_in(tmp_path / "out")["notes"][-1]
+    )

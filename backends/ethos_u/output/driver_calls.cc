@@ -27,7 +27,7 @@ constexpr const char* kStart =
 
 // The NPU does not see the data cache. The functions below need a privileged Cortex-M, and know
 // only the core's own cache. Otherwise define REGRAFT_OWN_CACHE_FUNCTIONS, and supply them.
-#if !defined(REGRAFT_OWN_CACHE_FUNCTIONS) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#if !defined(REGRAFT_OWN_CACHE_FUNCTIONS) && __ARM_ARCH_PROFILE == 'M'
 static void for_each_line(uintptr_t operation, const void *start, size_t bytes) {
   const uint32_t configuration = *(volatile uint32_t *)0xE000ED14;  // CCR
   __asm__ volatile("dsb" ::: "memory");

@@ -14,6 +14,10 @@
 #include "ethosu_driver.h"
 #include "net.h"
 
+#ifndef SIMULATOR_FOLDER
+#define SIMULATOR_FOLDER "."
+#endif
+
 enum { kLineBytes = 32, kNpuAlignment = 16, kNoise = 0x5B };
 
 // The simulator has the fast memory, so this address only says that there is some.
