@@ -88,7 +88,7 @@ def image_shape(draw):
 
 
 def round_peak(draw):
-    """Gives a power of two for a scale. That makes ties, and the same multipliers in any precision."""
+    """Its scale is a power of two. That makes ties, and the same multipliers in any precision."""
     return 2.0 ** draw.between(0, 2) * (32767 / 32768 if draw.dtype == np.int16 else 127 / 128)
 
 
