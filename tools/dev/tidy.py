@@ -16,6 +16,7 @@ GENERATED = BUILD / "tidy"
 
 HOST = ["-std=c99"]
 CORTEX_M4 = [*HOST, "--target=arm-none-eabi", "-mcpu=cortex-m4", "-isystem/usr/include/newlib"]
+CORTEX_M55 = [*CORTEX_M4, "-mcpu=cortex-m55", "-mfloat-abi=hard"]
 AVX2 = [*HOST, "--target=x86_64-linux-gnu", "-mavx2", "-mfma"]
 # Style checks are for C++, and bare-metal code turns addresses into pointers.
 C_CHECKS = ["--checks=-modernize-*,-readability-identifier-naming,-performance-no-int-to-ptr"]
@@ -73,6 +74,23 @@ def host_kernel_units() -> list[Unit]:
     return units
 
 
+def cortex_m_kernel_units() -> list[Unit]:
+    """The same for the Helium kernels, and the 16x8 and float ones that both cores share."""
+    folder = GENERATED / "cortex-m"
+    folder.mkdir()
+    subprocess.check_call(
+        [sys.executable, ROOT / "tests/e2e/cortex_m_models.py", folder],
+        env=os.environ | {"PYTHONPATH": str(ROOT / "tools/dev")},
+    )
+    units = []
+    for model in sorted(folder.iterdir()):
+        out = model.with_suffix("")
+        options = ["--target", "cortex-m55", "--name", "net", "-o", str(out)]
+        subprocess.check_output([BUILD / "regraft", "compile", model, *options])
+        units += [Unit(out / "net.c", flags, C_CHECKS) for flags in (CORTEX_M4, CORTEX_M55)]
+    return units
+
+
 def c_units() -> list[Unit]:
     """The hand-written C, with the generated headers that it includes."""
     folder = GENERATED / "include"
@@ -96,7 +114,13 @@ def unchecked(units: list[Unit]) -> list[Path]:
 def main() -> int:
     shutil.rmtree(GENERATED, ignore_errors=True)
     GENERATED.mkdir()
-    units = [*kernel_units(), *host_kernel_units(), *c_units(), *cxx_units()]
+    units = [
+        *kernel_units(),
+        *host_kernel_units(),
+        *cortex_m_kernel_units(),
+        *c_units(),
+        *cxx_units(),
+    ]
     failures = 0
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for text in filter(None, pool.map(findings, units)):

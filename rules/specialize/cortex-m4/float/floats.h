@@ -23,10 +23,19 @@ M4_INLINE m4_float_lanes m4_float_mac_one(m4_float_lanes sum, m4_float_lanes a, 
   return vfmaq_n_f32(sum, a, b);
 }
 
-// VMAXNM would be shorter, but would drop a NaN.
+// The lanes that are NaN. Clang 19 gets that test wrong, and `<` too, unless it sees only a `!=`.
+M4_INLINE mve_pred16_t m4_float_nans(m4_float_lanes v) {
+  m4_float_lanes same = v;
+  __asm__("" : "+w"(same));
+  return vcmpneq_f32(v, same);
+}
+
 M4_INLINE void m4_float_store(float* to, m4_float_lanes v, int n, float low, float high) {
-  if (low > -INFINITY) v = vpselq_f32(vdupq_n_f32(low), v, vcmpgtq_f32(vdupq_n_f32(low), v));
-  if (high < INFINITY) v = vpselq_f32(vdupq_n_f32(high), v, vcmpgtq_n_f32(v, high));
+  if (low > -INFINITY || high < INFINITY) {
+    const m4_float_lanes raised = low > -INFINITY ? vmaxnmq_f32(v, vdupq_n_f32(low)) : v;
+    const m4_float_lanes held = high < INFINITY ? vminnmq_f32(raised, vdupq_n_f32(high)) : raised;
+    v = vpselq_f32(v, held, m4_float_nans(v));
+  }
   if (n < 4) {
     vstrwq_p_f32(to, v, vctp32q(n));
   } else {

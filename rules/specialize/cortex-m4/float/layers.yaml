@@ -75,6 +75,10 @@ tolerance: 1e-5
 tests:
   - given: {x: "float32[4,13]", w: "const float32[19,13]", b: "const float32[19]"}
     graph: tfl.FullyConnected(x, w, b, clamp=[0, 6])
+  # A clamp keeps NaN.
+  - given: {x: "float32[4,1] = [nan, -1, 9, inf]", w: "const float32[5,1] = [1, 2, 0, -1, 3]"}
+    graph: tfl.FullyConnected(x, w, clamp=[0, 6])
+    target: cortex-m55
   - given: {x: "float16[1,2]", w: "const float16[2,2]"}
     graph: tfl.FullyConnected(x, w)
     refused: must be float32
