@@ -105,6 +105,22 @@ class FloatModel:
             pads=rng.integers(0, kernel * 2).tolist(),
         )
 
+    def upsampling(self):
+        rng = self.rng
+        strides, depth, filters = pair(rng, 1, 3), pick(rng, CHANNELS[:8]), pick(rng, CHANNELS[1:8])
+        kernel = np.multiply(strides, pair(rng, 1, 2))
+        y = self.node(
+            "ConvTranspose",
+            self.input([pick(rng, [1, 2]), depth, *pair(rng, 2, 5)]),
+            self.weights([depth, filters, *kernel], depth),
+            self.weights([filters]),
+            strides=strides,
+            pads=rng.integers(0, (np.tile(kernel, 2) + 1) // 2).tolist(),
+        )
+        scales = self.weights([4])
+        self.constants[scales] = [1, 1, pick(rng, [0.75, 1.5, 2]), pick(rng, [0.75, 1, 3])]
+        return self.node("Resize", y, "", scales, mode=pick(rng, ["nearest", "linear", "cubic"]))
+
     def elementwise(self):
         rng = self.rng
         shape = [2, 3, pick(rng, CHANNELS)]
@@ -119,7 +135,7 @@ def write_float_model(path, seed, copies):
     rng = np.random.default_rng(seed)
     model = FloatModel(rng)
     layers = [model.general, model.general, model.pointwise, model.three_by_three, model.depthwise]
-    layers += [model.product, model.pool, model.elementwise]
+    layers += [model.product, model.pool, model.upsampling, model.elementwise]
     outputs = {layer(): None for layer in layers * copies}
     write_onnx(path, model.nodes, model.inputs, outputs, model.constants)
     return [np.asarray(rng.uniform(-3, 3, shape), np.float32) for shape in model.inputs.values()]

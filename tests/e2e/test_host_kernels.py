@@ -1,6 +1,7 @@
 """The kernels of `avx2` and `c` against the interpreter. `--seeds N` widens the search."""
 
 import json
+import math
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,8 @@ from oracles import assert_same_outputs
 from program import regraft, run_model
 
 RULES = ["--rules", Path(__file__).with_name("host_targets.yaml")]
-FLOAT_KERNELS = {"convolution", "winograd", "depthwise", "dense", "matmul", "pooling", "softmax"}
+FLOAT_KERNELS = {"convolution", "winograd", "depthwise", "dense", "matmul", "pooling"}
+FLOAT_KERNELS |= {"resize", "softmax", "activation", "arithmetic", "transpose"}
 INT8_KERNELS = {"convolution", "depthwise", "dense", "add"}
 
 
@@ -46,7 +48,12 @@ def test_int8_layers(tmp_path, seed):
 
 
 @pytest.mark.parametrize(
-    ("op", "exact"), [("Tanh", np.tanh), ("Sigmoid", lambda x: 1 / (1 + np.exp(-x)))]
+    ("op", "exact"),
+    [
+        ("Tanh", np.tanh),
+        ("Sigmoid", lambda x: 1 / (1 + np.exp(-x))),
+        ("Erf", np.vectorize(math.erf)),
+    ],
 )
 def test_activations_keep_their_relative_precision(tmp_path, op, exact):
     sizes = np.float32([*np.geomspace(1e-30, 1, 5000), *np.linspace(0, 87, 50000)])

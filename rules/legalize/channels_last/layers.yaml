@@ -43,6 +43,32 @@ tests:
     graph: Conv(x, w)
     refused: must not be empty
 ---
+rule: transposed-conv-as-channels-last
+doc: The order of the axes does not change a transposed convolution's sums.
+phase: legalize
+targets: [c]
+match: y = ConvTranspose(x, const w, optional b, strides=strides, pads=pads, output_padding=_)
+where:
+  - require: x.dtype == float32 and x.rank == 4 and x.size > 0 and y.size > 0
+    because: The tensors must be float32 images that are not empty.
+  - require: all(pads >= 0)
+    because: The pads must not be negative.
+rewrite: |
+  let image = tfl.TransposeConv(Transpose(x, perm=channels_last(4)), Transpose(w, perm=[1, 2, 3, 0]), b,
+                                size=y.shape[2:], strides=strides, crops=pads[:2])
+  Transpose(image, perm=channels_first(4))
+tolerance: 1e-6
+tests:
+  - given: {x: "float32[2,3,3,4]", w: "const float32[3,2,3,2]", b: "const float32[2]"}
+    graph: ConvTranspose(x, w, b, strides=[2, 3], pads=[1, 0, 1, 0], output_padding=[1, 0])
+    becomes: Transpose(tfl.TransposeConv(Transpose(x), const _, b, size=[6, 11]))
+  - given: {x: "float32[1,1,3]", w: "const float32[1,1,2]"}
+    graph: ConvTranspose(x, w)
+    refused: float32 images
+  - given: {x: "float32[1,1,2,2]", w: "const float32[1,1,2,2]"}
+    graph: ConvTranspose(x, w, pads=[-1, 0, 0, 0])
+    refused: must not be negative
+---
 rule: product-as-fully-connected
 doc: The columns of a constant matrix are the weights of units.
 phase: legalize
@@ -81,19 +107,20 @@ match: |
   y = (MaxPool | AveragePool)(shared first, kernel_shape=kernel, strides=strides, pads=pads,
                               ceil_mode=_, count_include_pad=counts_pads)
 let:
+  # Padding that counts towards an average becomes part of the input.
+  zeros: "(counts_pads else false) ? pads : [0, 0, 0, 0]"
   covered: spread_size(y.shape[2:], kernel, strides, [1, 1])
-  border: "[pads[:2]..., max(covered - pads[:2] - x.shape[1:3], 0)...]"
+  border: "[(pads - zeros)[:2]..., max(covered - pads[:2] - x.shape[1:3] - zeros[2:], 0)...]"
 where:
   - require: x.dtype == float32 and x.size > 0 and y.size > 0
     because: The tensors must be float32, and not empty.
-  - require: not (counts_pads else false) or max(pads) == 0
-    because: Padding must not count towards an average.
   - require: all(border < [kernel..., kernel...])
     because: Each window must reach the input.
 rewrite: |
+  let image = max(zeros) == 0 ? x : Pad(x, pads=[0, zeros[:2]..., 0, 0, zeros[2:]..., 0])
   let pooled = y.op == "MaxPool"
     ? tfl.MaxPool2D(x, kernel=kernel, strides=strides, pads=border)
-    : tfl.AveragePool2D(x, kernel=kernel, strides=strides, pads=border)
+    : tfl.AveragePool2D(image, kernel=kernel, strides=strides, pads=border)
   Transpose(pooled, perm=[0, 3, 1, 2])
 tests:
   - given: {x: "float32[2,6,5,3]"}
@@ -111,8 +138,9 @@ tests:
     refused: must be float32
   - given: {x: "float32[1,2,2,3]"}
     graph: |
-      AveragePool(Transpose(x, perm=[0, 3, 1, 2]), kernel_shape=[2, 2], pads=[1, 1, 0, 0], count_include_pad=true)
-    refused: must not count
+      AveragePool(Transpose(x, perm=[0, 3, 1, 2]), kernel_shape=[2, 3], strides=[2, 2], pads=[1, 1, 0, 1],
+                  ceil_mode=true, count_include_pad=true)
+    becomes: Transpose(tfl.AveragePool2D(Pad(x), pads=[0, 0, 1, 1]))
   - given: {x: "float32[1,2,2,3]"}
     graph: MaxPool(Transpose(x, perm=[0, 3, 1, 2]), kernel_shape=[1, 1], pads=[1, 0, 0, 0])
     refused: must reach the input

@@ -8,7 +8,7 @@ AVX_INLINE f32x8 KERNEL(function)(f32x8 v) {
     case 0:
       return f32_clamp(v, FIRST, SECOND);
     case 1:
-      return f32_if_negative(v, f32_mul(v, f32_all(FIRST)));
+      return f32_if_negative(v, f32_mul(v, f32_all(FIRST)), v);
     case 2:
       return f32_hard_sigmoid(v, FIRST, SECOND);
     case 3:
@@ -17,8 +17,12 @@ AVX_INLINE f32x8 KERNEL(function)(f32x8 v) {
       return f32_sigmoid(v);
     case 5:
       return f32_mul(v, f32_sigmoid(f32_mul(v, f32_all(FIRST))));
-    default:
+    case 6:
       return f32_tanh(v);
+    case 7:
+      return f32_erf(v);
+    default:
+      return FIRST != 0 ? f32_gelu_by_tanh(v) : f32_gelu(v);
   }
 }
 

@@ -1,7 +1,7 @@
 // Arithmetic on two float tensors. `whole` has the shape of the result, which is seen as
 // [outer, REPEATS, INNER]; `other` is [outer, 1, INNER].
 //
-//   OPERATION        0 to 3 for +, -, * and /
+//   OPERATION        0 to 4 for +, -, *, / and PRelu
 //   SWAPPED          whether `other` is the left operand
 //   REPEATS, INNER
 //   LOW, HIGH        the fused activation
@@ -14,7 +14,8 @@ AVX_INLINE void KERNEL(vector)(const float* whole, const float* other, int is_sc
   const f32x8 result = OPERATION == 0   ? f32_add(a, b)
                        : OPERATION == 1 ? f32_sub(a, b)
                        : OPERATION == 2 ? f32_mul(a, b)
-                                        : f32_div(a, b);
+                       : OPERATION == 3 ? f32_div(a, b)
+                                        : f32_if_negative(a, f32_mul(a, b), a);
   f32_store(y, f32_clamp(result, LOW, HIGH), count);
 }
 

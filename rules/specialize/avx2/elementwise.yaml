@@ -4,17 +4,19 @@ doc: A short series gives the exponential of eight floats at once.
 phase: specialize
 targets: [avx2]
 match: |
-  y = (Relu | Clip | LeakyRelu | HardSigmoid | HardSwish | Sigmoid | Swish | Tanh
+  y = (Relu | Clip | LeakyRelu | HardSigmoid | HardSwish | Sigmoid | Swish | Tanh | Erf | Gelu
        | tfl.Relu | tfl.Relu6 | tfl.LeakyRelu | tfl.HardSwish | tfl.Logistic | tfl.Tanh)(
-    x, optional const low, optional const high, alpha=alpha, beta=beta)
+    x, optional const low, optional const high, alpha=alpha, beta=beta, approximate=approximate)
 let:
   # In the order of activation.c.
   functions: |
     [["Relu", "Clip", "tfl.Relu", "tfl.Relu6"], ["LeakyRelu", "tfl.LeakyRelu"], ["HardSigmoid"],
-     ["HardSwish", "tfl.HardSwish"], ["Sigmoid", "tfl.Logistic"], ["Swish"], ["Tanh", "tfl.Tanh"]]
+     ["HardSwish", "tfl.HardSwish"], ["Sigmoid", "tfl.Logistic"], ["Swish"], ["Tanh", "tfl.Tanh"],
+     ["Erf"], ["Gelu"]]
   parameters: |
     y.op == "Clip" ? activation_clamp(y.op, low, high)
       : y.op == "tfl.Relu6" ? [0.0, 6.0]
+      : y.op == "Gelu" ? [float32(int(approximate == "tanh")), 0.0]
       : [alpha else 0.0, beta else inf]
 where:
   - require: is_filled_float32(x) and is_filled_float32(y)
@@ -46,6 +48,12 @@ tests:
     graph: Swish(x, alpha=1.7)
   - given: {x: "float32[9] = [-inf, -11, -0.3, 0, 1e-20, 0.17, 2, 1e38, nan]"}
     graph: Tanh(x)
+  - given: {x: "float32[9] = [-inf, -3, -0.76, -0.74, 0, 0.3, 1, 1e30, nan]"}
+    graph: Erf(x)
+  - given: {x: "float32[3,7] in [-4, 4]"}
+    graph: Gelu(x)
+  - given: {x: "float32[3,7] in [-4, 4]"}
+    graph: Gelu(x, approximate="tanh")
   - given: {x: "float64[2]"}
     graph: Tanh(x)
     refused: must be float32
@@ -85,7 +93,7 @@ rule: avx2-arithmetic
 doc: An operand that is broadcast along neighbouring axes is read again for each of their elements.
 phase: specialize
 targets: [avx2]
-match: y = (Add | Sub | Mul | Div | tfl.Add | tfl.Sub | tfl.Mul | tfl.Div)(a, b, clamp=clamp)
+match: y = (Add | Sub | Mul | Div | PRelu | tfl.Add | tfl.Sub | tfl.Mul | tfl.Div)(a, b, clamp=clamp)
 let:
   swapped: a.size != y.size
   whole: "swapped ? b : a"
@@ -103,7 +111,7 @@ kernel:
   source: arithmetic.c
   include: [../c/geometry.h, lanes.h, floats.h]
   defines:
-    OPERATION: index_of(["Add", "Sub", "Mul", "Div"], split(y.op, ".")[-1])
+    OPERATION: index_of(["Add", "Sub", "Mul", "Div", "PRelu"], split(y.op, ".")[-1])
     SWAPPED: int(swapped)
     REPEATS: product(y.shape[from:to])
     INNER: product(y.shape[to:])
@@ -120,6 +128,8 @@ tests:
     graph: Div(a, b)
   - given: {a: "float32[3,7]"}
     graph: Mul(a, 0.3)
+  - given: {a: "float32[3,9]", b: "const float32[9]"}
+    graph: PRelu(a, b)
   - given: {a: "int32[2] in [0, 9]"}
     graph: Add(a, a)
     refused: must be float32

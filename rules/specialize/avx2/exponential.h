@@ -36,3 +36,39 @@ AVX_INLINE f32x8 f32_tanh(f32x8 v) {
   const f32x8 e = f32_mac(f32_sub(power, f32_all(1)), power, rest);
   return f32_div(e, f32_add(e, f32_all(2)));
 }
+
+// 1 - erf(|v|), by formula 7.1.26 of Abramowitz and Stegun, whose error is at most 1.5e-7.
+AVX_INLINE f32x8 f32_erf_tail(f32x8 v) {
+  const f32x8 minus = f32_sub(f32_all(0), v), one = f32_all(1);
+  const f32x8 t = f32_div(one, f32_mac(one, f32_max(v, minus), f32_all(0.3275911f)));
+  f32x8 series = f32_mac(f32_all(-1.453152027f), t, f32_all(1.061405429f));
+  series = f32_mac(f32_all(1.421413741f), t, series);
+  series = f32_mac(f32_all(-0.284496736f), t, series);
+  series = f32_mac(f32_all(0.254829592f), t, series);
+  return f32_mul(f32_mul(series, t), f32_exp(f32_mul(v, minus)));
+}
+
+// Below 0.75, Taylor's series keeps the precision that subtracting the tail from 1 would lose.
+AVX_INLINE f32x8 f32_erf(f32x8 v) {
+  const f32x8 square = f32_mul(v, v), tail = f32_erf_tail(v);
+  f32x8 series = f32_mac(f32_all(1.0f / 9360), square, f32_all(-1.0f / 75600));
+  series = f32_mac(f32_all(-1.0f / 1320), square, series);
+  series = f32_mac(f32_all(1.0f / 216), square, series);
+  series = f32_mac(f32_all(-1.0f / 42), square, series);
+  series = f32_mac(f32_all(1.0f / 10), square, series);
+  series = f32_mac(f32_all(-1.0f / 3), square, series);
+  const f32x8 small = f32_mul(f32_mac(v, f32_mul(v, square), series), f32_all(1.12837917f));
+  const f32x8 large = f32_if_negative(v, f32_sub(tail, f32_all(1)), f32_sub(f32_all(1), tail));
+  return f32_if_negative(f32_sub(square, f32_all(0.5625f)), small, large);
+}
+
+AVX_INLINE f32x8 f32_gelu(f32x8 v) {
+  const f32x8 tail = f32_mul(f32_erf_tail(f32_mul(v, f32_all(0.707106781f))), f32_all(0.5f));
+  return f32_mul(v, f32_if_negative(v, tail, f32_sub(f32_all(1), tail)));
+}
+
+// (1 + tanh(u)) / 2 is the sigmoid of 2u.
+AVX_INLINE f32x8 f32_gelu_by_tanh(f32x8 v) {
+  const f32x8 cubic = f32_mac(v, f32_mul(v, v), f32_mul(v, f32_all(0.044715f)));
+  return f32_mul(v, f32_sigmoid(f32_mul(cubic, f32_all(1.59576912f))));
+}

@@ -14,8 +14,8 @@ AVX_INLINE f32x8 f32_mac(f32x8 sum, f32x8 a, f32x8 b) { return _mm256_fmadd_ps(a
 AVX_INLINE f32x8 f32_max(f32x8 a, f32x8 b) { return _mm256_max_ps(b, a); }
 AVX_INLINE f32x8 f32_min(f32x8 a, f32x8 b) { return _mm256_min_ps(b, a); }
 
-AVX_INLINE f32x8 f32_if_negative(f32x8 v, f32x8 then) {
-  return _mm256_blendv_ps(v, then, _mm256_cmp_ps(v, _mm256_setzero_ps(), _CMP_LT_OQ));
+AVX_INLINE f32x8 f32_if_negative(f32x8 v, f32x8 then, f32x8 otherwise) {
+  return _mm256_blendv_ps(otherwise, then, _mm256_cmp_ps(v, _mm256_setzero_ps(), _CMP_LT_OQ));
 }
 
 // Moves the lowest 9 bits of each float into its sign and exponent.
@@ -68,8 +68,8 @@ AVX_INLINE f32x8 f32_min(f32x8 a, f32x8 b) {
   F32_RETURN(b.lane[i] < a.lane[i] ? b.lane[i] : a.lane[i]);
 }
 
-AVX_INLINE f32x8 f32_if_negative(f32x8 v, f32x8 then) {
-  F32_RETURN(v.lane[i] < 0 ? then.lane[i] : v.lane[i]);
+AVX_INLINE f32x8 f32_if_negative(f32x8 v, f32x8 then, f32x8 otherwise) {
+  F32_RETURN(v.lane[i] < 0 ? then.lane[i] : otherwise.lane[i]);
 }
 
 AVX_INLINE f32x8 f32_low_bits_as_exponent(f32x8 v) {
