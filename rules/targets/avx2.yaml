@@ -2,8 +2,6 @@ format: 1
 target: avx2
 doc: x86-64 processors with AVX2 and FMA, such as Intel's since Haswell and AMD's since Excavator.
 extends: c
-sets:
-  channel_multiple: [8]
 settings:
   alignment: 64
   compiler: [cc, -O2, -mavx2, -mfma]
