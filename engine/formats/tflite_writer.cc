@@ -203,11 +203,13 @@ class Writer {
 
   Offset<tflite::SubGraph> SubGraph() {
     std::vector<Offset<tflite::Tensor>> tensors;
+    tensors.reserve(outline_.tensors.size());
     for (const TfliteOutline::Tensor& tensor : outline_.tensors) {
       tensors.push_back(tensor.original ? CopyTensor(*subgraph_->tensors()->Get(*tensor.original))
                                         : NewTensor(tensor));
     }
     std::vector<Offset<tflite::Operator>> operators;
+    operators.reserve(outline_.operators.size());
     for (const TfliteOutline::Operator& op : outline_.operators) operators.push_back(Operator(op));
     const bool is_named = subgraph_ != nullptr && subgraph_->name() != nullptr;
     return tflite::CreateSubGraphDirect(builder_, &tensors, &outline_.inputs, &outline_.outputs,
