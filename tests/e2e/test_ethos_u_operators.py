@@ -117,6 +117,24 @@ def test_padding_and_activations_join_a_convolution(tmp_path):
     assert check_against_oracle(tmp_path, model, [draw.inputs[x]]) == ["npu.Conv"]
 
 
+@pytest.mark.parametrize("dtype", ["int8", "int16"])
+def test_padding_joins_an_average(tmp_path, dtype):
+    draw = Draw("padded average", dtype, 0)
+    x, padded, y = draw.input([1, 6, 5, 20]), draw.tensor([1, 8, 6, 20]), draw.tensor([1, 6, 5, 20])
+    window = {"filter_height": 3, "filter_width": 2, "stride_h": 1, "stride_w": 1}
+    operators = [
+        Operator("PAD", [x, indices([[0, 0], [1, 1], [0, 1], [0, 0]])], [padded]),
+        Operator(
+            "AVERAGE_POOL_2D",
+            [padded],
+            [y],
+            Options("Pool2DOptions", padding=Padding.VALID, **window),
+        ),
+    ]
+    model = Model(operators, [x], [y])
+    assert check_against_oracle(tmp_path, model, [draw.inputs[x]]) == ["npu.Depthwise"]
+
+
 @pytest.fixture
 def own_rules(tmp_path):
     path = tmp_path / "squash.yaml"
