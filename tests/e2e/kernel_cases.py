@@ -126,7 +126,11 @@ def pooling(rng, dtype):
 
 
 def mean(rng, dtype):
-    shape = [int(rng.integers(1, 3)), *rng.integers(4, 12, 2).tolist(), channels(rng)]
-    quant = f"q({pick(rng, [1, 0.6, 2.5])}, {zero_point(rng, dtype)})"
-    graph = f"tfl.Mean(x, axes={pick(rng, [[1, 2], [2], [0, 1, 2]])}, quant={quant})"
-    return {"given": {"x": activations(rng, dtype, shape)}, "graph": graph}
+    size = rng.integers(4, 20, 2).tolist()
+    quant = f"q({pick(rng, [1, 0.2, 2.5])}, {zero_point(rng, dtype)})"
+    graphs = [
+        f"tfl.Mean(x, axes=[1, 2], quant={quant})",
+        f"tfl.AveragePool2D(x, kernel={size}, clamp={clamp(rng, dtype)})",
+    ]
+    given = {"x": activations(rng, dtype, [1, *size, channels(rng)])}
+    return {"given": given, "graph": pick(rng, graphs)}

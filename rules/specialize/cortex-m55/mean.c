@@ -1,30 +1,42 @@
-// The mean along the middle axis of [images, COUNT, CHANNELS], four channels at a time.
+// The mean of each channel over a whole image, four channels at a time. The sums stay in scratch
+// from one strip of rows to the next, so that the image need never be in memory at once.
 //
-//   START               what the input's zero point adds to each sum, negated
+//   HEIGHT, WIDTH, CHANNELS
+//   POOLS               whether it divides as a pooling does, or else rescales as follows
+//   START               what each sum starts from, to take off the input's zero point
 //   MULTIPLIER, SHIFT   as in helium.h, with the division folded in
 //   ZERO_POINT          of the output
+//   LOW, HIGH           the fused activation
 
-M4_INLINE void KERNEL(average)(const int8_t* x, int8_t* y, int n) {
+M4_INLINE void KERNEL(add)(const int8_t* x, int pixels, int32_t* sums, int is_first) {
 #if M55_HELIUM
-  int32x4_t sums = vdupq_n_s32(START);
-  M4_UNROLL_4
-  for (int i = 0; i < COUNT; ++i) sums = vaddq_s32(sums, vldrbq_s32(x + i * CHANNELS));
-  sums = vqrdmulhq_n_s32(sums, MULTIPLIER);
-  sums = vrshlq_n_s32(vaddq_s32(sums, vshrq_n_s32(sums, 31)), SHIFT);
-  sums = vshrq_n_s32(vqshlq_n_s32(vaddq_n_s32(sums, ZERO_POINT), 24), 24);
-  vstrbq_p_s32(y, sums, vctp32q(n));
+  int32x4_t total = is_first ? vdupq_n_s32(START) : vldrwq_s32(sums);
+  _Pragma("GCC unroll 8") for (int i = 0; i < pixels; ++i) total =
+      vaddq_s32(total, vldrbq_s32(x + i * CHANNELS));
+  vstrwq_s32(sums, total);
 #else
-  for (int c = 0; c < n; ++c) {
-    uint32_t sum = (uint32_t)START;
-    for (int i = 0; i < COUNT; ++i) sum += (uint32_t)x[i * CHANNELS + c];
-    y[c] = m55_clamp(m55_shift(m55_scale(sum, MULTIPLIER, 1, 1), SHIFT) + ZERO_POINT, -128, 127);
+  for (int c = 0; c < 4; ++c) {
+    if (is_first) sums[c] = START;
+    for (int i = 0; i < pixels; ++i) sums[c] += x[i * CHANNELS + c];
   }
 #endif
 }
 
-static void KERNEL(mean)(const int8_t* x, int8_t* y, int images) {
-  for (; images > 0; --images, x += COUNT * CHANNELS, y += CHANNELS) {
-    M4_NO_UNROLL
-    for (int c = 0; c < CHANNELS; c += 4) KERNEL(average)(x + c, y + c, m4_min(CHANNELS - c, 4));
+// Ties go away from zero, either way.
+M4_INLINE int8_t KERNEL(finish)(int32_t sum) {
+  const int32_t cells = HEIGHT * WIDTH;
+  if (POOLS) return m55_clamp((sum + (sum > 0 ? cells / 2 : -(cells / 2))) / cells, LOW, HIGH);
+  const int64_t steps = m55_shift(m55_scale((uint32_t)sum, MULTIPLIER, 1, 1), SHIFT);
+  return m55_clamp(steps + ZERO_POINT, LOW, HIGH);
+}
+
+static void KERNEL(mean)(const int8_t* x, int8_t* y, void* scratch, int first_row, int end_row) {
+  int32_t* const sums = (int32_t*)scratch;
+  M4_NO_UNROLL
+  for (int c = 0; c < CHANNELS; c += 4) {
+    KERNEL(add)(x + c, (end_row - first_row) * WIDTH, sums + c, first_row == 0);
   }
+  if (end_row < HEIGHT) return;
+  M4_NO_UNROLL
+  for (int c = 0; c < CHANNELS; ++c) y[c] = KERNEL(finish)(sums[c]);
 }

@@ -33,7 +33,7 @@ tests:
   - given: {x: "int8[1,7,6,13] q(0.5, 3)"}
     graph: tfl.AveragePool2D(x, kernel=[3, 4], strides=[2, 1], pads=[1, 2, 1, 3], clamp=[-8, 6])
   # The largest sum.
-  - given: {x: "int8[1,16,16,4] q(0.5, 0) in [-128, -128]"}
+  - given: {x: "int8[1,17,16,4] q(0.5, 0) in [-128, -128]"}
     graph: tfl.AveragePool2D(x, kernel=[16, 16])
   - given: {x: "int8[1,7,6,19] q(0.5, 3)"}
     graph: tfl.MaxPool2D(x, kernel=[3, 2], strides=[1, 2], pads=[2, 1, 1, 1], clamp=[0, 50])
@@ -46,47 +46,69 @@ tests:
   - given: {x: "int8[1,2,2,4] q(0.5, 0)"}
     graph: tfl.MaxPool2D(x, kernel=[2, 2], quant=q(1, 0))
     refused: same scale
-  - given: {x: "int8[1,17,16,4] q(0.5, 0)"}
+  - given: {x: "int8[1,18,16,4] q(0.5, 0)"}
     graph: tfl.AveragePool2D(x, kernel=[17, 16])
     refused: at most 256 cells
 ---
 rule: m55-mean
-doc: A mean over the pixels of an image adds vectors of channels, and rescales the sums.
+doc: |
+  A mean over all pixels adds vectors of channels, and can take in its rows in strips. So can an
+  average pooling whose one window is the whole image.
 phase: specialize
 targets: [cortex-m55]
-priority: 10
-match: y = tfl.Mean(x, axes=axes, **_)
+priority: 11
+match: y = (tfl.Mean | tfl.AveragePool2D)(x, **_)
 let:
-  count: product(x.shape[axes])
-  scale: mean_scale(x, y, count)
+  pools: node.op == "tfl.AveragePool2D"
+  count: x.size / x.shape[-1]
+  scale: "pools ? [0, -1] : mean_scale(x, y, count)"
+  limits: "pools ? stored_clamp(node.clamp, y) : [-128, 127]"
 where:
   - require: m4_is_int8(x) and m4_is_int8(y)
     because: The tensors must be int8, with fixed sizes.
-  - require: len(axes) > 0 and axes == range(x.rank - 1 - len(axes), x.rank - 1)
-    because: The axes must be those just before the last one.
+  - require: x.rank >= 3 and x.shape[0] == 1 and count >= 16 and count <= 1 << 22
+    because: The batch must hold one image, of 16 to 2^22 pixels.
+  - require: |
+      pools ? node.kernel == x.shape[1:3] and max(node.pads) == 0 : node.axes == range(1, x.rank - 1)
+    because: It must reduce all the pixels, and not the channels.
+  - require: not pools or (abs(x.scale - y.scale) <= 1e-6 and x.zero_point == y.zero_point)
+    because: A pooling's input and output must have the same scale and zero point.
   - require: scale[1] < 0
     because: The sum must be scaled by less than 0.5.
 kernel:
   source: mean.c
   include: [../cortex-m4/dsp.h, ../cortex-m4/blocks.h, helium.h, intrinsics.h]
   defines:
-    COUNT: count
+    HEIGHT: x.shape[1]
+    WIDTH: count / x.shape[1]
     CHANNELS: x.shape[-1]
-    START: wrap<int32>(-x.zero_point * count)
+    POOLS: int(pools)
+    START: "pools ? 0 : -x.zero_point * count"
     MULTIPLIER: scale[0]
     SHIFT: scale[1]
     ZERO_POINT: y.zero_point
+    LOW: limits[0]
+    HIGH: limits[1]
+  scratch: (x.shape[-1] + 3) / 4 * 16
   overread: 3
-  call: mean(x, y, y.size / x.shape[-1])
+  call: mean(x, y, scratch, first_input_row, end_input_row)
 tests:
-  - given: {x: "int8[2,7,7,10] q(0.5, -9)"}
+  - given: {x: "int8[1,7,7,10] q(0.5, -9)"}
     graph: tfl.Mean(x, axes=[1, 2], quant=q(0.07, 3))
-  - given: {x: "float32[2,4]"}
-    graph: tfl.Mean(x, axes=[0])
+  - given: {x: "int8[1,4,4,66] q(0.5, 3)"}
+    graph: tfl.AveragePool2D(x, kernel=[4, 4], clamp=[-8, 6])
+  - given: {x: "float32[1,16,4]"}
+    graph: tfl.Mean(x, axes=[1])
     refused: must be int8
-  - given: {x: "int8[2,4] q(0.5, 0)"}
+  - given: {x: "int8[2,16,4] q(0.5, 0)"}
     graph: tfl.Mean(x, axes=[1], quant=q(1, 0))
-    refused: just before the last
-  - given: {x: "int8[2,4] q(0.5, 0)"}
-    graph: tfl.Mean(x, axes=[0], quant=q(0.1, 0))
+    refused: one image
+  - given: {x: "int8[1,16,4] q(0.5, 0)"}
+    graph: tfl.Mean(x, axes=[2], quant=q(1, 0))
+    refused: all the pixels
+  - given: {x: "int8[1,4,4,4] q(0.5, 3)"}
+    graph: tfl.AveragePool2D(x, kernel=[4, 4], quant=q(1, 0))
+    refused: same scale
+  - given: {x: "int8[1,16,4] q(0.5, 0)"}
+    graph: tfl.Mean(x, axes=[1], quant=q(0.01, 0))
     refused: less than 0.5
