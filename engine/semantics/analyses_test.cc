@@ -36,6 +36,9 @@ class AnalysesTest : public testing::Test {
     return *graph_.outputs()[0].value;
   }
 
+  const ir::Value& Source() const { return *graph_.inputs()[0].value; }
+
+ private:
   fixtures::Workbench bench_{kRaise};
   ir::Graph graph_;
 };
@@ -58,13 +61,12 @@ TEST_F(AnalysesTest, FloatsHaveNoBounds) {
 
 TEST_F(AnalysesTest, EvaluatesOnASampleOfAnotherShape) {
   const ir::Value& result = Result("[1, 100]", "Raise(Nibble(x), by)");
-  EXPECT_EQ(EvaluateFrom(result, *graph_.inputs()[0].value, Row(ir::kInt32, {18, 3})),
-            Row(ir::kInt32, {3, 103}));
+  EXPECT_EQ(EvaluateFrom(result, Source(), Row(ir::kInt32, {18, 3})), Row(ir::kInt32, {3, 103}));
 }
 
 TEST_F(AnalysesTest, RefusesToEvaluateWhatHasAnotherSource) {
   const ir::Value& result = Result("[0, 0]", "Raise(x, other)");
-  EXPECT_THROW(EvaluateFrom(result, *graph_.inputs()[0].value, Row(ir::kInt32, {1, 2})), Refusal);
+  EXPECT_THROW(EvaluateFrom(result, Source(), Row(ir::kInt32, {1, 2})), Refusal);
 }
 
 }  // namespace

@@ -3,6 +3,8 @@ target: device
 doc: What every target that runs on hardware extends. Its rules turn quantised ONNX into integer layers.
 phases: [simplify, legalize, specialize]
 sets:
+  # The quantisers whose models become integers. A target with faster float kernels leaves it empty.
+  streamlined: [qonnx.Quant, qonnx.BipolarQuant, qonnx.MultiThreshold]
   # [bits, fraction bits] in which a quantised model with no input quantiser reads its input. Empty keeps floats.
   fixed_point_inputs: []
   # Pruning leaves a multiple of this many channels, since kernels take several at a time.

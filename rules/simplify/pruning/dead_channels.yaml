@@ -91,6 +91,7 @@ tests:
     graph: |
       let between = tfl.Conv2D(x, v, a, clamp=[0, inf], quant=q(0.3, -100))
       tfl.Conv2D(between, w, pads=[1, 1, 0, 0], quant=q(1, 0))
+    target: c
     becomes: tfl.Conv2D(Gather(_, _, axis=3), _, _)
   - given:
       x: "uint8[1,1,2,1] q(0.5, 120)"
@@ -99,15 +100,19 @@ tests:
       w: "const uint8[1,10] q(0.01, 100) = [9, 100, 1, 2, 3, 200, 100, 4, 5, 6]"
       b: "const int32[1]"
     graph: tfl.FullyConnected(Flatten(tfl.Conv2D(x, v, a, quant=q(0.6, 128))), w, b, quant=q(2, 128))
+    target: c
     becomes: tfl.FullyConnected(Reshape(Gather(_, _), shape=[1, 8]), _, _)
   - given: {x: "float32[1,2]", w: "const float32[2,2]"}
     graph: tfl.FullyConnected(x, w)
+    target: c
     refused: must be quantised
   - given: {x: "int8[1,8] q(0.5, 0)", w: "const int8[1,8] q(0.01, 0) = [1, 0, 0, 0, 0, 0, 0, 0]"}
     graph: tfl.FullyConnected(x, w, quant=q(0.3, 0))
+    target: c
     refused: must come from a layer
   - given: {x: "int8[1,1] q(0.5, 0)", v: "const int8[4,1] q(0.01, 0) = [50, 60, 70, 80]", w: "const int8[1,4] q(0.01, 0) = [1, 2, 3, 0]"}
     graph: tfl.FullyConnected(tfl.FullyConnected(x, v, quant=q(0.3, 0)), w, quant=q(0.3, 0))
+    target: c
     refused: a smaller multiple of 4
 ---
 functions: |

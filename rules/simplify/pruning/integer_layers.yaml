@@ -32,15 +32,19 @@ tests:
       t: "const int4[6,1] = [1, 7, 2, 7, 7, 3]"
       w: "const int3[2,2,2,6]"
     graph: integer.Conv(integer.Threshold(integer.Conv(x, v, to=uint2), t, to=uint1), w, pads=[1, 0, 0, 1], to=int8)
+    target: c
     becomes: integer.Conv(Gather(_, _, axis=3), _)
   - given: {x: "uint2[1,1,2,1]", v: "const int3[5,1,1,1]", w: "const int3[1,10] = [1, 0, 1, 2, 3, -1, 0, 2, 3, 1]"}
     graph: integer.Dense(Flatten(integer.Conv(x, v, to=int6)), w, to=int12)
+    target: c
     becomes: integer.Dense(Reshape(Gather(_, _), shape=[1, 8]), _)
   - given: {x: "uint2[1,8]", w: "const int2[1,8] = [1, 0, 0, 0, 0, 0, 0, 0]"}
     graph: integer.Dense(x, w, to=int8)
+    target: c
     refused: must come from a layer
   - given: {x: "uint2[1,1]", v: "const int2[4,1] = [1, 1, 1, 1]", w: "const int2[1,4] = [1, 1, 1, 0]"}
     graph: integer.Dense(integer.Dense(x, v, to=uint2), w, to=int8)
+    target: c
     refused: a smaller multiple of 4
 ---
 rule: prune-integer-filters

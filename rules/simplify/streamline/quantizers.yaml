@@ -11,6 +11,8 @@ let:
   is_bipolar: signed and width == 1
   ends: "is_bipolar ? [-1, 1] : int(qonnx_range(float64(width), signed, narrow))"
 where:
+  - require: node.op in streamlined  # lint: allow untested-guard
+    because: The target's set `streamlined` must have it.
   - require: is_width(bits) and is_finite(scale) and is_finite(zero_point)
     because: The width must be one whole number of 1 to 32 bits, and the parameters must be finite.
 rewrite: |
@@ -22,12 +24,15 @@ tolerance: 1e-6
 tests:
   - given: {x: "float32[2,3] in [-9, 9]", s: "const float32[2,1] = [0.3, 2]", z: "const float32[] = 1", b: "const float32[] = 3"}
     graph: qonnx.Quant(x, s, z, b, narrow=true, rounding_mode="HALF_DOWN")
+    target: c
     becomes: integer.Scale(integer.Quantize(x, _, _, to=int3, low=-3, high=3), _, _)
   - given: {x: "float32[4]", s: "const float32[] = 0.5", z: "const float32[] = 0", b: "const float32[] = 1"}
     graph: qonnx.Quant(x, s, z, b)
+    target: c
     becomes: integer.Scale(integer.Quantize(x, _, _, to=bipolar), _, _)
   - given: {x: "float32[4]", s: "const float32[] = 1", b: "const float32[] = 2.5"}
     graph: qonnx.Quant(x, s, s, b)
+    target: c
     refused: one whole number
 ---
 rule: split-bipolar-quant
@@ -35,10 +40,14 @@ doc: A BipolarQuant takes the sign, and then scales it.
 phase: simplify
 targets: [device]
 match: qonnx.BipolarQuant(x, const scale)
+where:
+  - require: node.op in streamlined  # lint: allow untested-guard
+    because: The target's set `streamlined` must have it.
 rewrite: integer.Scale(integer.Quantize(x, 1, 0, to=bipolar), as_float64(as_float32(scale)), scalar_of(0, float64))
 tests:
   - given: {x: "float32[2,3]", s: "const float32[3]"}
     graph: qonnx.BipolarQuant(x, s)
+    target: c
     becomes: integer.Scale(integer.Quantize(x, _, _, to=bipolar), _, _)
 ---
 rule: split-multi-threshold
@@ -50,6 +59,8 @@ let:
   steps: thresholds.shape[1]
   is_count: scale == 1 and bias == 0 and y.uses == len([user for user in y.users if user.op == "integer.Quantize"])
 where:
+  - require: node.op in streamlined  # lint: allow untested-guard
+    because: The target's set `streamlined` must have it.
   - require: not is_count
     because: It must not be a count that is already being turned into integers.
 rewrite: |
@@ -59,9 +70,11 @@ tolerance: 1e-6
 tests:
   - given: {x: "float32[1,2,3]", t: "const float32[2,3]"}
     graph: qonnx.MultiThreshold(x, t, out_scale=2, out_bias=-3, data_layout="NCW")
+    target: c
     becomes: integer.Scale(integer.Quantize(qonnx.MultiThreshold(x, t), _, _, to=uint2), _, _)
   - given: {x: "float32[1,2]", t: "const float32[2,3]"}
     graph: integer.Quantize(qonnx.MultiThreshold(x, t), 1, 0, to=uint2)
+    target: c
     refused: already being turned
 ---
 rule: split-trunc
