@@ -1,4 +1,7 @@
-"""Vela judges our weight streams and block sizes."""
+"""Vela judges our weight streams and block sizes, and is the baseline for our costs."""
+
+import json
+import sys
 
 import numpy as np
 import pytest
@@ -7,7 +10,7 @@ from ethosu import mlw_codec
 from ethosu.vela import api
 
 from ethos_u_models import Net
-from program import DIGITS, ROOT, compile_model
+from program import DIGITS, REGRAFT, ROOT, call, compile_model
 from tflite_builder import serialize
 from tflite_cases import write_case
 from vela_peer import CHIPS, disassemble
@@ -210,3 +213,15 @@ def test_a_random_layer(tmp_path, layer, precision):
 def test_a_public_model(tmp_path, case, target, goal):
     model = CORPUS / case / "model.tflite"
     assert_vela_agrees(compiled_operations(model, target, tmp_path, "--optimize", goal), target)
+
+
+@needs_corpus
+def test_costs_beside_velas(tmp_path):
+    script, ratios = ROOT / "tools/bench/ethos_u.py", tmp_path / "ratios.json"
+    call(sys.executable, "-B", script, "--regraft", REGRAFT, "--json", ratios)
+    goals = json.loads(ratios.read_text())
+    assert goals["ram"]["SRAM bytes"]["mean"] <= 0.9
+    for costs in goals.values():
+        assert costs["SRAM bytes"]["worst"] <= 1
+        assert costs["constant and command bytes"]["worst"] <= 1.05
+        assert costs["estimated cycles"]["worst"] <= 1.1
