@@ -90,7 +90,7 @@ def columns_table(cases: Results, columns: list[tuple[str, list[int] | list[floa
     means = [
         geometric_mean(values) if isinstance(values[0], float) else "" for _, values in columns
     ]
-    rows.append(["geometric mean", *means])  # type: ignore[list-item]
+    rows.append(["geometric mean", *means])
     return table(["model", *(name for name, _ in columns)], rows)
 
 
