@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "engine/rules/operator.h"
 #include "engine/semantics/staging.h"
@@ -12,16 +13,52 @@ namespace regraft::backends {
 namespace {
 
 // Time 0 is before the first step, time k + 1 is step k, and the last time is after them all.
-struct Region {
+struct Slot {
+  size_t region = 0;
+  int64_t offset = 0;
   int64_t bytes = 0;
-  int64_t alignment = 1;
-  size_t first = 0;
-  size_t last = 0;
-  // What a kernel may read past its end.
-  int64_t overread = 0;
-  // The times in which only these spans of it are alive, unless they are null.
-  std::map<size_t, const std::vector<Span>*> partial;
 };
+
+// Slots that have fixed places relative to each other. Its spans may meet in time.
+struct Region : Block {
+  // The last time at which any of it is needed.
+  size_t last = 0;
+  // By a state or an output.
+  bool is_claimed = false;
+  // Where it lies, once it is a part of another.
+  std::optional<Slot> host;
+};
+
+// For each tick, one span from the lowest byte that is alive to the highest.
+std::vector<Span> Hull(const std::vector<Span>& spans) {
+  std::map<size_t, std::vector<const Span*>> changes;
+  for (const Span& span : spans) {
+    if (span.begin == span.end) continue;
+    changes[span.first].push_back(&span);
+    changes[span.last + 1].push_back(&span);
+  }
+  std::vector<Span> hull;
+  std::multiset<int64_t> begins;
+  std::multiset<int64_t> ends;
+  for (const auto& [tick, changed] : changes) {
+    if (!begins.empty()) hull.back().last = tick - 1;
+    for (const Span* span : changed) {
+      if (span->first == tick) {
+        begins.insert(span->begin);
+        ends.insert(span->end);
+      } else {
+        begins.erase(begins.find(span->begin));
+        ends.erase(ends.find(span->end));
+      }
+    }
+    if (!begins.empty()) hull.push_back({tick, tick, *begins.begin(), *ends.rbegin()});
+  }
+  return hull;
+}
+
+std::vector<const ir::Node*> NodesOf(const Step& step) {
+  return step.chain.empty() ? std::vector{step.node} : step.chain;
+}
 
 class Planner {
  public:
@@ -36,92 +73,174 @@ class Planner {
     for (const ir::Port& input : graph_.inputs()) Hold(*input.value, std::nullopt, 0);
     for (const ir::State& state : graph_.states()) {
       Hold(*state.current, std::nullopt, 0);
-      claimed_.insert(region_of_.at(state.current));
+      regions_[SlotOf(state.current)->region].is_claimed = true;
     }
-    std::vector<size_t> scratch;
-    std::vector<std::vector<size_t>> buffers;
+    std::vector<Slot> scratch;
+    std::vector<std::vector<Slot>> buffers(steps_.size());
     for (size_t k = 0; k < steps_.size(); ++k) {
-      buffers.push_back(AddBuffers(steps_[k], k + 1));
+      for (const Buffer& buffer : steps_[k].buffers) buffers[k].push_back(AddBuffer(buffer, k + 1));
       AddOutputs(steps_[k], k + 1);
-      scratch.push_back(NewRegion(steps_[k].scratch_bytes, sizeof(int64_t), k + 1, k + 1));
-      NoteOverread(*steps_[k].node, scratch.back());
+      scratch.push_back(NewSlot(steps_[k].scratch_bytes, sizeof(int64_t), k + 1, k + 1));
+      NoteOverread(steps_[k], buffers[k], scratch.back());
     }
-    std::vector<size_t> outputs;
-    for (const ir::Port& output : graph_.outputs()) outputs.push_back(FinalRegion(*output.value));
-    std::vector<size_t> next_states;
-    for (const ir::State& state : graph_.states()) next_states.push_back(FinalRegion(*state.next));
+    std::vector<Slot> outputs;
+    for (const ir::Port& output : graph_.outputs()) outputs.push_back(FinalSlot(*output.value));
+    std::vector<Slot> next_states;
+    for (const ir::State& state : graph_.states()) next_states.push_back(FinalSlot(*state.next));
 
-    std::vector<Block> blocks;
-    blocks.reserve(regions_.size());
-    for (const Region& region : regions_) blocks.push_back(BlockOf(region));
-    const Packing layout = Pack(blocks);
-    MemoryPlan plan{.arena_bytes = std::max<int64_t>(layout.bytes, 1)};
-    NoteBusiest(blocks, plan);
-    for (const std::vector<size_t>& regions : buffers) {
-      plan.buffers.emplace_back();
-      for (const size_t region : regions) plan.buffers.back().push_back(layout.offsets[region]);
-    }
-    for (const auto& [value, region] : region_of_) plan.tensors[value] = layout.offsets[region];
-    for (const auto& [value, region] : sizes_of_) plan.sizes[value] = layout.offsets[region];
-    for (const size_t region : scratch) plan.scratch.push_back(layout.offsets[region]);
-    for (const size_t region : outputs) plan.outputs.push_back(layout.offsets[region]);
-    for (const size_t region : next_states) plan.next_states.push_back(layout.offsets[region]);
+    const std::vector<Block> blocks = Blocks();
+    packing_ = Pack(blocks);
+    MemoryPlan plan{.scratch = OffsetsOf(scratch),
+                    .outputs = OffsetsOf(outputs),
+                    .next_states = OffsetsOf(next_states),
+                    .arena_bytes = std::max<int64_t>(packing_.bytes, 1)};
+    for (const std::vector<Slot>& slots : buffers) plan.buffers.push_back(OffsetsOf(slots));
+    for (const auto& [value, slot] : slots_) plan.tensors[value] = OffsetOf(slot);
+    for (const auto& [value, slot] : sizes_) plan.sizes[value] = OffsetOf(slot);
+    NoteWhatIsAlive(blocks, plan);
     return plan;
   }
 
  private:
   void FindLastUses() {
     for (size_t k = 0; k < steps_.size(); ++k) {
-      for (const ir::Value* input : steps_[k].node->inputs) last_use_[input] = k + 1;
+      for (const ir::Node* node : NodesOf(steps_[k])) {
+        for (const ir::Value* input : node->inputs) last_use_[input] = k + 1;
+      }
+      for (const Buffer& buffer : steps_[k].buffers) {
+        for (const ir::Value* value : buffer.values) in_buffer_.emplace(value, k + 1);
+      }
     }
     for (const ir::Port& output : graph_.outputs()) last_use_[output.value] = end_;
     for (const ir::State& state : graph_.states())
       last_use_[state.current] = last_use_[state.next] = end_;
   }
 
-  size_t NewRegion(int64_t bytes, int64_t width, size_t first, size_t last) {
-    regions_.push_back({bytes, std::max(alignment_, width), first, last});
-    return regions_.size() - 1;
+  Slot Resolved(Slot slot) const {
+    while (const std::optional<Slot>& host = regions_[slot.region].host)
+      slot = {host->region, host->offset + slot.offset, slot.bytes};
+    return slot;
   }
 
-  // Keeps the value, from `now` to its last use, in the given region or a new one.
-  void Hold(const ir::Value& value, std::optional<size_t> shared, size_t now) {
+  std::optional<Slot> SlotOf(const ir::Value* value) const {
+    const auto slot = slots_.find(value);
+    return slot == slots_.end() ? std::nullopt : std::optional(Resolved(slot->second));
+  }
+
+  int64_t OffsetOf(Slot slot) const {
+    slot = Resolved(slot);
+    return packing_.offsets[slot.region] + slot.offset;
+  }
+
+  std::vector<int64_t> OffsetsOf(const std::vector<Slot>& slots) const {
+    std::vector<int64_t> offsets;
+    offsets.reserve(slots.size());
+    for (const Slot& slot : slots) offsets.push_back(OffsetOf(slot));
+    return offsets;
+  }
+
+  Slot NewRegion() {
+    regions_.emplace_back().alignment = alignment_;
+    return {regions_.size() - 1};
+  }
+
+  // Makes the slot's region large enough for it, and keeps it from the time `first` to before
+  // `end`.
+  void Keep(Slot slot, int64_t width, size_t first, size_t end) {
+    Region& region = regions_[slot.region];
+    region.bytes = std::max(region.bytes, slot.offset + slot.bytes);
+    region.alignment = std::max(region.alignment, width);
+    if (first < end)
+      region.spans.push_back(
+          {starts_[first], starts_[end] - 1, slot.offset, slot.offset + slot.bytes});
+  }
+
+  Slot NewSlot(int64_t bytes, int64_t width, size_t first, size_t last) {
+    const Slot slot{NewRegion().region, 0, bytes};
+    Keep(slot, width, first, last + 1);
+    return slot;
+  }
+
+  // Keeps the value, from `now` to its last use, in the given slot or a new one. In a step that has
+  // it in a buffer, and makes it or ends it, the buffer's spans say how much of it is alive.
+  void Hold(const ir::Value& value, std::optional<Slot> shared, size_t now) {
     const size_t last = std::max(now, last_use_[&value]);
-    const size_t index = shared ? *shared : NewRegion(0, 1, now, last);
-    Region& region = regions_[index];
-    region.bytes = std::max(region.bytes, value.type.ByteCount());
-    region.alignment = std::max<int64_t>(region.alignment, value.type.dtype.bytes());
-    region.last = std::max(region.last, last);
-    region_of_[&value] = index;
+    Slot slot = shared ? *shared : NewRegion();
+    slot.bytes = std::max(slot.bytes, value.type.ByteCount());
+    Keep(slot, value.type.dtype.bytes(), in_buffer_.contains({&value, now}) ? now + 1 : now,
+         in_buffer_.contains({&value, last}) ? last : last + 1);
+    regions_[slot.region].last = std::max(regions_[slot.region].last, last);
+    slots_[&value] = slot;
     if (!value.type.is_fixed()) {
       const int64_t width = sizeof(int32_t);
-      sizes_of_[&value] = NewRegion(width * std::ssize(value.type.shape), width, now, last);
+      sizes_[&value] = NewSlot(width * std::ssize(value.type.shape), width, now, last);
     }
   }
 
-  // Where a value is when the run ends: in its own region, unless it has none or that is claimed.
-  size_t FinalRegion(const ir::Value& value) {
-    const auto own = region_of_.find(&value);
-    if (own != region_of_.end() && claimed_.insert(own->second).second) return own->second;
-    return NewRegion(value.type.ByteCount(), value.type.dtype.bytes(), end_, end_);
+  // Where a value is when the run ends: in its own slot, unless it has none or that is claimed.
+  Slot FinalSlot(const ir::Value& value) {
+    const std::optional<Slot> own = SlotOf(&value);
+    if (own && !std::exchange(regions_[own->region].is_claimed, true)) return *own;
+    return NewSlot(value.type.ByteCount(), value.type.dtype.bytes(), end_, end_);
+  }
+
+  Slot AddBuffer(const Buffer& buffer, size_t now) {
+    const auto is_held = [&](const ir::Value* value) { return slots_.contains(value); };
+    const auto input = std::ranges::find_if(buffer.values, is_held);
+    Slot slot = input == buffer.values.end() ? NewRegion() : *SlotOf(*input);
+    slot.bytes = buffer.block.bytes;
+    Keep(slot, buffer.block.alignment, now, now);
+    Region& region = regions_[slot.region];
+    region.overread = std::max(region.overread, buffer.block.overread);
+    for (const Span& span : buffer.block.spans) {
+      region.spans.push_back({starts_[now] + span.first, starts_[now] + span.last,
+                              slot.offset + span.begin, slot.offset + span.end});
+    }
+    for (const ir::Value* value : buffer.values) {
+      if (!is_held(value)) Hold(*value, slot, now);
+    }
+    return slot;
   }
 
   void AddOutputs(const Step& step, size_t now) {
+    if (!step.chain.empty()) return;
     const ir::Node& node = *step.node;
+    for (const Copy& copy : step.copies) AvoidCopy(node, copy, now);
     for (size_t k = 0; k < node.outputs.size(); ++k) {
-      if (region_of_.contains(node.outputs[k])) continue;
+      if (slots_.contains(node.outputs[k])) continue;
       if (node.op != nullptr && !semantics::IsComputed(node, k)) continue;
-      const bool may_reuse = k == 0 && node.op != nullptr && step.buffers.empty();
-      Hold(*node.outputs[k], may_reuse ? RegionToReuse(node, now) : std::nullopt, now);
+      const bool may_reuse =
+          k == 0 && node.op != nullptr && step.buffers.empty() && step.copies.empty();
+      Hold(*node.outputs[k], may_reuse ? SlotToReuse(node, now) : std::nullopt, now);
     }
   }
 
-  std::optional<size_t> RegionToReuse(const ir::Node& node, size_t now) const {
-    const rules::Operator& op = rules::OperatorOf(node);
-    if (op.view) {
-      const ir::Value* viewed = node.inputs[*op.view];
-      return viewed->constant ? std::nullopt : std::optional(region_of_.at(viewed));
+  // Puts the output inside the input, or the input inside the output, where that is possible.
+  void AvoidCopy(const ir::Node& node, const Copy& copy, size_t now) {
+    const ir::Value& output = *node.outputs[copy.output];
+    const Slot source = *SlotOf(node.inputs[copy.input]);
+    const int64_t alignment = std::max<int64_t>(alignment_, output.type.dtype.bytes());
+    if (copy.bytes == output.type.ByteCount() && copy.from % alignment == 0) {
+      Hold(output, Slot{source.region, source.offset + copy.from}, now);
+      return;
     }
+    if (!slots_.contains(&output)) Hold(output, std::nullopt, now);
+    const Slot whole = *SlotOf(&output);
+    Region& part = regions_[source.region];
+    if (part.bytes != copy.bytes || part.is_claimed || copy.to % part.alignment != 0) return;
+    Region& host = regions_[whole.region];
+    host.alignment = std::max(host.alignment, part.alignment);
+    host.overread = std::max(host.overread, part.overread);
+    host.last = std::max(host.last, part.last);
+    for (const Span& span : part.spans)
+      host.spans.push_back({span.first, span.last, copy.to + span.begin, copy.to + span.end});
+    part = Region();
+    part.host = Slot{whole.region, copy.to};
+  }
+
+  std::optional<Slot> SlotToReuse(const ir::Node& node, size_t now) const {
+    const rules::Operator& op = rules::OperatorOf(node);
+    if (op.view) return SlotOf(node.inputs[*op.view]);
     const std::vector<size_t>& allowed = node.kernel ? node.kernel->in_place : op.in_place;
     const ir::TensorType& result = node.outputs[0]->type;
     const auto may_overwrite = [&](size_t k) {
@@ -130,92 +249,56 @@ class Planner {
              type.dtype.bytes() == result.dtype.bytes();
     };
     for (const size_t candidate : allowed) {
-      const auto region = candidate < node.inputs.size() ? region_of_.find(node.inputs[candidate])
-                                                         : region_of_.end();
-      if (region == region_of_.end() || regions_[region->second].last > now) continue;
+      const std::optional<Slot> slot =
+          candidate < node.inputs.size() ? SlotOf(node.inputs[candidate]) : std::nullopt;
+      if (!slot || regions_[slot->region].last > now) continue;
       // The same bytes may also come in as another operand.
       bool is_safe = true;
       for (size_t k = 0; k < node.inputs.size(); ++k) {
-        const auto other = region_of_.find(node.inputs[k]);
-        if (other != region_of_.end() && other->second == region->second && !may_overwrite(k))
+        const std::optional<Slot> other = SlotOf(node.inputs[k]);
+        if (other && other->region == slot->region &&
+            (other->offset != slot->offset || !may_overwrite(k)))
           is_safe = false;
       }
-      if (is_safe) return region->second;
+      if (is_safe) return slot;
     }
     return std::nullopt;
   }
 
-  void NoteOverread(const ir::Node& node, size_t scratch) {
-    if (!node.kernel) return;
-    const auto note = [&](size_t index) {
-      regions_[index].overread = std::max(regions_[index].overread, node.kernel->overread_bytes);
-    };
-    note(scratch);
-    for (const auto* values : {&node.inputs, &node.outputs}) {
-      for (const ir::Value* value : *values) {
-        if (const auto region = region_of_.find(value); region != region_of_.end())
-          note(region->second);
+  void NoteOverread(const Step& step, std::vector<Slot> slots, Slot scratch) {
+    slots.push_back(scratch);
+    int64_t bytes = 0;
+    for (const ir::Node* node : NodesOf(step)) {
+      if (!node->kernel) continue;
+      bytes = std::max(bytes, node->kernel->overread_bytes);
+      for (const auto* values : {&node->inputs, &node->outputs}) {
+        for (const ir::Value* value : *values) {
+          if (const std::optional<Slot> slot = SlotOf(value)) slots.push_back(*slot);
+        }
       }
     }
+    for (const Slot& slot : slots)
+      regions_[slot.region].overread = std::max(regions_[slot.region].overread, bytes);
   }
 
-  size_t AddBuffer(const Buffer& buffer, size_t now) {
-    const auto is_held = [&](const ir::Value* value) { return region_of_.contains(value); };
-    const auto input = std::ranges::find_if(buffer.values, is_held);
-    const size_t index =
-        input == buffer.values.end() ? NewRegion(0, 1, now, now) : region_of_.at(*input);
-    Region& region = regions_[index];
-    region.bytes = std::max(region.bytes, buffer.block.bytes);
-    region.alignment = std::max(region.alignment, buffer.block.alignment);
-    region.overread = std::max(region.overread, buffer.block.overread);
-    // Bytes that come in through two buffers stay whole too.
-    const bool is_whole = region.last > now || region.partial.contains(now);
-    region.partial[now] = is_whole ? nullptr : &buffer.block.spans;
-    for (const ir::Value* value : buffer.values) {
-      if (!is_held(value)) Hold(*value, index, now);
-    }
-    return index;
+  std::vector<Block> Blocks() const {
+    std::vector<Block> blocks;
+    blocks.reserve(regions_.size());
+    for (const Region& region : regions_)
+      blocks.push_back({region.bytes, region.alignment, Hull(region.spans), region.overread});
+    return blocks;
   }
 
-  std::vector<size_t> AddBuffers(const Step& step, size_t now) {
-    std::vector<size_t> indices;
-    std::set<const ir::Value*> listed;
-    for (const Buffer& buffer : step.buffers) {
-      indices.push_back(AddBuffer(buffer, now));
-      listed.insert(buffer.values.begin(), buffer.values.end());
+  void NoteWhatIsAlive(const std::vector<Block>& blocks, MemoryPlan& plan) const {
+    for (size_t k = 0; k < blocks.size(); ++k) {
+      const int64_t offset = packing_.offsets[k];
+      for (const Span& span : blocks[k].spans)
+        plan.live_spans.push_back({span.first, span.last, offset + span.begin, offset + span.end});
     }
-    for (const ir::Value* input : step.node->inputs) {
-      const auto region = region_of_.find(input);
-      if (region != region_of_.end() && !listed.contains(input))
-        regions_[region->second].partial.erase(now);
-    }
-    return indices;
-  }
-
-  Block BlockOf(const Region& region) const {
-    Block block{region.bytes, region.alignment, {}, region.overread};
-    size_t time = region.first;
-    const auto keep_whole_until = [&](size_t end) {
-      if (time < end) block.spans.push_back({starts_[time], starts_[end] - 1, 0, region.bytes});
-    };
-    for (const auto& [now, spans] : region.partial) {
-      if (spans == nullptr) continue;
-      keep_whole_until(now);
-      for (const Span& span : *spans) {
-        block.spans.push_back(
-            {starts_[now] + span.first, starts_[now] + span.last, span.begin, span.end});
-      }
-      time = now + 1;
-    }
-    keep_whole_until(region.last + 1);
-    return block;
-  }
-
-  void NoteBusiest(const std::vector<Block>& blocks, MemoryPlan& plan) const {
+    std::vector<int64_t>& alive = plan.live_bytes = LiveBytes(blocks);
+    alive.resize(starts_.back());
     if (steps_.empty()) return;
-    std::vector<int64_t> alive = LiveBytes(blocks);
-    alive.resize(starts_[end_]);
-    const size_t tick = std::max_element(alive.begin() + 1, alive.end()) - alive.begin();
+    const size_t tick = std::max_element(alive.begin() + 1, alive.end() - 1) - alive.begin();
     const size_t time = std::ranges::upper_bound(starts_, tick) - starts_.begin() - 1;
     plan.busiest = steps_[time - 1].node;
     plan.busiest_tick = tick - starts_[time];
@@ -227,12 +310,13 @@ class Planner {
   const size_t end_;
   // The first tick of each time, and of the time after the last.
   std::vector<size_t> starts_ = {0, 1};
-  std::vector<Region> regions_;
-  // By a state or an output.
-  std::set<size_t> claimed_;
   std::unordered_map<const ir::Value*, size_t> last_use_;
-  std::unordered_map<const ir::Value*, size_t> region_of_;
-  std::unordered_map<const ir::Value*, size_t> sizes_of_;
+  // With the time of the step that has it in a buffer.
+  std::set<std::pair<const ir::Value*, size_t>> in_buffer_;
+  std::vector<Region> regions_;
+  std::unordered_map<const ir::Value*, Slot> slots_;
+  std::unordered_map<const ir::Value*, Slot> sizes_;
+  Packing packing_;
 };
 
 }  // namespace

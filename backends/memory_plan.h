@@ -1,5 +1,6 @@
 // The static memory planner. All working memory is one arena, in which tensors whose lifetimes do
-// not meet share bytes. A view takes none, and a result overwrites its input where that is allowed.
+// not meet share bytes. A view takes none, a result overwrites its input where that is allowed, and
+// the parts of a concatenation or a split lie inside the whole.
 
 #ifndef REGRAFT_BACKENDS_MEMORY_PLAN_H_
 #define REGRAFT_BACKENDS_MEMORY_PLAN_H_
@@ -22,6 +23,15 @@ struct Buffer {
   std::vector<const ir::Value*> values;
 };
 
+// A run of bytes that a node only moves, from one of its inputs to one of its outputs.
+struct Copy {
+  size_t input = 0;
+  int64_t from = 0;
+  size_t output = 0;
+  int64_t to = 0;
+  int64_t bytes = 0;
+};
+
 struct Step {
   const ir::Node* node = nullptr;
   int64_t scratch_bytes = 0;
@@ -29,6 +39,10 @@ struct Step {
   // are alive, whole, in all of them.
   size_t ticks = 1;
   std::vector<Buffer> buffers;
+  // If the step runs several nodes together: all of them. Outputs in no buffer then get no memory.
+  std::vector<const ir::Node*> chain;
+  // If this is all that the node does, its tensors are placed so that few bytes need to move.
+  std::vector<Copy> copies;
 };
 
 // Offsets into the arena.
@@ -50,6 +64,11 @@ struct MemoryPlan {
   // The node during which the most is alive, or null if there is none, and the tick of its step.
   const ir::Node* busiest = nullptr;
   size_t busiest_tick = 0;
+
+  // For each tick. The first is before the steps, and the last is after them.
+  std::vector<int64_t> live_bytes;
+  // Where and when the arena is in use, by those ticks. Unlike a block's, these meet in time.
+  std::vector<Span> live_spans;
 };
 
 // `steps` are the graph's nodes, producers first. Every offset is a multiple of `alignment`, and of

@@ -2,43 +2,43 @@
 
 #include "absl/strings/str_cat.h"
 #include "backends/c/interface.h"
-#include "backends/c/node_function.h"
+#include "backends/c/poison.h"
+#include "backends/c/run_body.h"
 #include "backends/c/runner.h"
+#include "backends/c/schedule.h"
 
 namespace regraft::backends {
 namespace {
 
-void CheckRamLimit(const Settings& settings, const MemoryPlan& plan) {
-  if (!settings.ram_limit || plan.arena_bytes <= *settings.ram_limit) return;
-  throw Error(absl::StrCat(
-      "it needs ", plan.arena_bytes, " bytes of RAM, which is more than --ram-limit ",
-      *settings.ram_limit, ".",
-      plan.busiest == nullptr ? "" : " The most is alive at " + plan.busiest->Describe() + "."));
+std::map<size_t, Figures> LiveBytesByNode(const c::Schedule& schedule) {
+  std::map<size_t, Figures> figures;
+  size_t tick = 0;
+  for (const ir::Node* node : schedule.NodesByTick()) {
+    int64_t& most = figures[node->id]["live_bytes"];
+    most = std::max(most, schedule.plan.live_bytes[++tick]);
+  }
+  return figures;
 }
 
-Compilation Generate(const Job& job, bool marks_calls) {
-  const std::string& name = job.settings.name;
-  c::CheckModelName(name);
-  std::vector<c::NodeFunction> functions;
-  std::vector<Step> steps;
-  for (const ir::Node* node : job.graph.Nodes()) {
-    WithContext([&] { return node->Describe(); }, [&] { functions.emplace_back(*node); });
-    steps.push_back(functions.back().step());
+std::string Calls(const Job& job, const c::Schedule& schedule, bool is_for_profile,
+                  c::SourceFile& file) {
+  if (is_for_profile) {
+    file.Append(absl::StrCat("\nvoid ", c::kProfileMark, "(void);\n"));
+    return PrintCalls(
+        schedule, [](const std::string&) { return absl::StrCat(c::kProfileMark, "();"); }, file);
   }
-  const MemoryPlan plan = job.plan != nullptr
-                              ? *job.plan
-                              : PlanMemory(job.graph, steps, job.target.NumberSetting("alignment"));
-  CheckRamLimit(job.settings, plan);
+  const std::optional<int64_t> poison = job.settings.Count("poison");
+  if (!poison || job.plan != nullptr) return PrintCalls(schedule, nullptr, file);
+  const c::Probe probe = PoisonProbe(schedule.plan, *poison, file);
+  return absl::StrCat("  ", probe("0"), "\n", PrintCalls(schedule, probe, file));
+}
 
+Compilation Generate(const Job& job, const c::Schedule& schedule, bool is_for_profile) {
+  const std::string& name = job.settings.name;
+  const MemoryPlan& plan = schedule.plan;
   c::SourceFile file(name);
   c::ReserveInterface(name, job.graph, file.identifiers());
-  if (marks_calls) file.Append(absl::StrCat("void ", c::kProfileMark, "(void);\n"));
-  std::string calls;
-  for (size_t k = 0; k < functions.size(); ++k) {
-    calls += functions[k].Print(plan, k, file);
-    if (marks_calls) absl::StrAppend(&calls, "  ", c::kProfileMark, "();\n");
-  }
-  c::PrintInterface(name, job.graph, plan, calls, file);
+  c::PrintInterface(name, job.graph, plan, Calls(job, schedule, is_for_profile, file), file);
 
   const std::string heading = Comment(
       absl::StrCat("The model ", name, ", as regraft compiled it for ", job.target.name, "."));
@@ -46,6 +46,7 @@ Compilation Generate(const Job& job, bool marks_calls) {
       file.Files(heading),
       {{"ram_bytes", plan.arena_bytes}, {"constant_bytes", file.constant_bytes()}}};
   compilation.files[name + ".h"] = heading + c::PrintHeader(name, job.graph, plan);
+  if (job.plan == nullptr) compilation.node_figures = LiveBytesByNode(schedule);
   return compilation;
 }
 
@@ -57,7 +58,10 @@ Job ForHarness(Job job) {
 
 class CBackend : public Backend {
  public:
-  Compilation Compile(const Job& job) const override { return Generate(job, false); }
+  Compilation Compile(const Job& job) const override {
+    c::CheckModelName(job.settings.name);
+    return Generate(job, c::MakeSchedule(job), false);
+  }
 
   Outcome Run(const Job& job, const std::vector<ir::Tensor>& inputs) const override {
     return c::BuildAndRun(job, Compile(ForHarness(job)).files, inputs);
@@ -65,16 +69,24 @@ class CBackend : public Backend {
 
   std::map<size_t, Figures> Profile(const Job& job,
                                     const std::vector<ir::Tensor>& inputs) const override {
+    const c::Schedule schedule = c::MakeSchedule(job);
     const std::vector<Figures> intervals =
-        c::MeasureIntervals(job, Generate(ForHarness(job), true).files, inputs);
+        c::MeasureIntervals(job, Generate(ForHarness(job), schedule, true).files, inputs);
     std::map<size_t, Figures> figures;
-    auto interval = intervals.begin();
-    for (const ir::Node* node : job.graph.Nodes()) figures[node->id] = *interval++;
+    size_t next = 0;
+    for (const ir::Node* node : schedule.NodesByTick()) {
+      for (const auto& [name, value] : intervals.at(next++)) figures[node->id][name] += value;
+    }
     return figures;
   }
 
   int64_t ScratchBytes(const ir::Node& node) const override {
-    return c::NodeFunction(node).step().scratch_bytes;
+    return c::NodeFunction(node).scratch_bytes(false);
+  }
+
+  std::vector<Option> Options() const override {
+    return {{"poison", "BYTE",
+             "For tests: fills dead memory with this, and checks it after each call"}};
   }
 
   std::optional<std::string> MissingTool(const rules::Target& target) const override {

@@ -56,8 +56,6 @@ void $name_reset(void *arena);
 )";
 
 constexpr const char* kRunDefinition = R"(
-static inline void *rg_at(void *arena, size_t offset) { return (unsigned char *)arena + offset; }
-
 static inline const void *rg_const_at(const void *arena, size_t offset) {
   return (const unsigned char *)arena + offset;
 }
@@ -202,7 +200,8 @@ void PrintInterface(const std::string& name, const ir::Graph& graph, const Memor
                  state->type);
   }
   // The arena and rg_at() count as used, even in a model that computes nothing.
-  if (!absl::StrContains(body, "  rg_at(") && !absl::StrContains(body, "(rg_at("))
+  if (!absl::StrContains(body, "  rg_at(") && !absl::StrContains(body, "(rg_at(") &&
+      !absl::StrContains(body, "  if (chain"))
     body += "  (void)rg_at(arena, 0);\n";
   file.Append(Fill(kRunDefinition, name, 0, {}, 0, body));
   file.Append(Fill(kResetDefinition, name, 0, {}, 0, ResetBody(graph, plan, file)));

@@ -4,6 +4,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "backends/c/copies.h"
+#include "backends/c/parameters.h"
 #include "backends/printing/loop_printer.h"
 #include "engine/base/text.h"
 #include "engine/ir/graph_text.h"
@@ -42,175 +44,190 @@ std::string ExternalCall(const std::string& function, SourceFile& file) {
   return absl::StrCat("  if (", function, "(arena) != 0) return 2;\n");
 }
 
-}  // namespace
-
-// The pointers into the arena that a function takes.
-class NodeFunction::Parameters {
- public:
-  Parameters(const ir::Node& node, const MemoryPlan& plan, size_t step, const Identifiers& outer)
-      : node_(node), plan_(plan), step_(step), identifiers_(&outer) {}
-
-  // Returns its name. Asking twice for the same one adds it once.
-  std::string Add(Role role, size_t operand, const std::string& hint) {
-    const auto [entry, is_new] = names_.try_emplace({role, operand});
-    if (!is_new) return entry->second;
-    const bool is_input = role == Role::kInput || role == Role::kInputSizes;
-    const bool is_sizes = role == Role::kInputSizes || role == Role::kOutputSizes;
-    const ir::Value* value = (is_input ? node_.inputs : node_.outputs)[operand];
-    const std::string type = TypeName(is_sizes ? ir::kInt32 : value->type.dtype);
-    entry->second = identifiers_.New(hint);
-    Append((is_input ? "const " : "") + type, entry->second,
-           (is_sizes ? plan_.sizes : plan_.tensors).at(value));
-    return entry->second;
-  }
-
-  Identifiers& identifiers() { return identifiers_; }
-
-  std::string AddScratch(const std::string& type, const std::string& hint, int64_t offset) {
-    const std::string name = hint == "scratch" ? hint : identifiers_.New(hint);
-    const auto is_same = [&](const Pointer& pointer) { return pointer.name == name; };
-    if (std::ranges::none_of(pointers_, is_same)) Append(type, name, plan_.scratch[step_] + offset);
-    return name;
-  }
-
-  std::vector<std::string> Declarations() const {
-    std::vector<std::string> declarations;
-    for (const Pointer& pointer : pointers_) {
-      const bool is_alone = std::ranges::count(pointers_, pointer.offset, &Pointer::offset) == 1;
-      declarations.push_back(
-          absl::StrCat(pointer.type, is_alone ? " *restrict " : " *", pointer.name));
-    }
-    return pointers_.empty() ? std::vector<std::string>{"void"} : declarations;
-  }
-
-  std::vector<std::string> Arguments() const {
-    std::vector<std::string> arguments;
-    arguments.reserve(pointers_.size());
-    for (const Pointer& pointer : pointers_)
-      arguments.push_back(absl::StrCat("rg_at(arena, ", pointer.offset, ")"));
-    return arguments;
-  }
-
- private:
-  struct Pointer {
-    std::string type;
-    std::string name;
-    int64_t offset;
-  };
-
-  void Append(const std::string& type, const std::string& name, int64_t offset) {
-    pointers_.push_back({type, name, offset});
-  }
-
-  const ir::Node& node_;
-  const MemoryPlan& plan_;
-  size_t step_;
-  Identifiers identifiers_;
-  std::map<std::pair<Role, size_t>, std::string> names_;
-  std::vector<Pointer> pointers_;
-};
-
-NodeFunction::NodeFunction(const ir::Node& node) : node_(&node) {
-  if (node.kernel) {
-    scratch_bytes_ = node.kernel->scratch_bytes;
-    return;
-  }
-  if (!rules::OperatorOf(node).has_loops())
-    throw Refusal("It has neither a `compute` nor a kernel.");
-  program_ = semantics::StageCompute(node);
-  for (const loops::BufferPtr& buffer : program_.buffers) {
-    if (buffer->role != Role::kLocal) continue;
-    constexpr int64_t kWidest = 8;
-    local_offsets_[buffer->serial] = scratch_bytes_;
-    scratch_bytes_ += (buffer->ByteCount() + kWidest - 1) / kWidest * kWidest;
-  }
-}
-
-std::string NodeFunction::Print(const MemoryPlan& plan, size_t index, SourceFile& file) const {
-  if (node_->op == nullptr) return ExternalCall(node_->kernel->function, file);
-  if (!node_->kernel && program_.body.empty())
-    return Comment(node_->Describe() + " needs no code.", "  ");
-  const std::string name =
-      file.identifiers().New(absl::StrCat("node", index, "_", ShortName(node_->name)));
-  file.Append("\n" + Heading());
-  Parameters parameters(*node_, plan, index, file.identifiers());
-  const std::string stem = absl::StrCat("node", index, "_");
-  const std::string body =
-      node_->kernel ? KernelBody(stem, parameters, file) : LoopBody(stem, parameters, file);
-  file.Append(
-      WrappedList(absl::StrCat(file.NodeMacro(), can_fail() ? " int " : " void ", name, "("),
-                  parameters.Declarations(), ") {"));
-  file.Append(absl::StrCat(body, can_fail() ? "  return 0;\n" : "", "}\n"));
-  return WrappedList(absl::StrCat(can_fail() ? "if (" : "", name, "("), parameters.Arguments(),
-                     can_fail() ? ") != 0) return 1;" : ");", "  ");
-}
-
-std::string NodeFunction::Heading() const {
-  std::string text = Comment(absl::StrCat(node_->op->name, " ", Quoted(node_->name)));
-  for (size_t k = 0; k < node_->inputs.size(); ++k) {
-    const ir::Value* input = node_->inputs[k];
+std::string Heading(const ir::Node& node) {
+  std::string text = Comment(absl::StrCat(node.op->name, " ", Quoted(node.name)));
+  for (size_t k = 0; k < node.inputs.size(); ++k) {
+    const ir::Value* input = node.inputs[k];
     if (input == nullptr) continue;
-    text += Comment(absl::StrCat("- ", node_->op->InputAt(k).name, ": ",
+    text += Comment(absl::StrCat("- ", node.op->InputAt(k).name, ": ",
                                  input->constant ? "const " : "", input->type.ToString()));
   }
-  for (size_t k = 0; k < node_->outputs.size(); ++k) {
-    if (!semantics::IsComputed(*node_, k)) continue;
+  for (size_t k = 0; k < node.outputs.size(); ++k) {
+    if (!semantics::IsComputed(node, k)) continue;
     text += Comment(
-        absl::StrCat("- ", node_->op->OutputAt(k).name, ": ", node_->outputs[k]->type.ToString()));
+        absl::StrCat("- ", node.op->OutputAt(k).name, ": ", node.outputs[k]->type.ToString()));
   }
-  const std::vector<std::string> attributes = ir::AttributeTexts(*node_);
+  const std::vector<std::string> attributes = ir::AttributeTexts(node);
   if (!attributes.empty()) text += Comment("- " + absl::StrJoin(attributes, ", "));
-  const std::vector<std::string> rules = node_->origin.Rules();
+  const std::vector<std::string> rules = node.origin.Rules();
   if (!rules.empty()) {
-    text += Comment(absl::StrCat("Made from ", Join(node_->origin.SourceNodes(), ", ", Quoted),
+    text += Comment(absl::StrCat("Made from ", Join(node.origin.SourceNodes(), ", ", Quoted),
                                  " by ", absl::StrJoin(rules, ", "), "."));
   }
   return text;
 }
 
-std::string NodeFunction::KernelBody(const std::string& stem, Parameters& parameters,
-                                     SourceFile& file) const {
-  std::vector<std::string> arguments;
-  for (const Argument& argument : node_->kernel->arguments) {
-    const ir::Attribute& constant = argument.constant;
-    if (argument.kind == Argument::Kind::kInput) {
-      arguments.push_back(
-          parameters.Add(Role::kInput, argument.index, node_->op->InputAt(argument.index).name));
-    } else if (argument.kind == Argument::Kind::kOutput) {
-      arguments.push_back(
-          parameters.Add(Role::kOutput, argument.index, node_->op->OutputAt(argument.index).name));
-    } else if (argument.kind == Argument::Kind::kScratch) {
-      arguments.push_back(parameters.AddScratch("void", "scratch", 0));
-    } else if (argument.kind != Argument::Kind::kConstant) {
-      arguments.push_back(IntegerLiteral(WholeRange(*node_, argument.kind)));
-    } else if (const auto* integer = std::get_if<int64_t>(&constant)) {
-      arguments.push_back(IntegerLiteral(*integer));
-    } else if (const auto* real = std::get_if<float>(&constant)) {
-      arguments.push_back(FloatLiteral(*real));
-    } else {
-      const auto* tensor = std::get_if<ir::Tensor>(&constant);
-      const bool is_empty = tensor == nullptr || tensor->size() == 0;
-      arguments.push_back(is_empty ? "NULL" : file.Constant(stem + argument.label, *tensor));
-    }
-  }
-  return WrappedList(file.Instantiate(*node_->kernel) + "(", arguments, ");", "  ");
+const ir::Kernel& KernelOf(const ir::Node& node, bool is_lean) {
+  return is_lean && node.kernel->lean ? *node.kernel->lean : *node.kernel;
 }
 
-std::string NodeFunction::LoopBody(const std::string& stem, Parameters& parameters,
-                                   SourceFile& file) const {
-  BufferNames names;
-  for (const loops::BufferPtr& buffer : program_.buffers) {
-    std::string& name = names[buffer.get()];
-    if (buffer->constant) {
-      name = file.Constant(stem + buffer->name, *buffer->constant);
-    } else if (buffer->role == Role::kLocal) {
-      name = parameters.AddScratch(TypeName(buffer->dtype), "local_" + buffer->name,
-                                   local_offsets_.at(buffer->serial));
-    } else {
-      name = parameters.Add(buffer->role, buffer->operand, buffer->name);
+// Those of the copies that the memory plan has not made needless.
+std::string CopyStatements(const ir::Node& node, const std::vector<Copy>& copies,
+                           const MemoryPlan& plan) {
+  std::string text;
+  for (const Copy& copy : copies) {
+    const int64_t from = plan.tensors.at(node.inputs[copy.input]) + copy.from;
+    const int64_t to = plan.tensors.at(node.outputs[copy.output]) + copy.to;
+    if (from == to) continue;
+    absl::StrAppend(&text, "  memcpy(rg_at(arena, ", to, "), rg_at(arena, ", from, "), ",
+                    copy.bytes, ");\n");
+  }
+  return Comment(node.Describe() + (text.empty() ? " needs no code." : " only moves bytes."),
+                 "  ") +
+         text;
+}
+
+// Prints the statements of a node's function, and gathers its parameters.
+class Body {
+ public:
+  Body(const ir::Node& node, const CallSite& site, SourceFile& file)
+      : node_(node), site_(site), file_(file), parameters_(node, site, file.identifiers()) {}
+
+  const Parameters& parameters() const { return parameters_; }
+
+  std::string OfKernel() {
+    const ir::Kernel& kernel = KernelOf(node_, site_.is_lean);
+    for (const Argument& argument : kernel.arguments) {
+      if (argument.kind >= Argument::Kind::kFirstRow) RowArgument(argument.kind);
+    }
+    std::vector<std::string> arguments;
+    arguments.reserve(kernel.arguments.size());
+    for (const Argument& argument : kernel.arguments) arguments.push_back(ArgumentOf(argument));
+    return WrappedList(file_.Instantiate(kernel) + "(", arguments, ");", "  ");
+  }
+
+  std::string OfStrip(const StripLoops& loops) {
+    parameters_.AddNumber(loops.first_row()->name, "first");
+    parameters_.AddNumber(loops.end_row()->name, "end");
+    const loops::Block block =
+        loops.Body([&](const loops::Buffer& buffer) -> std::optional<int64_t> {
+          const auto lines = site_.line_buffers.find(
+              (buffer.role == Role::kInput ? node_.inputs : node_.outputs)[buffer.operand]);
+          if (lines == site_.line_buffers.end()) return std::nullopt;
+          parameters_.AddNumber(buffer.strip->origin->name, lines->second.origin);
+          return lines->second.rows;
+        });
+    return OfLoops(loops.program(), block);
+  }
+
+  std::string OfLoops(const loops::Program& program, const loops::Block& block) {
+    const LocalArrays locals = LocalArraysOf(program);
+    BufferNames names;
+    for (const loops::BufferPtr& buffer : program.buffers) {
+      std::string& name = names[buffer.get()];
+      if (buffer->constant) {
+        name = Constant(buffer->name, *buffer->constant);
+      } else if (buffer->role == Role::kLocal) {
+        name = parameters_.AddScratch(TypeName(buffer->dtype), "local_" + buffer->name,
+                                      locals.offsets.at(buffer->serial));
+      } else {
+        name = parameters_.AddOperand(buffer->role, buffer->operand, buffer->name);
+      }
+    }
+    return PrintLoops(block, names, parameters_.identifiers(), file_.helpers());
+  }
+
+ private:
+  std::string Constant(const std::string& label, const ir::Tensor& tensor) {
+    return file_.Constant(absl::StrCat("node", site_.number, "_", label), tensor);
+  }
+
+  std::string ArgumentOf(const Argument& argument) {
+    switch (argument.kind) {
+      case Argument::Kind::kInput:
+        return parameters_.AddOperand(Role::kInput, argument.index,
+                                      node_.op->InputAt(argument.index).name);
+      case Argument::Kind::kOutput:
+        return parameters_.AddOperand(Role::kOutput, argument.index,
+                                      node_.op->OutputAt(argument.index).name);
+      case Argument::Kind::kScratch:
+        return parameters_.AddScratch("void", "scratch", 0);
+      case Argument::Kind::kConstant:
+        return ConstantArgument(argument);
+      default:
+        return RowArgument(argument.kind);
     }
   }
-  return PrintLoops(program_.body, names, parameters.identifiers(), file.helpers());
+
+  std::string ConstantArgument(const Argument& argument) {
+    if (const auto* integer = std::get_if<int64_t>(&argument.constant))
+      return IntegerLiteral(*integer);
+    if (const auto* real = std::get_if<float>(&argument.constant)) return FloatLiteral(*real);
+    const auto* tensor = std::get_if<ir::Tensor>(&argument.constant);
+    return tensor == nullptr || tensor->size() == 0 ? "NULL" : Constant(argument.label, *tensor);
+  }
+
+  std::string RowArgument(Argument::Kind word) {
+    if (site_.form == nullptr) return IntegerLiteral(WholeRange(node_, word));
+    if (word == Argument::Kind::kStripSize) {
+      return parameters_.AddNumber(
+          "strip_size",
+          absl::StrCat(WholeRange(node_, word) / site_.form->rows, " * (end - first)"));
+    }
+    const bool is_first =
+        word == Argument::Kind::kFirstRow || word == Argument::Kind::kFirstInputRow;
+    return is_first ? parameters_.AddNumber("first_row", "first")
+                    : parameters_.AddNumber("end_row", "end");
+  }
+
+  const ir::Node& node_;
+  const CallSite& site_;
+  SourceFile& file_;
+  Parameters parameters_;
+};
+
+}  // namespace
+
+LocalArrays LocalArraysOf(const loops::Program& program) {
+  LocalArrays locals;
+  for (const loops::BufferPtr& buffer : program.buffers) {
+    if (buffer->role != Role::kLocal) continue;
+    locals.offsets[buffer->serial] = locals.bytes;
+    locals.bytes += RoundUp(buffer->ByteCount(), sizeof(int64_t));
+  }
+  return locals;
+}
+
+NodeFunction::NodeFunction(const ir::Node& node) : node_(&node) {
+  if (node.kernel) return;
+  if (!rules::OperatorOf(node).has_loops())
+    throw Refusal("It has neither a `compute` nor a kernel.");
+  program_ = semantics::StageCompute(node);
+  copies_ = FindCopies(program_);
+}
+
+int64_t NodeFunction::scratch_bytes(bool is_lean) const {
+  return node_->kernel ? KernelOf(*node_, is_lean).scratch_bytes : LocalArraysOf(program_).bytes;
+}
+
+std::string NodeFunction::Print(const CallSite& site, SourceFile& file) const {
+  if (node_->op == nullptr) return ExternalCall(node_->kernel->function, file);
+  if (site.form == nullptr && !node_->kernel && (program_.body.empty() || !copies_.empty()))
+    return CopyStatements(*node_, copies_, site.plan);
+  const std::string name =
+      file.identifiers().New(absl::StrCat("node", site.number, "_", ShortName(node_->name)));
+  file.Append("\n" + Heading(*node_));
+  Body body(*node_, site, file);
+  const StripLoops* strip = site.form != nullptr && site.form->loops ? &*site.form->loops : nullptr;
+  const std::string statements = node_->kernel      ? body.OfKernel()
+                                 : strip != nullptr ? body.OfStrip(*strip)
+                                                    : body.OfLoops(program_, program_.body);
+  const bool can_fail = (strip != nullptr ? strip->program() : program_).can_fail;
+  file.Append(WrappedList(absl::StrCat(file.NodeMacro(), can_fail ? " int " : " void ", name, "("),
+                          body.parameters().Declarations(), ") {"));
+  file.Append(absl::StrCat(statements, can_fail ? "  return 0;\n" : "", "}\n"));
+  return WrappedList(absl::StrCat(can_fail ? "if (" : "", name, "("), body.parameters().Arguments(),
+                     can_fail ? ") != 0) return 1;" : ");", site.indent);
 }
 
 }  // namespace regraft::backends::c

@@ -3,40 +3,61 @@
 
 #include <map>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
+#include "backends/c/rows/row_form.h"
 #include "backends/c/source_file.h"
 #include "backends/memory_plan.h"
 #include "engine/loops/program.h"
 
 namespace regraft::backends::c {
 
+// Where each local array of a program is in its scratch memory, by serial number.
+struct LocalArrays {
+  std::map<int, int64_t> offsets;
+  int64_t bytes = 0;
+};
+LocalArrays LocalArraysOf(const loops::Program& program);
+
+// The memory that one node works in, as the code around its call sees it.
+struct CallSite {
+  struct LineBuffer {
+    int64_t offset = 0;
+    int64_t rows = 0;
+    // The variable that says which row it starts with.
+    std::string origin;
+  };
+
+  const MemoryPlan& plan;
+  // The node's position, which its name starts with.
+  size_t number = 0;
+  int64_t scratch = 0;
+  bool is_lean = false;
+  // If not null, the call computes the strip from the variable `first` up to `end`.
+  const RowForm* form = nullptr;
+  std::unordered_map<const ir::Value*, LineBuffer> line_buffers;
+  std::string indent = "  ";
+};
+
 // The C function of one node: a call of its kernel, or else the loops of its `compute`.
 class NodeFunction {
  public:
   explicit NodeFunction(const ir::Node& node);
 
-  // What it needs from the memory planner.
-  Step step() const { return {node_, scratch_bytes_}; }
-  bool can_fail() const { return program_.can_fail; }
+  const ir::Node& node() const { return *node_; }
+  int64_t scratch_bytes(bool is_lean) const;
+  const std::vector<Copy>& copies() const { return copies_; }
 
-  // Appends the definition to `file`, and returns the statement that calls it, where `base` is the
-  // arena. `index` is its step in the plan.
-  std::string Print(const MemoryPlan& plan, size_t index, SourceFile& file) const;
+  // Appends the definition to `file`, and returns the statements that call it. They return from the
+  // caller with a status other than 0 if the node fails.
+  std::string Print(const CallSite& site, SourceFile& file) const;
 
  private:
-  class Parameters;
-
-  std::string Heading() const;
-  std::string KernelBody(const std::string& stem, Parameters& parameters, SourceFile& file) const;
-  std::string LoopBody(const std::string& stem, Parameters& parameters, SourceFile& file) const;
-
   const ir::Node* node_;
   // Empty if it has a kernel.
   loops::Program program_;
-  // Where each local array is in the scratch memory, by serial number.
-  std::map<int, int64_t> local_offsets_;
-  int64_t scratch_bytes_ = 0;
+  std::vector<Copy> copies_;
 };
 
 }  // namespace regraft::backends::c

@@ -24,6 +24,8 @@ constexpr const char* kPreamble = R"(#include "$name.h"
 #else
 #define $NODE static
 #endif
+
+static inline void *rg_at(void *arena, size_t offset) { return (unsigned char *)arena + offset; }
 )";
 
 std::string MacroValue(const ir::Attribute& value) {

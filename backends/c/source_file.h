@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -24,6 +25,9 @@ class SourceFile {
   Identifiers& identifiers() { return identifiers_; }
   Helpers& helpers() { return helpers_; }
   void Append(const std::string& text) { body_ += text; }
+  void AppendOnce(const std::string& text) {
+    if (appended_once_.insert(text).second) Append(text);
+  }
 
   // Returns the name of an array with the tensor's elements, which must not be empty.
   std::string Constant(const std::string& hint, const ir::Tensor& tensor);
@@ -50,6 +54,7 @@ class SourceFile {
   Identifiers identifiers_;
   Helpers helpers_;
   std::string body_;
+  std::set<std::string> appended_once_;
   std::unordered_multimap<size_t, Array> arrays_;
   int64_t constant_bytes_ = 0;
   FileSet kernel_files_;

@@ -176,7 +176,10 @@ class Printer {
       case Op::kConstant:
         return Literal(expr);
       case Op::kVariable: {
-        const Variable& variable = variables_.at(expr.variable.get());
+        const Variable parameter{expr.variable->name,
+                                 TypeOf(expr.kind, IsNarrow(expr.variable->range))};
+        const Variable& variable =
+            variables_.try_emplace(expr.variable.get(), parameter).first->second;
         return Retyped({variable.name}, variable.type, TypeOf(expr));
       }
       case Op::kLoad:

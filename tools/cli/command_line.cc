@@ -75,6 +75,7 @@ class CommandLine {
     AddTest();
     AddVerify();
     AddDisassemble();
+    AddProfile();
   }
 
   int Main(int argc, const char* const* argv) {
@@ -133,7 +134,8 @@ class CommandLine {
             "What to favour where there is a choice")
         ->check(CLI::IsMember({"speed", "ram"}));
     command
-        .add_option("--ram-limit", request_.settings.ram_limit, "Fails if the model needs more RAM")
+        .add_option("--ram-limit", request_.settings.ram_limit,
+                    "Takes the fastest plan that fits, or fails")
         ->type_name("BYTES");
     AddBackendOptions(command);
     return target;
@@ -299,6 +301,15 @@ class CommandLine {
         ->excludes(json);
   }
 
+  void AddProfile() {
+    CLI::App& command = AddCommand("profile", "Says what each layer costs on a target",
+                                   [this] { return Profile(request_, profile_); });
+    AddModelOptions(command)->required();
+    AddRepeatable(command, "--input", profile_.input_paths, "FILE",
+                  "A .npy file for each input; by default they are generated");
+    command.add_flag("--json", profile_.as_json, "Prints JSON");
+  }
+
   CLI::App app_;
   std::function<bool()> action_;
   compiler::Request request_{.target = "reference"};
@@ -315,6 +326,7 @@ class CommandLine {
   TestOptions test_;
   VerifyOptions verify_;
   DisassembleOptions disassemble_;
+  ProfileOptions profile_;
 };
 
 }  // namespace

@@ -1,0 +1,64 @@
+// A chain is a run of nodes that take turns, each computing a strip of rows when the next needs it.
+// A tensor that lives only inside the chain gets a line buffer of a few rows. Of the others, only
+// the rows that exist and are still needed are alive, so a chain's output can overlap its input.
+// That makes a chain of one node useful too.
+
+#ifndef REGRAFT_BACKENDS_C_ROWS_CHAIN_H_
+#define REGRAFT_BACKENDS_C_ROWS_CHAIN_H_
+
+#include <optional>
+#include <vector>
+
+#include "backends/c/rows/row_form.h"
+#include "backends/lifetimes.h"
+#include "backends/memory_plan.h"
+
+namespace regraft::backends::c {
+
+struct Chain {
+  struct Member {
+    const ir::Node* node = nullptr;
+    // Null for a view, which takes no turns.
+    const RowForm* form = nullptr;
+    int64_t scratch_bytes = 0;
+    // The rest is MakeChain()'s to set. The last strip may be shorter.
+    int64_t strip_rows = 0;
+    size_t scratch_buffer = 0;
+  };
+  struct Turn {
+    size_t member = 0;
+    Strip strip;
+  };
+  struct LineBuffer {
+    // A member's output, and the views of it.
+    std::vector<const ir::Value*> values;
+    size_t producer = 0;
+    RowLayout layout;
+    int64_t held_rows = 0;
+    // Whether rows are still needed when new ones come, and so have to be moved out of their way.
+    bool slides = false;
+    size_t buffer = 0;
+  };
+
+  std::vector<Member> members;
+  // From the last row to the first, which puts the output above the input in memory, not below.
+  bool is_upward = false;
+  std::vector<Turn> turns;
+  std::vector<LineBuffer> line_buffers;
+  // It has a tick for each turn, and the buffers whose indices are above.
+  Step step;
+
+  // An estimate of what must be in memory while it runs, other tensors included.
+  int64_t peak_bytes = 0;
+  int64_t moved_bytes = 0;
+};
+
+// The members are the nodes from position `first` on, and each cuts its rows into at most `strips`.
+// Gives nothing if one of them cannot take another's output strip by strip. A chain with a
+// reduction never goes upward.
+std::optional<Chain> MakeChain(std::vector<Chain::Member> members, size_t first,
+                               const Lifetimes& lifetimes, int64_t strips, bool is_upward);
+
+}  // namespace regraft::backends::c
+
+#endif  // REGRAFT_BACKENDS_C_ROWS_CHAIN_H_

@@ -1,0 +1,182 @@
+#include "backends/c/run_body.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+
+namespace regraft::backends::c {
+namespace {
+
+constexpr const char* kClip = R"(
+// A window may start in the padding, but a pointer must not.
+static inline int32_t rg_clip(int32_t row) { return row < 0 ? 0 : row; }
+)";
+
+constexpr const char* kSlide = R"(
+// A line buffer has room for `rows` rows in each plane, from the row `origin` on. This moves them
+// so that the rows from `first` up to `end` have room too, and returns the new origin.
+static int32_t rg_slide(void *buffer, int32_t planes, int32_t rows, size_t row_bytes,
+                        int32_t origin, int32_t first, int32_t end) {
+  if (first >= origin && end <= origin + rows) return origin;
+  const int32_t shift = first < origin ? first - origin : end - origin - rows;
+  for (unsigned char *plane = buffer; planes > 0; --planes, plane += rows * row_bytes) {
+    for (int32_t k = shift < 0 ? -shift : shift; k < rows; ++k) {
+      const int32_t from = shift < 0 ? rows - 1 - k : k;
+      memcpy(plane + (from - shift) * row_bytes, plane + from * row_bytes, row_bytes);
+    }
+  }
+  return origin + shift;
+}
+)";
+
+std::string Probed(const Probe& probe, const std::string& tick, const std::string& indent) {
+  return probe ? absl::StrCat(indent, probe(tick), "\n") : "";
+}
+
+class ChainPrinter {
+ public:
+  ChainPrinter(const Schedule& schedule, size_t step, SourceFile& file)
+      : schedule_(schedule),
+        stage_(schedule.stages[step]),
+        chain_(*stage_.chain),
+        offsets_(schedule.plan.buffers[step]),
+        file_(file) {
+    for (const Chain::LineBuffer& lines : chain_.line_buffers) {
+      const std::string origin = names_.New(absl::StrCat("origin", stage_.first + lines.producer));
+      for (const ir::Value* value : lines.values)
+        line_buffers_[value] = {offsets_[lines.buffer], lines.held_rows, origin};
+    }
+  }
+
+  // A loop over the strips of one node.
+  std::string Loop(const Probe& probe, size_t tick) {
+    const Chain::Member& member = chain_.members[0];
+    const int64_t step = member.strip_rows;
+    const int64_t start = chain_.turns[0].strip.first;
+    const std::string head =
+        chain_.is_upward ? absl::StrCat(start, "; first >= 0; first -= ", step)
+                         : absl::StrCat("0; first < ", member.form->rows, "; first += ", step);
+    const std::string now = chain_.is_upward
+                                ? absl::StrCat(tick, " + (", start, " - first) / ", step)
+                                : absl::StrCat(tick, " + first / ", step);
+    return absl::StrCat("  // In strips, so that the output can take the place of the input.\n",
+                        "  for (int32_t first = ", head, ") {\n", Turn(0, "    "),
+                        Probed(probe, now, "    "), "  }\n");
+  }
+
+  // Appends a function in which the nodes take turns, and returns its call.
+  std::string Function(const Probe& probe, size_t tick) {
+    std::string cases;
+    for (size_t k = 0; k < chain_.members.size(); ++k) {
+      if (chain_.members[k].form == nullptr) continue;
+      absl::StrAppend(&cases, "      case ", stage_.first + k, ": {\n", Turn(k, "        "),
+                      "        break;\n      }\n");
+    }
+    const size_t last = stage_.first + chain_.members.size() - 1;
+    const std::string name =
+        file_.identifiers().New(absl::StrCat("chain", stage_.first, "_to_", last));
+    file_.Append(absl::StrCat("\n// Nodes ", stage_.first, " to ", last,
+                              " take turns on strips of rows, from the ",
+                              chain_.is_upward ? "bottom up" : "top down", ".\n", file_.NodeMacro(),
+                              " int ", name, "(void *arena) {\n"));
+    file_.Append(TurnTable() + Origins());
+    file_.Append(absl::StrCat(
+        "  for (int32_t turn = 0; turn < ", chain_.turns.size(), "; ++turn) {\n",
+        "    const int32_t first = turns[turn][1];\n    switch (turns[turn][0]) {\n", cases,
+        "      default:\n        break;\n    }\n",
+        Probed(probe, absl::StrCat(tick, " + turn"), "    "), "  }\n  return 0;\n}\n"));
+    return absl::StrCat("  if (", name, "(arena) != 0) return 1;\n");
+  }
+
+ private:
+  std::string TurnTable() const {
+    std::vector<std::string> entries;
+    int64_t largest = 0;
+    for (const Chain::Turn& turn : chain_.turns) {
+      const auto node = static_cast<int64_t>(stage_.first + turn.member);
+      entries.push_back(absl::StrCat("{", node, ", ", turn.strip.first, "}"));
+      largest = std::max({largest, node, turn.strip.first});
+    }
+    const char* type = largest <= UINT8_MAX    ? "uint8_t"
+                       : largest <= UINT16_MAX ? "uint16_t"
+                                               : "int32_t";
+    return absl::StrCat(
+        "  // A node, and the first row of its strip.\n",
+        WrappedList(absl::StrCat("static const ", type, " turns[][2] = {"), entries, "};", "  "));
+  }
+
+  std::string Origins() const {
+    std::string text;
+    for (const Chain::LineBuffer& lines : chain_.line_buffers) {
+      absl::StrAppend(&text, "  int32_t ", line_buffers_.at(lines.values[0]).origin, " = ",
+                      chain_.is_upward ? lines.layout.rows - lines.held_rows : 0,
+                      ";  // of a line buffer with ", lines.held_rows, " of ", lines.layout.rows,
+                      " rows\n");
+    }
+    return text;
+  }
+
+  std::string MakeRoom(const Chain::LineBuffer& lines, const std::string& indent) {
+    const CallSite::LineBuffer& place = line_buffers_.at(lines.values[0]);
+    if (!lines.slides) return absl::StrCat(indent, place.origin, " = first;\n");
+    file_.AppendOnce(kSlide);
+    return WrappedList(place.origin + " = rg_slide(",
+                       {absl::StrCat("rg_at(arena, ", place.offset, ")"),
+                        absl::StrCat(lines.layout.planes), absl::StrCat(place.rows),
+                        absl::StrCat(lines.layout.row_bytes), place.origin, "first", "end"},
+                       ");", indent);
+  }
+
+  // The statements that compute the strip of a member which starts at `first`.
+  std::string Turn(size_t index, const std::string& indent) {
+    const Chain::Member& member = chain_.members[index];
+    const int64_t rows = member.form->rows;
+    const std::string end = absl::StrCat("first + ", member.strip_rows);
+    std::string text = absl::StrCat(indent, "const int32_t end = ",
+                                    rows % member.strip_rows == 0
+                                        ? end
+                                        : absl::StrCat(end, " < ", rows, " ? ", end, " : ", rows),
+                                    ";\n");
+    for (const Chain::LineBuffer& lines : chain_.line_buffers) {
+      if (lines.producer == index) text += MakeRoom(lines, indent);
+    }
+    const size_t number = stage_.first + index;
+    text +=
+        schedule_.functions[number].Print({schedule_.plan, number, offsets_[member.scratch_buffer],
+                                           stage_.is_lean, member.form, line_buffers_, indent},
+                                          file_);
+    if (!member.form->loops && member.form->window.from < 0) file_.AppendOnce(kClip);
+    return text;
+  }
+
+  const Schedule& schedule_;
+  const Stage& stage_;
+  const Chain& chain_;
+  const std::vector<int64_t>& offsets_;
+  SourceFile& file_;
+  Identifiers names_;
+  std::unordered_map<const ir::Value*, CallSite::LineBuffer> line_buffers_;
+};
+
+}  // namespace
+
+std::string PrintCalls(const Schedule& schedule, const Probe& probe, SourceFile& file) {
+  std::string calls;
+  size_t tick = 1;
+  for (size_t k = 0; k < schedule.stages.size(); ++k) {
+    const Stage& stage = schedule.stages[k];
+    if (!stage.chain) {
+      calls += schedule.functions[stage.first].Print(
+          {schedule.plan, stage.first, schedule.plan.scratch[k], stage.is_lean}, file);
+      calls += Probed(probe, absl::StrCat(tick++), "  ");
+      continue;
+    }
+    ChainPrinter printer(schedule, k, file);
+    const bool is_simple = stage.chain->members.size() == 1 && stage.chain->line_buffers.empty();
+    calls += is_simple ? printer.Loop(probe, tick) : printer.Function(probe, tick);
+    tick += stage.chain->turns.size();
+  }
+  return calls;
+}
+
+}  // namespace regraft::backends::c

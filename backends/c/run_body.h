@@ -1,0 +1,20 @@
+#ifndef REGRAFT_BACKENDS_C_RUN_BODY_H_
+#define REGRAFT_BACKENDS_C_RUN_BODY_H_
+
+#include <functional>
+#include <string>
+
+#include "backends/c/schedule.h"
+#include "backends/c/source_file.h"
+
+namespace regraft::backends::c {
+
+// A statement to run after each call, given an expression for the plan's tick. It may be empty.
+using Probe = std::function<std::string(const std::string& tick)>;
+
+// Appends the nodes' functions to `file`, and returns the statements that run them all.
+std::string PrintCalls(const Schedule& schedule, const Probe& probe, SourceFile& file);
+
+}  // namespace regraft::backends::c
+
+#endif  // REGRAFT_BACKENDS_C_RUN_BODY_H_
