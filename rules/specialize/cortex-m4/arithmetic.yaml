@@ -1,14 +1,28 @@
 format: 1
+functions: |
+  # Whether one operand has an element for each of y's, and the other repeats along y's leading axes.
+  fn m4_only_repeats(a: tensor, b: tensor, y: tensor) {
+    let small = a.size < b.size ? a : b
+    let tail = y.shape[y.rank - small.rank:]
+    max(a.size, b.size) == y.size
+      and all([small.shape[d] == tail[d] or product(small.shape[:d + 1]) == 1 for d < small.rank])
+  }
+
+  fn m4_repeated_size(t: tensor, y: tensor) { t.size == y.size ? 0 : t.size }
+---
 rule: m4-add
 doc: |
-  TFLite rescales both operands and then their sum. The operand with the larger scale is only
+  TFLite rescales both operands and then their sum or difference. The operand with the larger scale is only
   shifted, and the other has 256 values, so a table holds its results.
 phase: specialize
 targets: [cortex-m4]
-match: y = tfl.Add(a, b, clamp=clamp)
+match: y = (tfl.Add | tfl.Sub)(a, b, clamp=clamp)
 let:
   coarse: "a.scale >= b.scale ? a : b"
   fine: "a.scale >= b.scale ? b : a"
+  b_sign: 'node.op == "tfl.Sub" ? -1 : 1'
+  coarse_sign: "a.scale >= b.scale ? 1 : b_sign"
+  fine_sign: "a.scale >= b.scale ? b_sign : 1"
   scales: add_scales(coarse, fine, y)
   # Each operand is below 2^8, is raised by 2^20, and is at least halved.
   channel: m4_channel(-(1 << 28), 1 << 28, scales[2], y, clamp, "twice")
@@ -19,19 +33,25 @@ let:
     let multiplier, shift = quantize_multiplier(scales[1])
     tensor<int32>(byte < 256) {
       let rescaled = rescale((wrap<int8>(byte) - fine.zero_point) * (1 << 20), multiplier, shift, "twice")
-      wrap<int32>((rescaled - coarse.zero_point * (1 << 19)) * (1 << gain))
+      wrap<int32>((fine_sign * rescaled - coarse_sign * coarse.zero_point * (1 << 19)) * (1 << gain))
     }
 where:
   - require: m4_is_int8(a) and m4_is_int8(b) and m4_is_int8(y)
     because: The tensors must be int8, with fixed sizes.
-  - require: a.size == y.size and b.size == y.size
-    because: Neither operand may be broadcast.
+  - require: m4_only_repeats(a, b, y)
+    because: Only one operand may be broadcast, and only along the leading axes.
   - require: m4_fits([channel], gain)
     because: The output's scale is too far from those of the operands to be reached in 32 bits.
 kernel:
-  source: add.c
+  source: arithmetic.c
   include: [dsp.h, rescale.h]
   defines:
+    A_SIZE: m4_repeated_size(coarse, y)
+    B_SIZE: m4_repeated_size(fine, y)
+    A_FACTOR: coarse_sign * (1 << (19 + gain))
+    PRODUCT: 0
+    A_ZERO: 0
+    B_ZERO: 0
     MULTIPLIER: scale[0]
     OFFSET: scale[1]
     SHIFT: scale[2]
@@ -39,7 +59,7 @@ kernel:
     LOW: stored_clamp(clamp, y)[0]
     HIGH: stored_clamp(clamp, y)[1]
   in_place: [a, b]
-  call: add(coarse, fine, table, y, strip_size)
+  call: arithmetic(coarse, fine, table, y, strip_size)
 tests:
   - given:
       a: "int8[1,9,9,7] q(0.039, -128)"
@@ -58,6 +78,19 @@ tests:
       a: "int8[5] q(1e-7, 127)"
       b: "int8[5] q(0.5, -128)"
     graph: tfl.Add(a, b, quant=q(3, -9))
+  # Differences, and operands that repeat.
+  - given:
+      a: "int8[1,4,5,19] q(0.05, 7)"
+      b: "const int8[1,1,1,19] q(0.11, -30)"
+    graph: tfl.Sub(a, b, quant=q(0.12, 3))
+  - given:
+      a: "int8[3,11] q(0.25, -128)"
+      b: "int8[7,3,11] q(0.125, 127)"
+    graph: tfl.Sub(a, b, quant=q(0.5, -100))
+  - given:
+      a: "int8[300] q(0.05, 7)"
+      b: "int8[] q(0.02, 1)"
+    graph: tfl.Add(a, b, quant=q(0.06, 3))
   - given:
       a: "int16[4] q(0.5, 0)"
       b: "int16[4] q(0.5, 0)"
@@ -65,11 +98,80 @@ tests:
     refused: must be int8
   - given:
       a: "int8[2,4] q(0.5, 0)"
-      b: "int8[4] q(0.5, 0)"
+      b: "int8[2,1] q(0.5, 0)"
     graph: tfl.Add(a, b, quant=q(1, 0))
     refused: may be broadcast
   - given:
       a: "int8[4] q(0.5, 0)"
       b: "int8[4] q(0.5, 0)"
     graph: tfl.Add(a, b, quant=q(40, 0))
+    refused: too far
+---
+rule: m4-multiply
+doc: The product of two int8 operands is a sum of one term, and is rescaled like any other.
+phase: specialize
+targets: [cortex-m4]
+match: y = tfl.Mul(a, b, clamp=clamp)
+let:
+  channel: m4_channel(-255 * 255, 255 * 255, float64(a.scale) * b.scale / y.scale, y, clamp, "twice")
+  gain: m4_least_gain([channel])
+  scale: m4_scale(channel, gain, "twice")
+where:
+  - require: m4_is_int8(a) and m4_is_int8(b) and m4_is_int8(y)
+    because: The tensors must be int8, with fixed sizes.
+  - require: m4_only_repeats(a, b, y)
+    because: Only one operand may be broadcast, and only along the leading axes.
+  - require: m4_fits([channel], gain)
+    because: The output's scale is too far from those of the operands to be reached in 32 bits.
+kernel:
+  source: arithmetic.c
+  include: [dsp.h, rescale.h]
+  defines:
+    A_SIZE: m4_repeated_size(a, y)
+    B_SIZE: m4_repeated_size(b, y)
+    A_FACTOR: 1 << gain
+    PRODUCT: 1
+    A_ZERO: a.zero_point
+    B_ZERO: b.zero_point
+    MULTIPLIER: scale[0]
+    OFFSET: scale[1]
+    SHIFT: scale[2]
+    TIE: m4_tie(m4_ties([channel], y, clamp, "twice"), gain)
+    LOW: stored_clamp(clamp, y)[0]
+    HIGH: stored_clamp(clamp, y)[1]
+  in_place: [a, b]
+  call: arithmetic(a, b, none, y, strip_size)
+tests:
+  - given:
+      a: "int8[1001] q(0.21, 38)"
+      b: "int8[1001] q(0.083, -2)"
+    graph: tfl.Mul(a, b, quant=q(1.3, 5))
+  # As in a squeeze-and-excite block.
+  - given:
+      a: "int8[1,1,1,19] q(1.0 / 256, -128)"
+      b: "int8[1,5,4,19] q(0.1, 127)"
+    graph: tfl.Mul(a, b, clamp=[-20, 0], quant=q(0.1, 100))
+  # Many ties, and a left shift.
+  - given:
+      a: "int8[500] q(0.5, 1) in [-9, 9]"
+      b: "int8[500] q(0.25, -4) in [-9, 9]"
+    graph: tfl.Mul(a, b, quant=q(1, 10))
+  - given:
+      a: "int8[99] q(1, 1) in [-9, 9]"
+      b: "const int8[] q(1, 0) = 2"
+    graph: tfl.Mul(a, b, quant=q(0.3, 10))
+  - given:
+      a: "int16[4] q(0.5, 0)"
+      b: "int16[4] q(0.5, 0)"
+    graph: tfl.Mul(a, b, quant=q(1, 0))
+    refused: must be int8
+  - given:
+      a: "int8[2,1] q(0.5, 0)"
+      b: "int8[4] q(0.5, 0)"
+    graph: tfl.Mul(a, b, quant=q(1, 0))
+    refused: may be broadcast
+  - given:
+      a: "int8[4] q(0.5, 0)"
+      b: "int8[4] q(0.5, 0)"
+    graph: tfl.Mul(a, b, quant=q(1e-6, 0))
     refused: too far

@@ -2,12 +2,13 @@
 // multiplied by two filters at a time.
 //
 //   ROWS, COLUMNS    the window, as two m4_axis
-//   DEPTH, FILTERS   input and output channels
+//   IMAGES, GROUPS   the batch, and the groups of channels
+//   DEPTH, FILTERS   input and output channels of a group
 //   STEPS            the taps of a filter, in fours
 //   PASSES, UNROLL   the last PASSES * UNROLL steps run as a loop
 //   WIDE, GAIN       the form of products.h, and the shift that a wide sum still needs
 //   ZERO_POINT       of the input
-//   TIE, LOW, HIGH   as in rescale.h
+//   TIE, LOW, HIGH, COMMON_SHIFT   as in rescale.h
 //
 // For each step, the tile has three words p and three words q, one for each pixel. For each pair of
 // filters, `packed` has 2 biases, 2 words of weights a step, and twice (multiplier, offset, shift).
@@ -15,7 +16,7 @@
 static const m4_axis KERNEL(rows) = {ROWS};
 static const m4_axis KERNEL(columns) = {COLUMNS};
 
-// Computes all channels of three pixels.
+// Computes a group's channels of three pixels.
 #if M4_DSP
 M4_ASSEMBLY void KERNEL(multiply)(M4_ARGUMENT const int8_t* tile, M4_ARGUMENT const int32_t* packed,
                                   M4_ARGUMENT int8_t* y) {
@@ -64,8 +65,8 @@ M4_ASSEMBLY void KERNEL(multiply)(M4_ARGUMENT const int8_t* tile, M4_ARGUMENT co
           "    .endif                                                        \n"
           "    rescale \\each, in0, in1, in2                                 \n"
           "  .endr                                                           \n"
-          "  strb \\sum2, [y, #2 * %c[filters]]                              \n"
-          "  strb \\sum1, [y, %[filters]]                                    \n"
+          "  strb \\sum2, [y, #2 * %c[pitch]]                                \n"
+          "  strb \\sum1, [y, %[pitch]]                                      \n"
           "  strb \\sum0, [y], #1                                            \n"
           ".endm                                                             \n"
 
@@ -106,8 +107,9 @@ M4_ASSEMBLY void KERNEL(multiply)(M4_ARGUMENT const int8_t* tile, M4_ARGUMENT co
                     "sa0, sa1, sa2, sb0, sb1, sb2, wa, wb, "
                     "in0, in1, in2, tile, tile_end, packed, y, y_end")
           :
-          : [filters] "i"(FILTERS), [steps] "i"(STEPS), [passes] "i"(PASSES), [unroll] "i"(UNROLL),
-            [wide] "i"(WIDE), [gain] "i"(GAIN), [tie] "i"(TIE), [low] "i"(LOW), [high] "i"(HIGH));
+          : [filters] "i"(FILTERS), [pitch] "i"(GROUPS * FILTERS), [steps] "i"(STEPS),
+            [passes] "i"(PASSES), [unroll] "i"(UNROLL), [wide] "i"(WIDE), [gain] "i"(GAIN),
+            [tie] "i"(TIE), [low] "i"(LOW), [high] "i"(HIGH), [common_shift] "i"(COMMON_SHIFT));
 }
 #else
 static void KERNEL(multiply)(const int8_t* tile, const int32_t* packed, int8_t* y) {
@@ -122,7 +124,8 @@ static void KERNEL(multiply)(const int8_t* tile, const int32_t* packed, int8_t* 
         sum = m4_mac_word(sum, weights[2 * step], m4_load(p), m4_load(p + 12), WIDE);
       }
       if (WIDE) sum <<= GAIN;
-      y[pixel * FILTERS + filter] = m4_rescale(sum, scale[0], scale[1], scale[2], TIE, LOW, HIGH);
+      y[pixel * GROUPS * FILTERS + filter] =
+          m4_rescale(sum, scale[0], scale[1], scale[2], TIE, LOW, HIGH);
     }
   }
 }
@@ -139,10 +142,15 @@ M4_INLINE int8_t* KERNEL(spread)(int8_t* slot, const int8_t* from, int words, in
   return slot;
 }
 
-// Appends neighbouring pixels of the input to a window. Pixels of whole words go straight to the
-// tile; others are lined up in a patch first, and may overshoot it by 3 bytes.
+// Pixels of whole words go straight to the tile, and so does a window of one pixel. Others are
+// lined up in a patch first.
+M4_INLINE int KERNEL(is_direct)(void) {
+  return DEPTH % 4 == 0 || KERNEL(rows).taps * KERNEL(columns).taps == 1;
+}
+
+// Appends neighbouring pixels of the input to a window. It may overshoot by 3 bytes.
 M4_INLINE int8_t* KERNEL(append)(int8_t* to, const int8_t* from, int pixels) {
-  if (DEPTH % 4 == 0) return KERNEL(spread)(to, from, pixels * DEPTH / 4, 4);
+  if (KERNEL(is_direct)()) return KERNEL(spread)(to, from, (pixels * DEPTH + 3) / 4, 4);
   M4_UNROLL
   for (int i = 0; i < pixels * DEPTH; i += 4) m4_store(to + i, m4_load(from + i));
   return to + pixels * DEPTH;
@@ -150,7 +158,7 @@ M4_INLINE int8_t* KERNEL(append)(int8_t* to, const int8_t* from, int pixels) {
 
 M4_INLINE int8_t* KERNEL(append_padding)(int8_t* to) {
   static const int8_t padding[4] = {ZERO_POINT, ZERO_POINT, ZERO_POINT, ZERO_POINT};
-  if (DEPTH % 4 == 0) return KERNEL(spread)(to, padding, DEPTH / 4, 0);
+  if (KERNEL(is_direct)()) return KERNEL(spread)(to, padding, (DEPTH + 3) / 4, 0);
   for (int i = 0; i < DEPTH; i += 4) m4_store(to + i, m4_load(padding));
   return to + DEPTH;
 }
@@ -159,11 +167,11 @@ M4_INLINE int8_t* KERNEL(append_padding)(int8_t* to) {
 M4_INLINE void KERNEL(gather)(int8_t* slot, int8_t* patch, const int8_t* x, int origin, int top,
                               int left) {
   const m4_axis rows = KERNEL(rows), columns = KERNEL(columns);
-  const int unbroken = columns.dilation == 1 && m4_is_whole(columns, left);
-  const int line = columns.size * DEPTH;
-  int8_t* to = DEPTH % 4 == 0 ? slot : patch;
+  const int unbroken = GROUPS == 1 && columns.dilation == 1 && m4_is_whole(columns, left);
+  const int pixel = GROUPS * DEPTH, line = columns.size * pixel;
+  int8_t* to = KERNEL(is_direct)() ? slot : patch;
   if (unbroken && m4_is_whole(rows, top)) {
-    const int8_t* corner = x + (top - origin) * line + left * DEPTH;
+    const int8_t* corner = x + (top - origin) * line + left * pixel;
     M4_UNROLL
     for (int i = 0; i < rows.taps; ++i) {
       to = KERNEL(append)(to, corner + i * rows.dilation * line, columns.taps);
@@ -175,16 +183,16 @@ M4_INLINE void KERNEL(gather)(int8_t* slot, int8_t* patch, const int8_t* x, int 
       for (int j = 0; j < columns.taps; ++j) {
         const int column = left + j * columns.dilation;
         to = m4_inside(rows, row) && m4_inside(columns, column)
-                 ? KERNEL(append)(to, x + (row - origin) * line + column * DEPTH, 1)
+                 ? KERNEL(append)(to, x + (row - origin) * line + column * pixel, 1)
                  : KERNEL(append_padding)(to);
       }
     }
   }
-  if (DEPTH % 4 != 0) KERNEL(spread)(slot, patch, STEPS, 4);
+  if (!KERNEL(is_direct)()) KERNEL(spread)(slot, patch, STEPS, 4);
 }
 
-static void KERNEL(convolution)(const int8_t* x, const int32_t* packed, int8_t* y, void* scratch,
-                                int first_row, int end_row) {
+M4_INLINE void KERNEL(group)(const int8_t* x, const int32_t* packed, int8_t* y, void* scratch,
+                             int first_row, int end_row) {
   const m4_axis rows = KERNEL(rows), columns = KERNEL(columns);
   int8_t* const tile = (int8_t*)scratch;
   int8_t* const spare = tile + 24 * STEPS;  // the patch, and at the end a short tile's outputs
@@ -196,13 +204,27 @@ static void KERNEL(convolution)(const int8_t* x, const int32_t* packed, int8_t* 
       slot += 4;
       if (slot == tile + 12) {
         KERNEL(multiply)(tile, packed, y);
-        y += 3 * FILTERS;
+        y += 3 * GROUPS * FILTERS;
         slot = tile;
       }
     }
   }
   if (slot != tile) {
     KERNEL(multiply)(tile, packed, spare);
-    memcpy(y, spare, (size_t)(slot - tile) / 4 * FILTERS);
+    memcpy(y, spare, FILTERS);
+    if (slot == tile + 8) memcpy(y + GROUPS * FILTERS, spare + GROUPS * FILTERS, FILTERS);
+  }
+}
+
+static void KERNEL(convolution)(const int8_t* x, const int32_t* packed, int8_t* y, void* scratch,
+                                int first_row, int end_row) {
+  const m4_axis rows = KERNEL(rows), columns = KERNEL(columns);
+  for (int image = 0; image < IMAGES; ++image) {
+    for (int group = 0; group < GROUPS; ++group) {
+      KERNEL(group)(x + (image * rows.size * columns.size * GROUPS + group) * DEPTH,
+                    packed + group * ((FILTERS + 1) / 2) * (2 + 2 * STEPS + 6),
+                    y + (image * rows.outputs * columns.outputs * GROUPS + group) * FILTERS,
+                    scratch, first_row, end_row);
+    }
   }
 }

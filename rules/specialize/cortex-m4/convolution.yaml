@@ -6,8 +6,10 @@ targets: [cortex-m4]
 match: |
   y = tfl.Conv2D(x, const w, optional const b,
     strides=strides, dilations=dilations, pads=pads, clamp=clamp, rounding=rounding)
+params: {tile_pixels: [3]}
 let:
   depth: w.shape[3]
+  groups: x.shape[3] / depth
   count: w.shape[0]
   taps: w.size / count
   steps: (taps + 3) / 4
@@ -18,14 +20,11 @@ let:
   wide: m4_needs_wide(filters, channels)
   gain: "wide ? m4_least_gain(channels) : 8"
   ties: m4_ties(channels, y, clamp, rounding)
-  packed: m4_pack_products(x, filters, b, m4_scales(channels, gain, rounding), wide, 2, steps, 2)
+  scales: m4_scales(channels, repeat(gain, len(channels)), rounding)
+  packed: m4_pack_products(x, filters, b, scales, wide, groups, 2, steps, 2)
 where:
   - require: m4_is_int8_layer(x, w, b, y)
     because: The layer must be int8 with fixed sizes, an int32 bias and a weight zero point of 0.
-  - require: x.shape[0] == 1
-    because: The batch must hold one image.
-  - require: depth == x.shape[3]
-    because: The convolution must not have groups.
   - require: count < 2048 and taps <= 8192
     because: There must be fewer than 2048 filters, of at most 8192 weights each.
   - require: m4_fits(channels, gain)
@@ -36,10 +35,12 @@ kernel:
   source: convolution.c
   include: [dsp.h, rescale.h, window.h, products.h]
   defines:
+    IMAGES: x.shape[0]
     ROWS: m4_axis(0, x, y, w.shape[1:3], strides, dilations, pads)
     COLUMNS: m4_axis(1, x, y, w.shape[1:3], strides, dilations, pads)
     DEPTH: depth
-    FILTERS: count
+    FILTERS: count / groups
+    GROUPS: groups
     STEPS: steps
     PASSES: passes
     UNROLL: (steps - 1) / passes
@@ -47,6 +48,7 @@ kernel:
     GAIN: gain
     ZERO_POINT: x.zero_point
     TIE: m4_tie(ties, gain)
+    COMMON_SHIFT: m4_common_shift(scales)
     LOW: stored_clamp(clamp, y)[0]
     HIGH: stored_clamp(clamp, y)[1]
   scratch: "24 * steps + max(3 * count, depth % 4 == 0 ? 0 : taps + 3)"
@@ -85,6 +87,16 @@ tests:
       x: "int8[1,7,9,5] q(0.5, 127)"
       w: "const int8[1,2,3,5] q(0.001, 0) in [-127, 127]"
     graph: tfl.Conv2D(x, w, dilations=[3, 2], pads=[4, 5, 1, 2], rounding="once", quant=q(1, 0))
+  # Groups and batches.
+  - given:
+      x: "int8[2,5,4,15] q(0.5, 9)"
+      w: "const int8[9,3,2,5] q(0.0003 * range(1, 10), 0, 0) in [-127, 127]"
+      b: "const int32[9] in [-9000, 9000]"
+    graph: tfl.Conv2D(x, w, b, pads=[1, 1, 1, 0], quant=q(1, 3))
+  - given:
+      x: "int8[3,2,2,14] q(0.5, -9)"
+      w: "const int8[4,1,1,7] q(0.004, 0) in [-127, 127]"
+    graph: tfl.Conv2D(x, w, quant=q(1, 3))
   # The wide form, for weights of -128 and for sums past 2^23.
   - given:
       x: "int8[1,4,5,12] q(0.5, 5)"
@@ -122,11 +134,6 @@ tests:
     graph: tfl.Conv2D(x, w, quant=q(1, 0))
     refused: must be int8
   - given:
-      x: "int8[2,3,3,2] q(0.5, 0)"
-      w: "const int8[2,1,1,2] q(0.01, 0)"
-    graph: tfl.Conv2D(x, w, quant=q(1, 0))
-    refused: one image
-  - given:
       x: "int8[1,3,3,2] q(0.5, 0)"
       w: "const int8[2,1,1,2] q(1e6, 0)"
     graph: tfl.Conv2D(x, w, quant=q(1, 0))
@@ -136,11 +143,6 @@ tests:
       w: "const int8[2,1,1,2] q([0.01, 1.5], 0, 0)"
     graph: tfl.Conv2D(x, w, quant=q(1, 0))
     refused: less than 0.5
-  - given:
-      x: "int8[1,3,3,4] q(0.5, 0)"
-      w: "const int8[2,1,1,2] q(0.01, 0)"
-    graph: tfl.Conv2D(x, w, quant=q(1, 0))
-    refused: must not have groups
   - given:
       x: "int8[1,2,1,1] q(0.5, 0)"
       w: "const int8[2048,1,1,1] q(0.01, 0)"

@@ -6,7 +6,7 @@
 //   SPREAD           whether the row is spread once, into scratch, or again for every four units
 //   WIDE, GAIN       the form of products.h, and the shift that a wide sum still needs
 //   SCALES           1 if the units share their scale, or else 4
-//   TIE, LOW, HIGH   as in rescale.h
+//   TIE, LOW, HIGH, COMMON_SHIFT   as in rescale.h
 //
 // For each four units, `packed` has 4 biases, 4 words of weights for every four inputs, and SCALES
 // times (multiplier, offset, shift).
@@ -115,7 +115,7 @@ M4_ASSEMBLY void KERNEL(multiply)(M4_ARGUMENT const int8_t* x, M4_ARGUMENT const
           :
           : [units] "i"(UNITS), [steps] "i"(STEPS), [passes] "i"(PASSES), [unroll] "i"(UNROLL),
             [spread] "i"(SPREAD), [wide] "i"(WIDE), [gain] "i"(GAIN), [scales] "i"(SCALES),
-            [tie] "i"(TIE), [low] "i"(LOW), [high] "i"(HIGH));
+            [tie] "i"(TIE), [low] "i"(LOW), [high] "i"(HIGH), [common_shift] "i"(COMMON_SHIFT));
 }
 #else
 static void KERNEL(multiply)(const int8_t* x, const int32_t* packed, int8_t* y) {

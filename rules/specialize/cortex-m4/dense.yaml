@@ -17,7 +17,8 @@ let:
   steps: (depth + 7) / 8
   passes: m4_passes(steps, 8)
   # Spreading a row once saves an eighth of the work, for 2 bytes of RAM an input. It also aligns it.
-  spread: (depth <= 256 and units > 4) or (rows > 1 and depth % 4 != 0)
+  misaligned: rows > 1 and depth % 4 != 0
+  spread: (depth <= 256 and units > 4) or misaligned
   filters: reshape(with_quant(w, none), [units, depth])
   real_scales: channel_scales(x, w, y, 0)
   channels: m4_channels(x, filters, b, y, real_scales, clamp, rounding)
@@ -25,7 +26,8 @@ let:
   wide: m4_needs_wide(filters, channels)
   gain: "wide ? m4_least_gain(channels) : 8"
   ties: m4_ties(channels, y, clamp, rounding)
-  packed: m4_pack_products(x, filters, b, m4_scales(channels, gain, rounding), wide, 4, 2 * steps, scaled)
+  scales: m4_scales(channels, repeat(gain, len(channels)), rounding)
+  packed: m4_pack_products(x, filters, b, scales, wide, 1, 4, 2 * steps, scaled)
 where:
   - require: |
       not convolves or (w.shape[1:] == x.shape[1:] and max(node.pads) == 0)
@@ -52,9 +54,11 @@ kernel:
     GAIN: gain
     SCALES: scaled
     TIE: m4_tie(ties, gain)
+    COMMON_SHIFT: m4_common_shift(scales)
     LOW: stored_clamp(clamp, y)[0]
     HIGH: stored_clamp(clamp, y)[1]
   scratch: "spread ? 16 * steps : 0"
+  lean: {defines: {SPREAD: int(misaligned)}, scratch: "misaligned ? 16 * steps : 0"}
   overread: 8 * steps - depth
   call: dense(x, packed, y, scratch, rows)
 tests:

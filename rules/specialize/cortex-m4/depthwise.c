@@ -2,11 +2,12 @@
 // tap of the window, so the inner loop knows nothing of strides, dilations or padding.
 //
 //   ROWS, COLUMNS    the window, as two m4_axis
+//   IMAGES           the batch
 //   DEPTH, COPIES    input channels, and output channels for each of them
 //   STEPS            the taps, in twos
 //   PASSES, UNROLL   the last PASSES * UNROLL steps run as a loop
 //   ZERO_POINT       of the input
-//   TIE, LOW, HIGH   as in rescale.h
+//   TIE, LOW, HIGH, COMMON_SHIFT   as in rescale.h
 //
 // For each copy and each four input channels, `packed` has 4 biases, 4 words of two weights for
 // each step, and four times (multiplier, offset, shift).
@@ -81,7 +82,8 @@ M4_ASSEMBLY void KERNEL(pixel)(M4_ARGUMENT const int32_t* packed,
                     "w0, w1, sum0, sum1, sum2, sum3")
           :
           : [depth] "i"(DEPTH), [copies] "i"(COPIES), [steps] "i"(STEPS), [passes] "i"(PASSES),
-            [unroll] "i"(UNROLL), [tie] "i"(TIE), [low] "i"(LOW), [high] "i"(HIGH));
+            [unroll] "i"(UNROLL), [tie] "i"(TIE), [low] "i"(LOW), [high] "i"(HIGH),
+            [common_shift] "i"(COMMON_SHIFT));
 }
 #else
 static void KERNEL(pixel)(const int32_t* packed, const int8_t* const* taps, int8_t* y) {
@@ -99,8 +101,8 @@ static void KERNEL(pixel)(const int32_t* packed, const int8_t* const* taps, int8
 }
 #endif
 
-static void KERNEL(depthwise)(const int8_t* x, const int32_t* packed, int8_t* y, void* scratch,
-                              int first_row, int end_row) {
+M4_INLINE void KERNEL(image)(const int8_t* x, const int32_t* packed, int8_t* y, void* scratch,
+                             int first_row, int end_row) {
   const m4_axis rows = KERNEL(rows), columns = KERNEL(columns);
   const int origin = m4_origin(rows, first_row);
   const int8_t* const padding = (const int8_t*)scratch;
@@ -123,5 +125,15 @@ static void KERNEL(depthwise)(const int8_t* x, const int32_t* packed, int8_t* y,
         KERNEL(pixel)(packed + copy * ((DEPTH + 3) / 4) * (4 + 4 * STEPS + 12), taps, y + copy);
       }
     }
+  }
+}
+
+static void KERNEL(depthwise)(const int8_t* x, const int32_t* packed, int8_t* y, void* scratch,
+                              int first_row, int end_row) {
+  const m4_axis rows = KERNEL(rows), columns = KERNEL(columns);
+  for (int image = 0; image < IMAGES; ++image) {
+    KERNEL(image)(x + image * rows.size * columns.size * DEPTH, packed,
+                  y + image * rows.outputs * columns.outputs * DEPTH * COPIES, scratch, first_row,
+                  end_row);
   }
 }

@@ -15,12 +15,12 @@ let:
   channels: m4_channels(x, filters, b, y, channel_scales(x, w, y, 3), clamp, rounding)
   gain: m4_least_gain(channels)
   ties: m4_ties(channels, y, clamp, rounding)
-  packed: m4_pack_depthwise(x, filters, b, m4_scales(channels, gain, rounding), gain)
+  gains: m4_depthwise_gains(channels, ties)
+  scales: m4_scales(channels, gains, rounding)
+  packed: m4_pack_depthwise(x, filters, b, scales, gains)
 where:
   - require: m4_is_int8_layer(x, w, b, y)
     because: The layer must be int8 with fixed sizes, an int32 bias and a weight zero point of 0.
-  - require: x.shape[0] == 1
-    because: The batch must hold one image.
   - require: steps <= 128 and copies < 256 and depth < 65536
     because: There must be at most 256 taps, 255 as the depth multiplier, and 65535 input channels.
   - require: gain <= 8 and m4_fits(channels, gain)
@@ -31,6 +31,7 @@ kernel:
   source: depthwise.c
   include: [dsp.h, rescale.h, window.h]
   defines:
+    IMAGES: x.shape[0]
     ROWS: m4_axis(0, x, y, w.shape[1:3], strides, dilations, pads)
     COLUMNS: m4_axis(1, x, y, w.shape[1:3], strides, dilations, pads)
     DEPTH: depth
@@ -40,6 +41,7 @@ kernel:
     UNROLL: steps / passes
     ZERO_POINT: x.zero_point
     TIE: m4_tie(ties, gain)
+    COMMON_SHIFT: m4_common_shift(scales)
     LOW: stored_clamp(clamp, y)[0]
     HIGH: stored_clamp(clamp, y)[1]
   scratch: (depth + 3) / 4 * 4
@@ -91,7 +93,6 @@ tests:
       x: "int8[2,3,3,2] q(0.5, 0)"
       w: "const int8[1,2,2,2] q(0.01, 0)"
     graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
-    refused: one image
   - given:
       x: "int8[1,3,3,2] q(0.5, 0)"
       w: "const int8[1,2,2,2] q(1e6, 0)"

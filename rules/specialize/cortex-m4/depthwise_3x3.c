@@ -6,9 +6,10 @@
 //   WIDTH, OUTPUTS   columns of the input and of the output
 //   STRIDE           along a row: 1 or 2
 //   PADS             whether a window reaches past the top, left, bottom and right: bits 0 to 3
+//   IMAGES           the batch
 //   CHANNELS
 //   ZERO_POINT       of the input
-//   TIE, LOW, HIGH   as in rescale.h
+//   TIE, LOW, HIGH, COMMON_SHIFT   as in rescale.h
 //
 // For each channel, `packed` has 8 words. With wRC for the weight in row R and column C, they are
 // (w10, w20), (w11, w21), (w12, w22), (w00, w01), (shift, w02), bias, multiplier and offset.
@@ -163,7 +164,8 @@ M4_ASSEMBLY void KERNEL(row)(M4_ARGUMENT const int8_t* x, M4_ARGUMENT const int3
           : [channels] "i"(CHANNELS), [line] "i"(WIDTH * CHANNELS), [outputs] "i"(OUTPUTS),
             [passes] "i"((OUTPUTS - 1) / 6), [stride] "i"(STRIDE), [pads] "i"(PADS),
             [walked] "i"((OUTPUTS - 1) * STRIDE + 3 - (PADS >> 1 & 1) - (PADS >> 3)),
-            [zero_point] "i"(ZERO_POINT), [tie] "i"(TIE), [low] "i"(LOW), [high] "i"(HIGH));
+            [zero_point] "i"(ZERO_POINT), [tie] "i"(TIE), [low] "i"(LOW), [high] "i"(HIGH),
+            [common_shift] "i"(COMMON_SHIFT));
 }
 #else
 static void KERNEL(row)(const int8_t* x, const int32_t* packed, int8_t* y, int padded) {
@@ -190,12 +192,21 @@ static void KERNEL(row)(const int8_t* x, const int32_t* packed, int8_t* y, int p
 }
 #endif
 
-static void KERNEL(depthwise_3x3)(const int8_t* x, const int32_t* packed, int8_t* y, int first_row,
-                                  int end_row) {
+M4_INLINE void KERNEL(image)(const int8_t* x, const int32_t* packed, int8_t* y, int first_row,
+                             int end_row) {
   const m4_axis rows = KERNEL(rows);
   for (int row = first_row; row < end_row; ++row, y += OUTPUTS * CHANNELS) {
     const int top = m4_start(rows, row);
     const int8_t* line = x + (m4_max(top, 0) - m4_origin(rows, first_row)) * WIDTH * CHANNELS;
     KERNEL(row)(line, packed, y, top < 0 ? -1 : top + 3 > rows.size);
+  }
+}
+
+static void KERNEL(depthwise_3x3)(const int8_t* x, const int32_t* packed, int8_t* y, int first_row,
+                                  int end_row) {
+  const m4_axis rows = KERNEL(rows);
+  for (int image = 0; image < IMAGES; ++image) {
+    KERNEL(image)(x + image * rows.size * WIDTH * CHANNELS, packed,
+                  y + image * rows.outputs * OUTPUTS * CHANNELS, first_row, end_row);
   }
 }

@@ -15,12 +15,12 @@ let:
   channels: m4_channels(x, filters, b, y, channel_scales(x, w, y, 3), clamp, rounding)
   gain: m4_least_gain(channels)
   ties: m4_ties(channels, y, clamp, rounding)
-  packed: m4_pack_depthwise_3x3(x, filters, b, m4_scales(channels, gain, rounding), gain)
+  gains: m4_depthwise_gains(channels, ties)
+  scales: m4_scales(channels, gains, rounding)
+  packed: m4_pack_depthwise_3x3(x, filters, b, scales, gains)
 where:
   - require: m4_is_int8_layer(x, w, b, y)
     because: The layer must be int8 with fixed sizes, an int32 bias and a weight zero point of 0.
-  - require: x.shape[0] == 1
-    because: The batch must hold one image.
   - require: w.shape == [1, 3, 3, x.shape[3]] and dilations == [1, 1]
     because: The kernel must be 3x3, without dilation or a depth multiplier.
   - require: strides[1] <= 2 and max(pads) <= 1
@@ -35,6 +35,7 @@ kernel:
   source: depthwise_3x3.c
   include: [dsp.h, rescale.h, window.h]
   defines:
+    IMAGES: x.shape[0]
     ROWS: m4_axis(0, x, y, [3, 3], strides, dilations, pads)
     WIDTH: x.shape[2]
     OUTPUTS: y.shape[2]
@@ -43,6 +44,7 @@ kernel:
     CHANNELS: x.shape[3]
     ZERO_POINT: x.zero_point
     TIE: m4_tie(ties, gain)
+    COMMON_SHIFT: m4_common_shift(scales)
     LOW: stored_clamp(clamp, y)[0]
     HIGH: stored_clamp(clamp, y)[1]
   call: depthwise_3x3(x, packed, y, first_row, end_row)
@@ -91,7 +93,6 @@ tests:
       x: "int8[2,3,3,2] q(0.5, 0)"
       w: "const int8[1,3,3,2] q(0.01, 0)"
     graph: tfl.DepthwiseConv2D(x, w, quant=q(1, 0))
-    refused: one image
   - given:
       x: "int8[1,3,3,2] q(0.5, 0)"
       w: "const int8[1,3,3,2] q(1e6, 0)"

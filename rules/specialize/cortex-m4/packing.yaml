@@ -41,12 +41,13 @@ functions: |
   }
 
   # For convolution.c and dense.c. Each block of `block` filters has its biases, `words` words of
-  # weights a filter, interleaved, and the scales of its first `scaled` filters.
+  # weights a filter, interleaved, and the scales of its first `scaled` filters. Each of the
+  # `groups` starts a new block.
   fn m4_pack_products(x: tensor, filters: tensor, b: tensor, scales: tensor, wide: bool,
-      block: int, words: int, scaled: int) {
-    let blocks = (filters.shape[0] + block - 1) / block
-    tensor<int32>(n < blocks, i < block + block * words + 3 * scaled) {
-      let first = n * block
+      groups: int, block: int, words: int, scaled: int) {
+    let count = filters.shape[0] / groups
+    tensor<int32>(g < groups, n < (count + block - 1) / block, i < block + block * words + 3 * scaled) {
+      let first = g * count + n * block
       let weight = i - block
       let scale = weight - block * words
       weight < 0 ? m4_product_bias(x, filters, b, first + i, wide)
@@ -62,8 +63,8 @@ functions: |
   }
 
   # For depthwise.c. The weights are 16 bits wide, which leaves room for the gain.
-  fn m4_pack_depthwise(x: tensor, filters: tensor, b: tensor, scales: tensor, gain: int) {
-    let factor = 1 << gain
+  fn m4_pack_depthwise(x: tensor, filters: tensor, b: tensor, scales: tensor, gains: ints) {
+    let factors = tensor<int32>(1 << gains)
     let copies = filters.shape[0] / x.shape[3]
     let words = 4 * ((filters.shape[1] + 1) / 2)
     tensor<int32>(copy < copies, n < (x.shape[3] + 3) / 4, i < 4 + words + 12) {
@@ -71,6 +72,7 @@ functions: |
       let scale = weight - words
       let m = (4 * n + (scale < 0 ? i % 4 : scale / 3)) * copies + copy
       let k = weight / 4 * 2
+      let factor = factors[m] else 0
       weight < 0 ? wrap<int32>(factor * m4_bias(x, filters, b, m))
         : scale < 0 ? m4_halves(factor * (filters[m, k] else 0), factor * (filters[m, k + 1] else 0))
         : (scales[m, scale % 3] else 0)
@@ -78,9 +80,9 @@ functions: |
   }
 
   # For depthwise_3x3.c, likewise.
-  fn m4_pack_depthwise_3x3(x: tensor, filters: tensor, b: tensor, scales: tensor, gain: int) {
-    let factor = 1 << gain
+  fn m4_pack_depthwise_3x3(x: tensor, filters: tensor, b: tensor, scales: tensor, gains: ints) {
     tensor<int32>(m < filters.shape[0], i < 8) {
+      let factor = 1 << gains[m]
       i < 3 ? m4_halves(factor * filters[m, 3 + i], factor * filters[m, 6 + i])
         : i == 3 ? m4_halves(factor * filters[m, 0], factor * filters[m, 1])
         : i == 4 ? m4_halves(scales[m, 2], factor * filters[m, 2])

@@ -1,6 +1,7 @@
 // Average and max pooling, four channels at a time.
 //
 //   ROWS, COLUMNS   the window, as two m4_axis
+//   IMAGES          the batch
 //   CHANNELS
 //   AVERAGE         1 for the average, 0 for the maximum
 //   LOW, HIGH       the fused activation
@@ -44,7 +45,7 @@ M4_INLINE uint32_t KERNEL(reduce)(const int8_t* x, int height, int width) {
   return HIGH < 127 ? ~m4_larger(~result, ~m4_bytes(HIGH, HIGH, HIGH, HIGH)) : result;
 }
 
-static void KERNEL(pool)(const int8_t* x, int8_t* y, int first_row, int end_row) {
+M4_INLINE void KERNEL(image)(const int8_t* x, int8_t* y, int first_row, int end_row) {
   const m4_axis rows = KERNEL(rows), columns = KERNEL(columns);
   for (int row = first_row; row < end_row; ++row) {
     const int top = m4_start(rows, row), height = KERNEL(cells)(rows, top);
@@ -62,5 +63,13 @@ static void KERNEL(pool)(const int8_t* x, int8_t* y, int first_row, int end_row)
         for (int i = 0; i < CHANNELS % 4; ++i) y[channel + i] = (int8_t)m4_byte(last, i);
       }
     }
+  }
+}
+
+static void KERNEL(pool)(const int8_t* x, int8_t* y, int first_row, int end_row) {
+  const m4_axis rows = KERNEL(rows), columns = KERNEL(columns);
+  for (int image = 0; image < IMAGES; ++image) {
+    KERNEL(image)(x + image * rows.size * columns.size * CHANNELS,
+                  y + image * rows.outputs * columns.outputs * CHANNELS, first_row, end_row);
   }
 }

@@ -10,8 +10,6 @@ let:
 where:
   - require: m4_is_int8(x) and m4_is_int8(y)
     because: The tensors must be int8, with fixed sizes.
-  - require: x.shape[0] == 1
-    because: The batch must hold one image.
   - require: abs(x.scale - y.scale) <= 1e-6 and x.zero_point == y.zero_point
     because: The input and the output must have the same scale and zero point.
   - require: not average or product(kernel) <= 256
@@ -20,6 +18,7 @@ kernel:
   source: pooling.c
   include: [dsp.h, window.h]
   defines:
+    IMAGES: x.shape[0]
     ROWS: m4_axis(0, x, y, kernel, strides, [1, 1], pads)
     COLUMNS: m4_axis(1, x, y, kernel, strides, [1, 1], pads)
     CHANNELS: x.shape[3]
@@ -52,7 +51,6 @@ tests:
   - given:
       x: "int8[2,2,2,4] q(0.5, 0)"
     graph: tfl.MaxPool2D(x, kernel=[2, 2])
-    refused: one image
   - given:
       x: "int8[1,2,2,4] q(0.5, 0)"
     graph: tfl.MaxPool2D(x, kernel=[2, 2], quant=q(1, 0))

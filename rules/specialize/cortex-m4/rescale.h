@@ -13,7 +13,8 @@ M4_INLINE int8_t m4_rescale(uint32_t sum, int32_t multiplier, int32_t offset, in
 }
 
 // The same as an assembler macro, which works in place and reads only the low byte of `shift`. The
-// statement that holds it has the operands `tie`, `low` and `high`, and purges it at its end.
+// statement that holds it has the operands `tie`, `low`, `high` and `common_shift`, and purges it
+// at its end. The last is 0 unless all channels have that shift, which then costs no instruction.
 #define M4_RESCALE_MACRO                             \
   ".macro rescale sum, multiplier, offset, shift \n" \
   "  .if %c[tie]                                 \n" \
@@ -24,8 +25,12 @@ M4_INLINE int8_t m4_rescale(uint32_t sum, int32_t multiplier, int32_t offset, in
   "    it lt                                     \n" \
   "    sublt \\sum, \\sum, %[tie]                \n" \
   "  .endif                                      \n" \
-  "  asr \\sum, \\sum, \\shift                   \n" \
-  "  ssat \\sum, #8, \\sum                       \n" \
+  "  .if %c[common_shift]                        \n" \
+  "    ssat \\sum, #8, \\sum, asr %[common_shift]\n" \
+  "  .else                                       \n" \
+  "    asr \\sum, \\sum, \\shift                 \n" \
+  "    ssat \\sum, #8, \\sum                     \n" \
+  "  .endif                                      \n" \
   "  .if %c[low] > -128                          \n" \
   "    cmp \\sum, %[low]                         \n" \
   "    it lt                                     \n" \

@@ -83,7 +83,23 @@ functions: |
   }
 
   # Those as a tensor, with a row for each channel.
-  fn m4_scales(channels: list, gain: int, rounding: string) {
-    let rows = [m4_scale(channel, gain, rounding) for channel in channels]
+  fn m4_scales(channels: list, gains: ints, rounding: string) {
+    let rows = [m4_scale(channels[m], gains[m], rounding) for m < len(channels)]
     reshape(tensor<int32>([rows[i / 3][i % 3] for i < 3 * len(rows)]), [len(rows), 3])
+  }
+
+  # The shift that all channels have, or 0.
+  fn m4_common_shift(scales: tensor) {
+    let least = min<int32>(m < scales.shape[0]) { scales[m, 2] }
+    least == max<int32>(m < scales.shape[0]) { scales[m, 2] } ? least : 0
+  }
+
+  # Depthwise weights have 16 bits, so each channel can have a gain of its own, of up to 8. Where
+  # it is possible, these make all shifts equal. The tie depends on the gain, so there must be none.
+  fn m4_depthwise_gains(channels: list, ties: bools) {
+    let most = max([1, [channel[1] for channel in channels if channel[0] != 0]...])
+    let gains = [2 + most - channel[1] for channel in channels]
+    let fit = [channels[m][0] == 0 or (gains[m] <= 8 and m4_fits([channels[m]], gains[m]))
+      for m < len(channels)]
+    all(fit) and true not in ties ? gains : repeat(m4_least_gain(channels), len(channels))
   }

@@ -1,0 +1,52 @@
+// The mean of each channel over a whole image. The sums stay in scratch from one strip of rows to
+// the next, so that the image need never be in memory at once.
+//
+//   IMAGES, HEIGHT, WIDTH, CHANNELS
+//   POOLS                whether it divides as a pooling does, or else rescales as follows
+//   BIAS                 is added to a sum first
+//   MULTIPLIER, SHIFT    as rescale() in fixed_point.yaml takes them
+//   ZERO_POINT           of the output
+//   LOW, HIGH            the fused activation
+
+// Adds up to 256 pixels to four sums, which is as many as 16 bits hold.
+M4_INLINE void KERNEL(add)(const int8_t* x, int pixels, int32_t* sums) {
+  uint32_t even = 0, odd = 0;
+  for (const int8_t* end = x + (pixels - 1) * CHANNELS;; x += CHANNELS) {
+    const uint32_t inputs = m4_load(x);
+    even = m4_add_even(even, inputs);
+    odd = m4_add_odd(odd, inputs);
+    if (x == end) break;
+  }
+  sums[0] += m4_low(even);
+  sums[1] += m4_low(odd);
+  sums[2] += m4_high(even);
+  sums[3] += m4_high(odd);
+}
+
+// Ties go away from zero in the division, and in the shift.
+M4_INLINE int8_t KERNEL(finish)(int32_t sum) {
+  const int32_t cells = HEIGHT * WIDTH;
+  if (POOLS)
+    return (int8_t)m4_min(m4_max((sum + (sum > 0 ? cells / 2 : -(cells / 2))) / cells, LOW), HIGH);
+  const int left = m4_max(SHIFT, 0), right = m4_max(-SHIFT, 0);
+  const int32_t raised = (int32_t)((uint32_t)(sum + BIAS) << left);
+  const int64_t product = ((int64_t)raised * MULTIPLIER + (1 << 30)) >> 31;
+  const int64_t value =
+      ((product + ((int64_t)1 << right >> 1) - (product < 0 && right > 0)) >> right) + ZERO_POINT;
+  return (int8_t)(value < LOW ? LOW : value > HIGH ? HIGH : value);
+}
+
+static void KERNEL(mean)(const int8_t* x, int8_t* y, void* scratch, int first_row, int end_row) {
+  int32_t* const sums = (int32_t*)scratch;
+  for (int image = 0; image < IMAGES; ++image, y += CHANNELS) {
+    if (first_row == 0) memset(sums, 0, sizeof(int32_t[(CHANNELS + 3) / 4 * 4]));
+    for (int left = (end_row - first_row) * WIDTH; left > 0; left -= 256) {
+      const int pixels = m4_min(left, 256);
+      for (int channel = 0; channel < CHANNELS; channel += 4)
+        KERNEL(add)(x + channel, pixels, sums + channel);
+      x += pixels * CHANNELS;
+    }
+    for (int channel = 0; end_row == HEIGHT && channel < CHANNELS; ++channel)
+      y[channel] = KERNEL(finish)(sums[channel]);
+  }
+}
