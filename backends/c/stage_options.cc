@@ -1,6 +1,7 @@
 #include "backends/c/stage_options.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <numeric>
 #include <set>
@@ -12,7 +13,7 @@ namespace {
 
 // These bound the search, and the table of turns that a chain has in flash.
 constexpr size_t kLongestChain = 24;
-constexpr int64_t kMostStrips = 128;
+constexpr std::array<int64_t, 10> kStrips = {2, 3, 4, 5, 8, 12, 16, 32, 64, 128};
 
 // A rough model of time, which only has to rank plans.
 constexpr double kTimePerCall = 100;
@@ -113,7 +114,8 @@ bool StageOptions::AddChainsOf(size_t first, size_t end) {
   }
   for (const bool is_lean : {false, true}) {
     if (is_lean && !has_lean_form) break;
-    for (int64_t strips = 2; strips <= kMostStrips && strips < 2 * most_rows; strips *= 2) {
+    for (const int64_t strips : kStrips) {
+      if (strips >= 2 * most_rows) break;
       StageOption option{first, end, strips, is_lean};
       const std::optional<Chain> chain = ChainOf(option, false);
       if (!chain) return false;
@@ -144,9 +146,12 @@ double StageOptions::ExtraTime(const Chain& chain, const StageOption& option) co
     const Chain::Member& member = chain.members[k];
     if (member.form == nullptr) continue;
     const NodeFunction& function = functions_[option.first + k];
-    // A kernel works on several pixels at once, and wastes about one at the end of a strip.
+    // A kernel that states no tile may still have one, and is taken to waste a pixel.
+    const int64_t wasted =
+        member.form->tile_pixels == 1 ? 1 : member.form->WastedPixels(member.strip_rows);
     const int64_t more_calls = (member.form->rows - 1) / member.strip_rows;
-    time += static_cast<double>(more_calls) * (kTimePerCall + TimePerPixel(*member.node));
+    time += static_cast<double>(more_calls) *
+            (kTimePerCall + static_cast<double>(wasted) * TimePerPixel(*member.node));
     if (option.is_lean && HasLeanForm(function)) time += kLeanSlowdown * TimeOf(*member.node);
     // Run whole, it would have moved nothing.
     if (!function.copies().empty()) time += TimeOf(*member.node);

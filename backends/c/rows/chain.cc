@@ -24,6 +24,13 @@ void SetAlive(Block& block, size_t tick, int64_t begin, int64_t end, size_t last
 
 int64_t Peak(const std::vector<Block>& blocks) { return std::ranges::max(LiveBytes(blocks)); }
 
+// A strip grows until its kernel wastes no more than a quarter, for a few rows of memory.
+int64_t StripRows(const RowForm& form, int64_t strips) {
+  int64_t rows = (form.rows + strips - 1) / strips;
+  while (rows < form.rows && 4 * form.WastedPixels(rows) > rows * form.row_pixels) ++rows;
+  return rows;
+}
+
 // Rows are counted in the direction of travel here, so that they always rise.
 class ChainMaker {
  public:
@@ -295,7 +302,7 @@ std::optional<Chain> MakeChain(std::vector<Chain::Member> members, size_t first,
                                const Lifetimes& lifetimes, int64_t strips, bool is_upward) {
   for (Chain::Member& member : members) {
     if (member.form == nullptr) continue;
-    member.strip_rows = (member.form->rows + strips - 1) / strips;
+    member.strip_rows = StripRows(*member.form, strips);
     is_upward = is_upward && !member.form->is_reduction;
   }
   Chain chain{std::move(members), is_upward};

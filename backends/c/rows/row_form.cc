@@ -13,6 +13,16 @@ bool Takes(const ir::Kernel& kernel, Word word) {
   return std::ranges::count(kernel.arguments, word, &ir::Kernel::Argument::kind) > 0;
 }
 
+int64_t TilePixels(const ir::Kernel& kernel) {
+  constexpr int64_t kLargest = 1024;
+  for (const auto& [name, value] : kernel.parameters) {
+    const auto* pixels = std::get_if<int64_t>(&value);
+    if (name == "tile_pixels" && pixels != nullptr)
+      return std::clamp<int64_t>(*pixels, 1, kLargest);
+  }
+  return 1;
+}
+
 bool HasWindow(const ir::Node& node) {
   return node.op != nullptr && rules::OperatorOf(node).window;
 }
@@ -89,6 +99,10 @@ std::optional<RowForm> WindowForm(const ir::Node& node) {
   const RowLayout layout = form->inputs[input] = RowLayout::Of(x->type, top.axis);
   const int64_t stride = semantics::InputRows(node, 1).from - top.from;
   form->window = {stride, top.from, top.to};
+  const ir::TensorType& result = node.outputs[0]->type;
+  form->row_pixels =
+      std::max<int64_t>(result.ElementCount() / form->rows / result.shape.back().size, 1);
+  form->tile_pixels = TilePixels(*node.kernel);
   for (int64_t row = 0; row < form->rows; ++row) {
     const semantics::RowRange rows = semantics::InputRows(node, row);
     if (stride < 0 || rows.from != stride * row + top.from || rows.to != stride * row + top.to)

@@ -26,10 +26,17 @@ struct RowForm {
   // By position. The operands that are not here are read or written whole.
   std::map<size_t, RowLayout> inputs;
   std::map<size_t, RowLayout> outputs;
+  // A kernel may compute `tile_pixels` at once, and then wastes time on a strip that does not fill
+  // its last tile. A pixel is the elements along the last axis.
+  int64_t tile_pixels = 1;
+  int64_t row_pixels = 1;
   // For a kernel, and for a node without one.
   Window window;
   std::optional<StripLoops> loops;
 
+  int64_t WastedPixels(int64_t strip_rows) const {
+    return (tile_pixels - strip_rows * row_pixels % tile_pixels) % tile_pixels;
+  }
   // The rows of one of `inputs` that a strip needs. There is at least one.
   Strip Needs(size_t input, Strip strip) const;
 
