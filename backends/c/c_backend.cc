@@ -10,16 +10,6 @@
 namespace regraft::backends {
 namespace {
 
-std::map<size_t, Figures> LiveBytesByNode(const c::Schedule& schedule) {
-  std::map<size_t, Figures> figures;
-  size_t tick = 0;
-  for (const ir::Node* node : schedule.NodesByTick()) {
-    int64_t& most = figures[node->id]["live_bytes"];
-    most = std::max(most, schedule.plan.live_bytes[++tick]);
-  }
-  return figures;
-}
-
 std::string Calls(const Job& job, const c::Schedule& schedule, bool is_for_profile,
                   c::SourceFile& file) {
   if (is_for_profile) {
@@ -46,7 +36,6 @@ Compilation Generate(const Job& job, const c::Schedule& schedule, bool is_for_pr
       file.Files(heading),
       {{"ram_bytes", plan.arena_bytes}, {"constant_bytes", file.constant_bytes()}}};
   compilation.files[name + ".h"] = heading + c::PrintHeader(name, job.graph, plan);
-  if (job.plan == nullptr) compilation.node_figures = LiveBytesByNode(schedule);
   return compilation;
 }
 
@@ -73,9 +62,12 @@ class CBackend : public Backend {
     const std::vector<Figures> intervals =
         c::MeasureIntervals(job, Generate(ForHarness(job), schedule, true).files, inputs);
     std::map<size_t, Figures> figures;
-    size_t next = 0;
+    size_t tick = 0;
     for (const ir::Node* node : schedule.NodesByTick()) {
-      for (const auto& [name, value] : intervals.at(next++)) figures[node->id][name] += value;
+      Figures& own = figures[node->id];
+      for (const auto& [name, value] : intervals.at(tick++)) own[name] += value;
+      if (job.plan == nullptr)
+        own["live_bytes"] = std::max(own["live_bytes"], schedule.plan.live_bytes[tick]);
     }
     return figures;
   }

@@ -113,6 +113,14 @@ def pool(rng, name):
     )
 
 
+def global_pool(rng):
+    height, width = pair(rng, 4, 20)
+    x = Tensor([pick(rng, [1, 2]), height, width, pick(rng, [16, 19, 64])])
+    window = {"filter_height": height, "filter_width": width, "stride_h": 1, "stride_w": 1}
+    options = Options("Pool2DOptions", padding=Padding.VALID, **window)
+    return Operator("AVERAGE_POOL_2D", [x], [Tensor([x.shape[0], 1, 1, x.shape[3]])], options)
+
+
 def add(rng, broadcast):
     shape = [pick(rng, [1, 2]), *pair(rng, 2, 7), pick(rng, CHANNELS)]
     operands = [Tensor(shape), Tensor(shape)]
@@ -153,6 +161,7 @@ LAYERS = {
     ),
     "depthwise_3x3": lambda rng: depthwise(rng, (3, 3), pick(rng, [(1, 1), (2, 2)])),
     "fully_connected": fully_connected,
+    "global_pool": global_pool,
     "max_pool": lambda rng: pool(rng, "MAX_POOL_2D"),
     "reshape": reshape,
     "softmax": softmax,
