@@ -83,6 +83,9 @@ TEST(DecoderTest, RefusesMalformedStreams) {
                 ThrowsMessage<Error>(HasSubstr(message)));
   };
   refuses({}, "do not end with STOP");
+  std::vector<uint32_t> endless(300000, CommandWord(Code::kDmaWait, 0));
+  endless.push_back(kStop);
+  refuses(endless, "more than 2^18 operations");
   refuses({kStop, kStop}, "more commands follow");
   refuses({0x0004, kStop}, "unknown code");
   refuses({CommandWord(Code::kIfmBase0, 0)}, "cut off");

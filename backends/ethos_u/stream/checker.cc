@@ -15,7 +15,7 @@ namespace regraft::backends::ethos_u {
 namespace {
 
 constexpr int64_t kTableAreaBytes = 2 * kBankBytes;
-// Runs of bytes and addresses compared, in one stream. Real ones need a thousandth of it.
+// Runs of bytes and addresses compared, in one stream. It is far above real use.
 constexpr int64_t kMostWork = int64_t{1} << 27;
 
 // An operation that may still be running.
@@ -224,6 +224,8 @@ class Checker {
 
   void CheckBlockDependency(const KernelOperation& operation) {
     if (operation.block_dependency == 0) return;
+    const Window& window = operation.window;
+    Spend((operation.block.height + window.height) * (operation.block.width + window.width));
     const int safe = SafeBlockDependency(*previous_, operation, chip_);
     if (operation.block_dependency <= safe) return;
     object_("block-dependency",

@@ -137,6 +137,10 @@ TEST(CheckerTest, FindsWhatIsWrongWithOneOperation) {
   EXPECT_THAT(kinds_after([](auto& op) { op.ifm.stride_y = -128; }), ElementsAre("region"));
   EXPECT_THAT(kinds_after([](auto& op) { op.ofm.bases[0] = 7169; }), ElementsAre("region"));
   EXPECT_THAT(kinds_after([](auto& op) { op.ofm.stride_y = 64; }), ElementsAre("overlap"));
+  EXPECT_THAT(kinds_after([](auto& op) { op.activation_max = 255; }), ElementsAre("mode"));
+  EXPECT_THAT(kinds_after([](auto& op) { op.upscale = Upscale::kZeros; }), ElementsAre("mode"));
+  EXPECT_THAT(kinds_after([](auto& op) { op.rounding = Rounding::kTruncate; }),
+              ElementsAre("mode"));
   EXPECT_THAT(kinds_after([](auto& op) { op.uses_ofm_scale = false; }), ElementsAre("mode"));
 }
 

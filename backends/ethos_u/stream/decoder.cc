@@ -11,6 +11,8 @@
 namespace regraft::backends::ethos_u {
 namespace {
 
+constexpr size_t kMostOperations = 1 << 18;
+
 int64_t SignExtended(uint64_t value, int bits) {
   return static_cast<int64_t>(value << (64 - bits)) >> (64 - bits);
 }
@@ -295,6 +297,8 @@ std::vector<Operation> Decode(std::span<const uint32_t> words, const Chip& chip)
                           std::string(NameOf(instruction.code)), " at byte ", instruction.offset);
     };
     WithContext(describe, [&] { Follow(instruction, chip, registers, operations); });
+    if (operations.size() > kMostOperations)
+      throw Error("the stream has more than 2^18 operations.");
   }
   return operations;
 }

@@ -33,7 +33,7 @@ constexpr double kCyclesToStart = 16;
 constexpr int64_t kDecodeCycles = 8;
 
 // Products of sizes are doubles, since a stream can ask for more than 64 bits hold.
-int64_t Whole(double count) { return std::llround(std::min(count, 1e12)); }
+int64_t Whole(double count) { return std::llround(std::min(count, 1e11)); }
 
 // Stretches of consecutive bytes.
 struct Runs {

@@ -44,12 +44,22 @@ class ModeCheck {
     Refuse(!has_weights && window.dilation_y * window.dilation_x > 1, "a dilated pool");
     Refuse(operation_.is_part_kernel_first && operation_.command != Command::kConv,
            "part-kernel-first order outside CONV");
-    Refuse(operation_.upscale != Upscale::kNone && window.stride_y * window.stride_x > 1,
-           "upscaling together with a stride");
-    Refuse(operation_.upscale == Upscale::kZeros && operation_.command != Command::kConv,
-           "upscaling by zeros outside CONV");
+    if (operation_.upscale != Upscale::kNone) CheckUpscale();
     Refuse(operation_.accumulator == Accumulator::kInt40 && ifm_.element_bytes == 1,
            "a 40-bit accumulator for an 8-bit input");
+  }
+
+  void CheckUpscale() const {
+    const Window& window = operation_.window;
+    Refuse(window.stride_y * window.stride_x * window.dilation_y * window.dilation_x > 1,
+           "upscaling together with a stride or a dilation");
+    if (operation_.upscale == Upscale::kZeros) {
+      Refuse(operation_.command != Command::kConv, "upscaling by zeros outside CONV");
+      return;
+    }
+    Refuse(operation_.command != Command::kDepthwise && !IsPool(operation_, PoolMode::kAverage),
+           "nearest upscaling outside DEPTHWISE and AVERAGE_POOL");
+    Refuse(window.pad_top + window.pad_left > 0, "padding before an input with nearest upscaling");
   }
 
   void CheckPool() const {
@@ -98,6 +108,8 @@ class ModeCheck {
            "operands of two types");
     Refuse(ifm2.element_bytes == 4 && ifm2.zero_point != 0, "a 32-bit input with a zero point");
     Refuse(ifm2.element_bytes == 4 && operation_.is_ifm2_scalar, "a 32-bit IFM2_SCALAR");
+    Refuse(ifm2.element_bytes == 2 && operation_.is_ifm2_scalar && ifm2.zero_point != 0,
+           "a 16-bit IFM2_SCALAR with a zero point");
   }
 
   void CheckOperandScales() const {
@@ -122,6 +134,10 @@ class ModeCheck {
     Refuse(is_table && ofm_.element_bytes == 2 && !ofm_.is_signed, "a table for uint16");
     Refuse(is_table && geometry::TableOffset(operation_) % geometry::TableBytes(operation_) != 0,
            "a table that does not start at a multiple of its size");
+    const int64_t type_min = ofm_.is_signed ? -128 : 0;
+    Refuse(ofm_.element_bytes == 1 &&
+               (operation_.activation_min < type_min || operation_.activation_max > type_min + 255),
+           "a clamp outside the range of an 8-bit output");
     Refuse(operation_.activation_min > operation_.activation_max &&
                (is_table || ofm_.element_bytes < 4),
            "a clamp whose least value is above its greatest");
