@@ -40,6 +40,8 @@ BUILDS = {
     "m4-gcc": ("cortex-m4", settings_of("cortex-m4")["compiler"]),
     "host": ("c", SANITIZED),
 }
+# These get a kernel's lean form, if it has one.
+LEAN_BUILDS = ["m55-gcc", "host"]
 
 
 def copy_of_rule(name, path):
@@ -59,6 +61,8 @@ def test_random_layers(tmp_path, pytestconfig, name, build):
     file, make_case, dtype = RULES[name]
     rng = np.random.default_rng(zlib.crc32(f"{name} {build}".encode()))
     rule = copy_of_rule(name, ROOT / "rules/specialize" / file)
+    if build in LEAN_BUILDS and (lean := rule["kernel"].pop("lean", None)):
+        rule["kernel"] |= lean | {"defines": rule["kernel"]["defines"] | lean["defines"]}
     count = CASES_A_SEED * pytestconfig.getoption("seeds")
     rule["tests"] = [make_case(rng, dtype) for _ in range(count)]
     base, compiler = BUILDS[build]
