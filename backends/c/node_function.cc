@@ -223,7 +223,8 @@ std::string NodeFunction::Print(const CallSite& site, SourceFile& file) const {
                                  : strip != nullptr ? body.OfStrip(*strip)
                                                     : body.OfLoops(program_, program_.body);
   const bool can_fail = (strip != nullptr ? strip->program() : program_).can_fail;
-  file.Append(WrappedList(absl::StrCat(file.NodeMacro(), can_fail ? " int " : " void ", name, "("),
+  const std::string macro = file.NodeMacro() + (node_->kernel ? "" : "_OF_LOOPS");
+  file.Append(WrappedList(absl::StrCat(macro, can_fail ? " int " : " void ", name, "("),
                           body.parameters().Declarations(), ") {"));
   file.Append(absl::StrCat(statements, can_fail ? "  return 0;\n" : "", "}\n"));
   return WrappedList(absl::StrCat(can_fail ? "if (" : "", name, "("), body.parameters().Arguments(),

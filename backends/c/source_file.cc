@@ -25,6 +25,13 @@ constexpr const char* kPreamble = R"(#include "$name.h"
 #define $NODE static
 #endif
 
+// When Clang 19 vectorises floats for Helium, it gets comparisons with NaN wrong.
+#if defined(__clang__) && defined(__ARM_FEATURE_MVE) && __ARM_FEATURE_MVE & 2
+#define $NODE_OF_LOOPS $NODE __attribute__((flatten, target("no-mve.fp")))
+#else
+#define $NODE_OF_LOOPS $NODE
+#endif
+
 static inline void *rg_at(void *arena, size_t offset) { return (unsigned char *)arena + offset; }
 )";
 

@@ -5,9 +5,11 @@ import zlib
 import numpy as np
 import pytest
 import yaml
+from onnx.helper import make_node
 
 import kernel_cases
-from program import ROOT, regraft
+from onnx_builder import write_onnx
+from program import ROOT, regraft, run_model
 
 CASES_A_SEED = 4
 STRICT = ["-Wall", "-Wextra", "-Werror"]
@@ -70,3 +72,11 @@ def test_random_layers(tmp_path, pytestconfig, name, build):
     path = tmp_path / "tested.yaml"
     path.write_text(yaml.safe_dump_all([rule, target], sort_keys=False, width=10**6))
     regraft("test", path, "--kernel-variants", "0")
+
+
+def test_plain_loops_keep_nan_on_helium(tmp_path):
+    """Long enough for Clang to vectorise, if it were allowed to."""
+    nodes = [make_node("Relu", ["x"], ["r"]), make_node("Neg", ["r"], ["y"])]
+    model = write_onnx(tmp_path / "model.onnx", nodes, {"x": [32]}, {"y": [32]}, {})
+    (got,) = run_model(model, [np.float32([np.nan, -1, 2, 0] * 8)], "cortex-m55")
+    np.testing.assert_array_equal(got, np.float32([np.nan, 0, -2, 0] * 8))

@@ -5,6 +5,7 @@ phase: specialize
 targets: [cortex-m55]
 priority: 10
 match: y = tfl.Conv2D(x, const w, optional const b, clamp=clamp, rounding=rounding, **_)
+params: {tile_pixels: [2]}
 let:
   count: w.shape[0]
   taps: w.size / count
@@ -14,8 +15,8 @@ let:
   filters: m4_patch_filters(node)
   channels: m4_channels(x, filters, b, y, channel_scales(x, w, y, 0), clamp, rounding)
   packed: m55_pack_convolution(x, filters, b, channels, steps)
-  tile: m4_patch_tile(node, 2, 2048)
-  lean_tile: m4_patch_tile(node, 2, 256)
+  tile: m4_patch_tile(node, tile_pixels, 2048)
+  lean_tile: m4_patch_tile(node, tile_pixels, 256)
 where:
   - require: m4_is_int8_layer(x, w, b, y)
     because: The layer must be int8 with fixed sizes, an int32 bias and a weight zero point of 0.

@@ -5,10 +5,11 @@ phase: specialize
 targets: [cortex-m4]
 priority: -1
 match: y = tfl.Conv2D(x, const w, optional const b, clamp=clamp, **_)
+params: {tile_pixels: [3]}
 let:
   packed: m4_pack_floats(m4_patch_filters(node), b)
-  tile: m4_patch_tile(node, 3, 4096)
-  lean_tile: m4_patch_tile(node, 3, 0)
+  tile: m4_patch_tile(node, tile_pixels, 4096)
+  lean_tile: m4_patch_tile(node, tile_pixels, 0)
 where:
   - require: m4_is_float_layer(node)
     because: The layer must be float32, with fixed sizes.

@@ -5,12 +5,13 @@ phase: specialize
 targets: [cortex-m4]
 priority: -2
 match: y = tfl.Conv2D(x, const w, optional const b, clamp=clamp, rounding=rounding, **_)
+params: {tile_pixels: [3]}
 let:
   filters: m4_patch_filters(node)
   scales: channel_scales(x, w, y, 0)
   packed: m4_pack_int16_products(filters, m4_int16_constants(x, b, scales))
-  tile: m4_patch_tile(node, 3, 2048)
-  lean_tile: m4_patch_tile(node, 3, 0)
+  tile: m4_patch_tile(node, tile_pixels, 2048)
+  lean_tile: m4_patch_tile(node, tile_pixels, 0)
 where:
   - require: m4_is_int16_layer(x, w, b, y)
     because: The layer must be 16x8, with fixed sizes and zero points of 0.
