@@ -1,4 +1,8 @@
 regraft_library(regraft_backends)
 regraft_resource(c-runtime ${CMAKE_CURRENT_SOURCE_DIR}/c/runtime)
 regraft_resource(ethos-u-stand-in ${CMAKE_CURRENT_SOURCE_DIR}/ethos_u/stand_in)
-target_link_libraries(regraft_backends PUBLIC regraft_engine)
+regraft_resource(hls-runtime ${CMAKE_CURRENT_SOURCE_DIR}/hls/runtime)
+target_link_libraries(regraft_backends
+  PUBLIC regraft_engine
+  PRIVATE absl::str_format $<LINK_ONLY:PkgConfig::RE2>)
+target_include_directories(regraft_backends SYSTEM PRIVATE ${RE2_INCLUDE_DIRS})

@@ -4,6 +4,7 @@
 #include "backends/backend.h"
 #include "backends/c/c_backend.h"
 #include "backends/ethos_u/ethos_u_backend.h"
+#include "backends/hls/hls_backend.h"
 #include "backends/onnx/onnx_backend.h"
 #include "backends/reference/reference_backend.h"
 #include "engine/base/text.h"
@@ -18,6 +19,7 @@ Registry& TheRegistry() {
     Registry built_in;
     built_in["c"] = MakeCBackend();
     built_in["ethos-u"] = MakeEthosUBackend();
+    built_in["hls"] = MakeHlsBackend();
     built_in["onnx"] = MakeOnnxBackend();
     built_in["reference"] = MakeReferenceBackend();
     return built_in;

@@ -1,0 +1,41 @@
+#include "backends/hls/axi.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "backends/hls/source_file.h"
+
+namespace regraft::backends::hls {
+namespace {
+
+class Axi : public Hardware {
+ public:
+  Axi(const Terminal& terminal, int64_t widest_beat_bits) {
+    const int64_t most = std::max<int64_t>(widest_beat_bits / terminal.dtype.bits, 1);
+    for (const int64_t width : Divisors(terminal.size, most)) {
+      const Costs costs{.cycles = terminal.size / width, .luts = 30 + width * terminal.dtype.bits};
+      choices_.push_back({"axi", 0, {{"WIDTH", absl::StrCat(width)}}, costs, {width}});
+    }
+  }
+
+  Schedule ScheduleOf(const Stage& /*stage*/, size_t /*port*/) const override { return {}; }
+
+  std::string PrintBody(const Stage& stage, SourceFile& /*file*/) const override {
+    const Port& port = stage.ports[0];
+    return absl::StrCat("  rg::", port.is_output ? "receive<" : "send<", FormatType(port.dtype),
+                        ", /*WORDS=*/", stage.choice().costs.cycles, ">(port, ", port.name,
+                        "_stream);\n");
+  }
+};
+
+}  // namespace
+
+Stage AxiStage(const Terminal& terminal, int64_t widest_beat_bits) {
+  const bool is_input = terminal.role == Terminal::Role::kInput;
+  return {.name = (is_input ? "receive_" : "send_") + terminal.name,
+          .description = (is_input ? "Receives " : "Sends ") + terminal.description,
+          .ports = {{is_input ? "y" : "x", is_input, terminal.dtype, terminal.size}},
+          .hardware = std::make_shared<const Axi>(terminal, widest_beat_bits)};
+}
+
+}  // namespace regraft::backends::hls

@@ -1,0 +1,255 @@
+#include "backends/hls/blocks.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "absl/strings/str_cat.h"
+#include "backends/hls/source_file.h"
+#include "engine/base/limits.h"
+#include "engine/base/text.h"
+#include "engine/lang/arithmetic.h"
+#include "engine/loops/interpreter.h"
+#include "engine/rewrite/specialize.h"
+#include "engine/semantics/inference.h"
+
+namespace regraft::backends::hls {
+namespace {
+
+using Argument = ir::Kernel::Argument;
+
+// Blocks count their steps in an `int`.
+constexpr int64_t kMostCycles = std::numeric_limits<int32_t>::max();
+
+Error Fault(const rules::Rule& rule, const std::string& message) {
+  return {rule.where(), "faulty-rule", absl::StrCat(rule.name, ": ", message)};
+}
+
+Costs CostsOf(const rules::Rule& rule, lang::Evaluator& evaluator) {
+  const std::map<std::string, int64_t Costs::*> members = {
+      {"cycles", &Costs::cycles}, {"lanes", &Costs::lanes}, {"luts", &Costs::luts},
+      {"brams", &Costs::brams},   {"dsps", &Costs::dsps},   {"ram_bits", &Costs::ram_bits}};
+  Costs costs;
+  for (const rules::NamedCode& figure : rule.kernel->figures) {
+    const auto member = members.find(figure.name);
+    if (member == members.end()) {
+      throw Fault(rule,
+                  absl::StrCat("`", figure.name, "` is not one of the figures ",
+                               Join(members, ", ", [](const auto& m) { return m.first; }), "."));
+    }
+    costs.*member->second = evaluator.Evaluate(*figure.code).AsInt();
+  }
+  if (costs.cycles <= 0) throw Fault(rule, "Its `figures` must give `cycles`, above 0.");
+  return costs;
+}
+
+// Evaluates `step` for each word.
+ir::Tensor StepTable(const lang::Expr& step, int64_t words, lang::Evaluator& evaluator) {
+  loops::Builder& builder = evaluator.stage().builder();
+  const loops::BufferPtr table =
+      builder.NewBuffer({.name = "steps", .dtype = ir::kInt32, .size = words});
+  const loops::Block block = builder.Capture([&] {
+    builder.For(
+        "word", loops::Integer(0), loops::Integer(words), false, [&](const loops::ExprPtr& word) {
+          evaluator.Bind(rules::StreamTemplate::kWord, lang::Value::Of(word));
+          const lang::Value narrow = lang::Convert(evaluator.stage(), evaluator.Evaluate(step),
+                                                   ir::kInt32, lang::Narrowing::kSaturate);
+          builder.Store(table, word, lang::ToIndex(narrow));
+        });
+  });
+  loops::Memory memory;
+  loops::Interpret(block, {}, memory, limits::kCompileTimeIterations);
+  return {ir::TensorType::Fixed(ir::kInt32, {words}), std::move(memory.Written(*table))};
+}
+
+std::string TemplateArguments(const rules::Rule& rule, const ir::Kernel& kernel) {
+  std::vector<std::string> arguments;
+  for (const auto& [name, value] : kernel.defines) {
+    const auto* integer = std::get_if<int64_t>(&value);
+    if (integer == nullptr) throw Fault(rule, "A block's `defines` must each be one integer.");
+    arguments.push_back(absl::StrCat("/*", name, "=*/", IntegerLiteral(*integer)));
+  }
+  const std::string function = "rg::" + kernel.function;
+  if (arguments.empty()) return absl::StrCat("  ", function, "\n");
+  return WrappedList(function + "<", arguments, ">", "  ");
+}
+
+class Block : public Hardware {
+ public:
+  // `owner` keeps the node alive, if it is not the model's.
+  Block(const Job& job, const ir::Node& node, std::shared_ptr<const ir::Graph> owner)
+      : node_(node), owner_(std::move(owner)), values_(StreamedValues(node)) {
+    std::vector<std::string> names = node.kernel->alternatives;
+    names.insert(names.begin(), node.kernel->rule);
+    for (size_t preference = 0; preference < names.size(); ++preference) {
+      const rules::Rule& rule =
+          *std::ranges::find(job.library->rules(), names[preference], &rules::Rule::name);
+      // Matching changes nothing.
+      for (rewrite::Match& match :
+           rewrite::MatchEveryChoice(rule, job.target, const_cast<ir::Node&>(node))) {
+        Offer(rule, preference, std::move(match), job.target.NumberSetting("widest_word_bits"));
+      }
+    }
+  }
+
+  Schedule ScheduleOf(const Stage& stage, size_t port) const override {
+    const Option& option = options_[stage.chosen];
+    const int64_t words = stage.ports[port].size / stage.choice().widths[port];
+    const lang::ExprPtr& step = option.streams[port]->step;
+    Schedule schedule;
+    if (step) schedule.table = StepTable(*step, words, *option.match.evaluator);
+    int64_t last = step ? -1 : words - 1;
+    bool rises = true;
+    for (int64_t k = 0; step && k < words; ++k) {
+      const int64_t next = schedule.table->At(k).integer;
+      rises = rises && std::exchange(last, next) < next;
+    }
+    if (rises && last < stage.choice().costs.cycles) return schedule;
+    throw Fault(*option.rule,
+                absl::StrCat("The steps of `", stage.ports[port].name,
+                             "` must rise from word to word, and stay below `cycles`."));
+  }
+
+  std::string PrintBody(const Stage& stage, SourceFile& file) const override {
+    Option& option = options_[stage.chosen];
+    const ir::Kernel kernel = rewrite::MakeKernel(*option.rule, option.match);
+    for (const std::string& path : kernel.includes) file.Include(path);
+    file.Include(kernel.source);
+    std::vector<const ir::Value*> unpassed = values_;
+    std::vector<std::string> arguments;
+    for (const Argument& argument : kernel.arguments) {
+      if (argument.kind == Argument::Kind::kConstant) {
+        arguments.push_back(ConstantArgument(*option.rule, argument, stage, file));
+        continue;
+      }
+      const bool is_input = argument.kind == Argument::Kind::kInput;
+      if (!is_input && argument.kind != Argument::Kind::kOutput)
+        throw Fault(*option.rule, "A block takes only streams and constants.");
+      const size_t port = Take(unpassed, (is_input ? node_.inputs : node_.outputs)[argument.index]);
+      if (port == values_.size()) throw Fault(*option.rule, "Its `call` has a stream twice.");
+      arguments.push_back(stage.ports[port].name + "_stream");
+    }
+    std::string head = TemplateArguments(*option.rule, kernel);
+    head.back() = '(';
+    return WrappedList(head, arguments, ");");
+  }
+
+ private:
+  struct Option {
+    const rules::Rule* rule = nullptr;
+    rewrite::Match match;
+    // For each port.
+    std::vector<const rules::StreamTemplate*> streams;
+  };
+
+  // Finds a value and strikes it out, so that one which is used twice has two ports.
+  static size_t Take(std::vector<const ir::Value*>& values, const ir::Value* value) {
+    const auto found = value == nullptr ? values.end() : std::ranges::find(values, value);
+    if (found != values.end()) *found = nullptr;
+    return found - values.begin();
+  }
+
+  static std::string ConstantArgument(const rules::Rule& rule, const Argument& argument,
+                                      const Stage& stage, SourceFile& file) {
+    if (const auto* integer = std::get_if<int64_t>(&argument.constant))
+      return IntegerLiteral(*integer);
+    if (const auto* real = std::get_if<float>(&argument.constant)) return FloatLiteral(*real);
+    const auto* tensor = std::get_if<ir::Tensor>(&argument.constant);
+    if (tensor == nullptr || tensor->size() == 0)
+      throw Fault(rule, "A block's argument must not be absent or empty.");
+    const std::string hint = absl::StrCat(stage.name, "_", argument.label);
+    return tensor->type().shape.empty() ? file.FlatConstant(hint, *tensor)
+                                        : file.Constant(hint, *tensor);
+  }
+
+  void Offer(const rules::Rule& rule, size_t preference, rewrite::Match match, int64_t widest) {
+    lang::Evaluator& evaluator = *match.evaluator;
+    Choice choice{rule.name, preference, {}, CostsOf(rule, evaluator)};
+    choice.widths.resize(values_.size());
+    std::vector<const rules::StreamTemplate*> streams(values_.size());
+    std::vector<const ir::Value*> unnamed = values_;
+    for (const rules::StreamTemplate& stream : rule.kernel->streams) {
+      const size_t port = Take(unnamed, evaluator.Evaluate(*stream.tensor).AsTensor().graph_value);
+      // The node has a constant where the block wants a stream.
+      if (port == values_.size()) return;
+      const int64_t width = evaluator.Evaluate(*stream.width).AsInt();
+      if (width <= 0 || values_[port]->type.ElementCount() % width != 0)
+        throw Fault(rule, absl::StrCat("The width ", width, " does not divide its tensor's size."));
+      if (width * values_[port]->type.dtype.bits > widest) return;
+      choice.widths[port] = width;
+      streams[port] = &stream;
+    }
+    if (std::ranges::count(streams, nullptr) > 0)
+      throw Fault(rule, "Its `streams` must name each tensor that is not a constant.");
+    if (choice.costs.cycles > kMostCycles) return;
+    for (const auto& [name, value] : match.parameters)
+      choice.parameters.emplace_back(name, value.is_string() ? value.AsString() : value.ToString());
+    choices_.push_back(std::move(choice));
+    options_.push_back({&rule, std::move(match), std::move(streams)});
+  }
+
+  const ir::Node& node_;
+  std::shared_ptr<const ir::Graph> owner_;
+  std::vector<const ir::Value*> values_;
+  // One for each choice. An evaluator keeps what it has worked out.
+  mutable std::vector<Option> options_;
+};
+
+Stage MakeStage(const Job& job, const ir::Node& node, std::shared_ptr<const ir::Graph> owner) {
+  Stage stage;
+  Identifiers names;
+  const auto add = [&](const std::string& name, bool is_output, const ir::Value* value) {
+    if (value == nullptr || value->constant) return;
+    stage.ports.push_back(
+        {names.New(name), is_output, value->type.dtype, value->type.ElementCount()});
+  };
+  for (size_t k = 0; k < node.inputs.size(); ++k)
+    add(node.op->InputAt(k).name, false, node.inputs[k]);
+  for (size_t k = 0; k < node.outputs.size(); ++k)
+    add(node.op->OutputAt(k).name, true, node.outputs[k]);
+  if (!node.kernel || std::ranges::count(stage.ports, 0, &Port::size) > 0) return stage;
+  auto block = std::make_shared<const Block>(job, node, std::move(owner));
+  if (!block->choices().empty()) stage.hardware = std::move(block);
+  return stage;
+}
+
+}  // namespace
+
+std::vector<const ir::Value*> StreamedValues(const ir::Node& node) {
+  std::vector<const ir::Value*> values;
+  for (const ir::Value* input : node.inputs) {
+    if (input != nullptr && !input->constant) values.push_back(input);
+  }
+  values.insert(values.end(), node.outputs.begin(), node.outputs.end());
+  return values;
+}
+
+Stage BlockStage(const Job& job, const ir::Node& node) { return MakeStage(job, node, nullptr); }
+
+Stage AddedStage(const Job& job, const std::string& setting, const Port& like,
+                 const std::vector<int64_t>& attributes) {
+  const std::string& name = job.target.Setting(setting)[0];
+  const auto op = std::ranges::find(job.library->operators(), name, &rules::Operator::name);
+  if (op == job.library->operators().end() || op->attributes.size() != attributes.size()) {
+    throw Error(job.target.where(), "wrong-form",
+                absl::StrCat("The setting `", setting, "` must name an operator with ",
+                             Counted(std::ssize(attributes), "attribute"), "."));
+  }
+  auto graph = std::make_shared<ir::Graph>();
+  ir::Node draft{
+      .op = &*op,
+      .name = setting,
+      .inputs = {graph->AddInput("x", ir::TensorType::Fixed(like.dtype, {like.size}))},
+      .attributes = {attributes.begin(), attributes.end()},
+      .placement = std::make_shared<const ir::Placement>(ir::Placement{job.target.name})};
+  std::vector<ir::TensorType> types = semantics::Infer(draft);
+  const ir::Node& node = *graph->AddNode(std::move(draft), std::move(types));
+  for (ir::Value* output : node.outputs) graph->AddOutput(output->name, output);
+  rewrite::Session session(*job.library, {});
+  rewrite::Specialize(*graph, session);
+  Stage stage = MakeStage(job, node, graph);
+  if (!stage.hardware)
+    throw Error(absl::StrCat("no rule gives ", name, " a block for this stream."));
+  return stage;
+}
+
+}  // namespace regraft::backends::hls

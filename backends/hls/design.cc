@@ -1,0 +1,95 @@
+#include "backends/hls/design.h"
+
+#include <algorithm>
+
+#include "engine/base/text.h"
+
+namespace regraft::backends::hls {
+namespace {
+
+int64_t CeilDivide(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
+}  // namespace
+
+// As `hls_memory_luts` and `hls_memory_brams` in rules/specialize/hls.
+void Costs::AddMemory(int64_t depth, int64_t word_bits) {
+  constexpr int64_t kDeepestInLuts = 128;
+  if (depth <= kDeepestInLuts) {
+    luts += CeilDivide(depth, 64) * word_bits;
+    return;
+  }
+  int64_t fewest = CeilDivide(depth, 512) * CeilDivide(word_bits, 36);
+  for (const auto& [rows, bits] :
+       {std::pair{1024, 18}, {2048, 9}, {4096, 4}, {8192, 2}, {16384, 1}})
+    fewest = std::min(fewest, CeilDivide(depth, rows) * CeilDivide(word_bits, bits));
+  brams += fewest;
+}
+
+void Costs::Add(const Costs& other) {
+  cycles = std::max(cycles, other.cycles);
+  lanes += other.lanes;
+  luts += other.luts;
+  brams += other.brams;
+  dsps += other.dsps;
+  ram_bits += other.ram_bits;
+}
+
+std::string Choice::ParameterText() const {
+  return Join(parameters, ", ", [](const auto& each) { return each.first + ": " + each.second; });
+}
+
+void Design::Connect() {
+  for (size_t stage = 0; stage < stages.size(); ++stage) {
+    for (size_t k = 0; k < stages[stage].ports.size(); ++k) {
+      const Port& port = stages[stage].ports[k];
+      Stream& stream = streams[port.stream];
+      (port.is_output ? stream.writer : stream.reader) = {stage, k};
+    }
+  }
+}
+
+int64_t Design::WordBits(const Stream& stream) const {
+  return WidthAt(stream.writer) * PortAt(stream.writer).dtype.bits;
+}
+
+int64_t Design::Words(const Stream& stream) const {
+  return PortAt(stream.writer).size / WidthAt(stream.writer);
+}
+
+Stream::End Design::EndOf(size_t terminal) const {
+  const auto stage = std::ranges::find(stages, std::optional(terminal), &Stage::terminal);
+  return {static_cast<size_t>(stage - stages.begin()), 0};
+}
+
+int64_t Design::BeatBits(size_t terminal) const {
+  return 8 * CeilDivide(WidthAt(EndOf(terminal)) * terminals[terminal].dtype.bits, 8);
+}
+
+const Stage& Design::Bottleneck() const {
+  return *std::ranges::max_element(stages, {},
+                                   [](const Stage& stage) { return stage.choice().costs.cycles; });
+}
+
+Costs Design::FifoCosts(const Stream& stream) const {
+  constexpr int64_t kControlLuts = 12;
+  Costs costs{.luts = kControlLuts, .ram_bits = stream.depth * WordBits(stream)};
+  costs.AddMemory(stream.depth, WordBits(stream));
+  return costs;
+}
+
+Costs Design::TotalCosts() const {
+  Costs total;
+  for (const Stage& stage : stages) total.Add(stage.choice().costs);
+  for (const Stream& stream : streams) total.Add(FifoCosts(stream));
+  return total;
+}
+
+std::vector<int64_t> Divisors(int64_t number, int64_t most) {
+  std::vector<int64_t> divisors;
+  for (int64_t each = 1; each <= std::min(number, most); ++each) {
+    if (number % each == 0) divisors.push_back(each);
+  }
+  return divisors;
+}
+
+}  // namespace regraft::backends::hls

@@ -1,0 +1,162 @@
+// A dataflow design: stages that run side by side, joined by streams. A stream carries one tensor
+// per frame in row-major order, `width` elements to a word, through a FIFO.
+
+#ifndef REGRAFT_BACKENDS_HLS_DESIGN_H_
+#define REGRAFT_BACKENDS_HLS_DESIGN_H_
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/ir/graph.h"
+
+namespace regraft::backends::hls {
+
+class SourceFile;
+
+// All but the cycles and the lanes are estimates.
+struct Costs {
+  // Loop iterations for one frame.
+  int64_t cycles = 0;
+  int64_t lanes = 0;
+  int64_t luts = 0;
+  // Of 18 Kib each.
+  int64_t brams = 0;
+  int64_t dsps = 0;
+  // In buffers and FIFOs, so without constants.
+  int64_t ram_bits = 0;
+
+  // Counts a memory, in LUTs if it is shallow and otherwise in block RAM.
+  void AddMemory(int64_t depth, int64_t word_bits);
+  // For parts that work side by side, so the cycles are those of the slower.
+  void Add(const Costs& other);
+};
+
+// One implementation of a stage, with one folding.
+struct Choice {
+  std::string implementation;
+  // The lowest is the best.
+  size_t preference = 0;
+  std::vector<std::pair<std::string, std::string>> parameters;
+  Costs costs;
+  // For each port.
+  std::vector<int64_t> widths;
+
+  // As in "PE: 4, SIMD: 9".
+  std::string ParameterText() const;
+};
+
+// The loop iteration in which each word of a frame passes a port.
+struct Schedule {
+  // Word k passes in step `first + k`, unless there is a table of int32.
+  int64_t first = 0;
+  std::optional<ir::Tensor> table;
+};
+
+struct Port {
+  std::string name;
+  bool is_output = false;
+  ir::DType dtype;
+  // Elements in a frame.
+  int64_t size = 0;
+  // Its place in Design::streams.
+  size_t stream = 0;
+};
+
+struct Stage;
+
+// The ways in which one stage can be built.
+class Hardware {
+ public:
+  virtual ~Hardware() = default;
+
+  const std::vector<Choice>& choices() const { return choices_; }
+  // Whether a frame may take fewer cycles than its choice says.
+  virtual bool DependsOnData() const { return false; }
+  virtual Schedule ScheduleOf(const Stage& stage, size_t port) const = 0;
+  // The statements of its function, in which port `p` is the stream `p_stream`.
+  virtual std::string PrintBody(const Stage& stage, SourceFile& file) const = 0;
+
+ protected:
+  std::vector<Choice> choices_;
+};
+
+struct Stage {
+  // An identifier, by which the folding file and the report know it too.
+  std::string name;
+  std::string description;
+  // Null for a stage that the back end added.
+  const ir::Node* node = nullptr;
+  std::vector<Port> ports;
+  std::shared_ptr<const Hardware> hardware;
+  size_t chosen = 0;
+  // The port of the design that it serves, if any, by its place in Design::terminals.
+  std::optional<size_t> terminal;
+
+  const Choice& choice() const { return hardware->choices()[chosen]; }
+};
+
+struct Stream {
+  static constexpr int64_t kLeastDepth = 2;
+
+  struct End {
+    size_t stage = 0;
+    size_t port = 0;
+  };
+
+  std::string name;
+  End writer;
+  End reader;
+  // In words.
+  int64_t depth = kLeastDepth;
+};
+
+// An AXI-Stream port of the whole design.
+struct Terminal {
+  enum class Role : uint8_t { kInput, kOutput, kOutputSizes, kStatus };
+
+  Role role = Role::kInput;
+  // Which of the graph's inputs or outputs.
+  size_t index = 0;
+  std::string name;
+  std::string description;
+  ir::DType dtype;
+  int64_t size = 0;
+  // A node that the host carries out as it packs or unpacks the stream, or null.
+  const ir::Node* on_host = nullptr;
+};
+
+struct Design {
+  // Writers come before readers.
+  std::vector<Stage> stages;
+  std::vector<Stream> streams;
+  std::vector<Terminal> terminals;
+
+  // Sets the ends of each stream from the ports of the stages.
+  void Connect();
+
+  const Port& PortAt(Stream::End end) const { return stages[end.stage].ports[end.port]; }
+  int64_t WidthAt(Stream::End end) const { return stages[end.stage].choice().widths[end.port]; }
+  int64_t WordBits(const Stream& stream) const;
+  int64_t Words(const Stream& stream) const;
+  // The port by which a terminal's stage meets the rest of the design.
+  Stream::End EndOf(size_t terminal) const;
+  // The bits of its AXI words, which are whole bytes.
+  int64_t BeatBits(size_t terminal) const;
+
+  // The first of the slowest stages.
+  const Stage& Bottleneck() const;
+  Costs FifoCosts(const Stream& stream) const;
+  Costs TotalCosts() const;
+};
+
+// From 1 up to `most`.
+std::vector<int64_t> Divisors(int64_t number, int64_t most);
+
+}  // namespace regraft::backends::hls
+
+#endif  // REGRAFT_BACKENDS_HLS_DESIGN_H_

@@ -1,0 +1,206 @@
+#include "backends/hls/folding.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+#include <tuple>
+
+#include "absl/strings/str_cat.h"
+#include "backends/hls/fifo_sizing.h"
+#include "backends/hls/folding_file.h"
+#include "backends/hls/network.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+
+namespace regraft::backends::hls {
+namespace {
+
+constexpr int64_t kFramesToSettle = 24;
+
+struct Limit {
+  std::string option;
+  int64_t Costs::* resource = nullptr;
+  int64_t most = 0;
+  // How many of the resource make one of the option's units.
+  int64_t unit = 1;
+
+  int64_t Of(const Costs& costs) const { return (costs.*resource + unit - 1) / unit; }
+};
+
+std::vector<Limit> LimitsOf(const Settings& settings) {
+  std::vector<Limit> limits;
+  for (const auto& [option, resource] : {std::pair{"max-luts", &Costs::luts},
+                                         {"max-brams", &Costs::brams},
+                                         {"max-dsps", &Costs::dsps}}) {
+    // A part may well have none to spare.
+    const std::optional<int64_t> most = settings.Text(option) == "0" ? 0 : settings.Count(option);
+    if (most) limits.push_back({option, resource, *most});
+  }
+  if (settings.ram_limit) limits.push_back({"ram-limit", &Costs::ram_bits, *settings.ram_limit, 8});
+  return limits;
+}
+
+class Folder {
+ public:
+  explicit Folder(const Job& job)
+      : job_(job),
+        clock_mhz_(job.settings.Number("clock-mhz")
+                       .value_or(static_cast<double>(job.target.NumberSetting("clock_mhz")))),
+        limits_(LimitsOf(job.settings)),
+        network_(BuildNetwork(job)) {
+    if (const std::optional<std::string> path = job.settings.Text("folding"))
+      file_ = FoldingFile(*path);
+    for (std::optional<std::vector<size_t>>& listed : file_.Choices(network_)) {
+      is_listed_.push_back(listed.has_value());
+      if (!listed) {
+        listed.emplace(network_.stages[open_.size()].hardware->choices().size());
+        std::iota(listed->begin(), listed->end(), 0);
+      }
+      open_.push_back(std::move(*listed));
+    }
+  }
+
+  Plan Run() const {
+    size_t slowest = 0;
+    for (size_t k = 0; k < open_.size(); ++k)
+      slowest = FewestCycles(k) > FewestCycles(slowest) ? k : slowest;
+    const int64_t best = FewestCycles(slowest);
+    const std::optional<int64_t> aim = Aim();
+    if (aim && *aim < best) {
+      const Stage& stage = network_.stages[slowest];
+      throw Error(absl::StrCat(
+          "it cannot reach ", Counted(*aim, "cycle"), " per frame. The best possible is ", best,
+          ", which the stage ", Quoted(stage.name), " (", stage.description, ") needs",
+          is_listed_[slowest] ? " with the settings in the folding file." : "."));
+    }
+    if (!aim && !limits_.empty()) return FastestWithinLimits(best);
+    const bool lists_any = std::ranges::count(is_listed_, true) > 0;
+    const int64_t usual =
+        lists_any ? best : std::max(best, job_.target.NumberSetting("cycles_per_frame"));
+    Plan plan = Finish(Fold(aim.value_or(usual)));
+    const std::string excess = Excess(plan.design);
+    if (excess.empty()) return plan;
+    const Plan slower = FastestWithinLimits(*aim);
+    throw Error(absl::StrCat("at ", Counted(*aim, "cycle"), " per frame ", excess,
+                             " The best that fits is ", slower.timing.cycles_per_frame,
+                             " cycles per frame."));
+  }
+
+ private:
+  std::optional<int64_t> Aim() const {
+    const std::optional<int64_t> cycles = job_.settings.Count("cycles-per-frame");
+    const std::optional<double> rate = job_.settings.Number("frames-per-second");
+    if (cycles && rate) throw Error("give --cycles-per-frame or --frames-per-second, not both.");
+    if (!rate) return cycles;
+    return static_cast<int64_t>(std::min(std::floor(clock_mhz_ * 1e6 / *rate), 1e18));
+  }
+
+  const Choice& ChoiceOf(size_t stage, size_t k) const {
+    return network_.stages[stage].hardware->choices()[k];
+  }
+
+  int64_t FewestCycles(size_t stage) const {
+    int64_t fewest = ChoiceOf(stage, open_[stage][0]).costs.cycles;
+    for (const size_t k : open_[stage]) fewest = std::min(fewest, ChoiceOf(stage, k).costs.cycles);
+    return fewest;
+  }
+
+  // One number for the resources of a choice, with the converters that it would need.
+  static int64_t Area(const Design& design, size_t stage, const Choice& choice,
+                      bool sees_neighbours) {
+    constexpr int64_t kLutsForABlock = 100;
+    int64_t area = choice.costs.luts + kLutsForABlock * (choice.costs.brams + choice.costs.dsps);
+    for (size_t k = 0; k < choice.widths.size() && sees_neighbours; ++k) {
+      const Port& port = design.stages[stage].ports[k];
+      const Stream& stream = design.streams[port.stream];
+      const int64_t own = choice.widths[k];
+      const int64_t other = design.WidthAt(port.is_output ? stream.reader : stream.writer);
+      const int64_t offsets = std::min(own, other) / std::gcd(own, other);
+      if (own != other) area += kLutsForABlock + (own + other) * port.dtype.bits * offsets;
+    }
+    return area;
+  }
+
+  // A converter is never slower than the stages beside it, so each stage can take its fewest lanes
+  // on its own. Among equals, a few rounds let neighbours agree on widths.
+  Design Fold(int64_t aim) const {
+    constexpr int kRounds = 4;
+    Design design = network_;
+    for (int round = 0; round < kRounds; ++round) {
+      for (size_t stage = 0; stage < open_.size(); ++stage) {
+        design.stages[stage].chosen = std::ranges::min(open_[stage], {}, [&](size_t k) {
+          const Choice& choice = ChoiceOf(stage, k);
+          return std::tuple(choice.costs.cycles > aim, choice.costs.lanes, choice.preference,
+                            Area(design, stage, choice, round > 0));
+        });
+      }
+    }
+    InsertConverters(job_, design);
+    return design;
+  }
+
+  Plan Finish(Design design) const {
+    Simulator simulator(design);
+    SizeFifos(design, simulator);
+    file_.SetDepths(design);
+    Timing timing = simulator.Run(kFramesToSettle);
+    return {std::move(design), std::move(timing), clock_mhz_};
+  }
+
+  // Empty if the design is within the limits.
+  std::string Excess(const Design& design) const {
+    for (const Limit& limit : limits_) {
+      const int64_t total = limit.Of(design.TotalCosts());
+      if (total <= limit.most) continue;
+      const Stage& largest = *std::ranges::max_element(
+          design.stages, {}, [&](const Stage& stage) { return limit.Of(stage.choice().costs); });
+      return absl::StrCat("the estimate is ", total, ", which is more than --", limit.option, " ",
+                          limit.most, ". The stage ", Quoted(largest.name),
+                          " takes the most: ", limit.Of(largest.choice().costs), ".");
+    }
+    return "";
+  }
+
+  // Bisects the aims from `least` up at which some stage can be folded further.
+  Plan FastestWithinLimits(int64_t least) const {
+    std::set<int64_t> distinct = {least};
+    for (size_t stage = 0; stage < open_.size(); ++stage) {
+      for (const size_t k : open_[stage])
+        distinct.insert(std::max(least, ChoiceOf(stage, k).costs.cycles));
+    }
+    const std::vector<int64_t> aims(distinct.begin(), distinct.end());
+    std::optional<Plan> best;
+    std::string excess;
+    for (size_t low = 0, high = aims.size(); low < high;) {
+      const size_t middle = (low + high) / 2;
+      Plan plan{Fold(aims[middle])};
+      // Deeper FIFOs only add to it.
+      if (Excess(plan.design).empty()) plan = Finish(std::move(plan.design));
+      excess = Excess(plan.design);
+      if (excess.empty()) {
+        best = std::move(plan);
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    if (!best) throw Error("even for its slowest folding " + excess);
+    return std::move(*best);
+  }
+
+  const Job& job_;
+  double clock_mhz_;
+  std::vector<Limit> limits_;
+  Design network_;
+  FoldingFile file_;
+  // For each stage: the choices that it may take, and whether the folding file has it.
+  std::vector<std::vector<size_t>> open_;
+  std::vector<bool> is_listed_;
+};
+
+}  // namespace
+
+Plan MakePlan(const Job& job) { return Folder(job).Run(); }
+
+}  // namespace regraft::backends::hls

@@ -1,0 +1,37 @@
+// The file in which a user reads and fixes the choices of a design. docs/hls.md describes it.
+
+#ifndef REGRAFT_BACKENDS_HLS_FOLDING_FILE_H_
+#define REGRAFT_BACKENDS_HLS_FOLDING_FILE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/hls/design.h"
+#include "engine/rules/yaml.h"
+
+namespace regraft::backends::hls {
+
+class FoldingFile {
+ public:
+  // One that fixes nothing.
+  FoldingFile() = default;
+  explicit FoldingFile(const std::string& path);
+
+  // For each stage, the choices that the file leaves open, or nothing if it does not list it.
+  std::vector<std::optional<std::vector<size_t>>> Choices(const Design& design) const;
+  // Sets the depths that the file gives.
+  void SetDepths(Design& design) const;
+
+ private:
+  const std::vector<rules::YamlEntry>& Section(const std::string& key) const;
+
+  rules::Yaml document_{.kind = rules::Yaml::Kind::kMap};
+};
+
+std::string FoldingText(const Design& design);
+
+}  // namespace regraft::backends::hls
+
+#endif  // REGRAFT_BACKENDS_HLS_FOLDING_FILE_H_

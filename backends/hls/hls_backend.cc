@@ -1,0 +1,148 @@
+#include "backends/hls/hls_backend.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/substitute.h"
+#include "backends/hls/bench_data.h"
+#include "backends/hls/design_source.h"
+#include "backends/hls/folding.h"
+#include "backends/hls/folding_file.h"
+#include "backends/hls/host_source.h"
+#include "backends/hls/report.h"
+#include "backends/hls/runner.h"
+#include "backends/hls/source_file.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "re2/re2.h"
+
+namespace regraft::backends {
+namespace {
+
+constexpr const char* kScript =
+    R"(# Simulates, synthesises and exports the design. In this folder, run one of:
+#   vitis-run --mode hls --tcl $0.tcl
+#   vitis_hls -f $0.tcl
+open_project -reset $0_project
+set_top $0
+add_files $0.cpp -cflags "-std=c++14"
+add_files -tb $0_bench.cpp -cflags "-std=c++14"
+$1open_solution -reset solution -flow_target vivado
+set_part $2
+create_clock -period $3
+$4csynth_design
+export_design -format ip_catalog
+exit
+)";
+
+void CheckName(const std::string& name, const hls::Design& design) {
+  const std::string lower = absl::AsciiStrToLower(name);
+  const bool is_plain =
+      RE2::FullMatch(name, "[A-Za-z]\\w*") && hls::CxxIdentifiers().New(lower) == lower &&
+      !RE2::FullMatch(lower, "math|stdint|string|stddef|stdio|stdlib|time|hls_stream");
+  if (is_plain && IndexOfName(design.stages, name) < 0) return;
+  throw Error(
+      absl::StrCat(Quoted(name),
+                   " cannot name the top function. Pass a --name that starts with a "
+                   "letter, has only letters, digits and single `_`, and means nothing in C++."));
+}
+
+std::string Script(const Job& job, const hls::Plan& plan, const FileSet& data) {
+  const std::string part = job.settings.Text("part").value_or(job.target.Setting("part")[0]);
+  if (!RE2::FullMatch(part, "\\w[\\w-]*"))
+    throw Error(
+        absl::StrCat("--part ", Quoted(part), " is not a part's name, such as xc7z020clg400-1."));
+  const std::string files =
+      Join(data, "", [](const auto& file) { return "add_files -tb " + file.first + "\n"; });
+  return absl::Substitute(kScript, job.settings.name, files, part, 1000 / plan.clock_mhz,
+                          data.empty() ? "" : "csim_design\n");
+}
+
+// The interpreter works out what they should give, so a large model gets frames only on request.
+int64_t TestFrames(const Settings& settings, const hls::Design& design) {
+  constexpr double kMostOperations = 2e8;
+  if (settings.Text("test-frames") == "0") return 0;
+  double operations = 0;
+  for (const hls::Stage& stage : design.stages) {
+    const hls::Costs& costs = stage.choice().costs;
+    operations +=
+        static_cast<double>(costs.cycles) * static_cast<double>(std::max<int64_t>(costs.lanes, 1));
+  }
+  return settings.Count("test-frames")
+      .value_or(std::min<int64_t>(static_cast<int64_t>(kMostOperations / operations), 2));
+}
+
+Compilation Sources(const Job& job, const hls::Plan& plan) {
+  const std::string& name = job.settings.name;
+  CheckName(name, plan.design);
+  hls::DesignSource source = hls::PrintDesign(plan.design, name);
+  source.files.merge(hls::PrintHostAndBench(plan.design, name));
+  return {std::move(source.files), {{"constant_bytes", source.constant_bytes}}};
+}
+
+void RequireNoDeadlock(const hls::Plan& plan) {
+  if (plan.timing.deadlock.empty()) return;
+  throw Error(absl::StrCat("the design would deadlock. ", plan.timing.deadlock,
+                           " Make it deeper in the folding file, or leave its depth out."));
+}
+
+class HlsBackend : public Backend {
+ public:
+  Compilation Compile(const Job& job) const override {
+    const std::string& name = job.settings.name;
+    const hls::Plan plan = hls::MakePlan(job);
+    RequireNoDeadlock(plan);
+    Compilation compilation = Sources(job, plan);
+    hls::AddReport(plan, name, compilation);
+    const int64_t frames = TestFrames(job.settings, plan.design);
+    FileSet data = hls::SampleFrames(plan.design, job.graph, frames, name);
+    if (data.empty()) {
+      compilation.notes.emplace_back(
+          frames == 0 ? "The test bench has no data. --test-frames N makes some."
+                      : "The test bench has no data, since the model refuses random inputs.");
+    }
+    compilation.files[name + ".tcl"] = Script(job, plan, data);
+    compilation.files[name + "_folding.yaml"] = hls::FoldingText(plan.design);
+    compilation.files.merge(data);
+    return compilation;
+  }
+
+  Outcome Run(const Job& job, const std::vector<ir::Tensor>& inputs) const override {
+    if (const std::optional<std::string> missing = hls::MissingTool(job.target, job.settings))
+      throw Error(*missing);
+    const hls::Plan plan = hls::MakePlan(job);
+    // Threads find out for themselves.
+    if (!hls::UsesThreads(job.settings)) RequireNoDeadlock(plan);
+    return hls::BuildAndRun(job, plan.design, Sources(job, plan).files, inputs);
+  }
+
+  std::vector<Option> Options() const override {
+    return {
+        {"cycles-per-frame", "N", "Fold to at most this many cycles per frame"},
+        {"frames-per-second", "RATE", "Fold to at least this rate, at the clock"},
+        {"clock-mhz", "MHZ", "The clock of the design"},
+        {"part", "NAME", "The FPGA, as Vitis names it"},
+        {"max-luts", "N", "A limit on the estimated LUTs"},
+        {"max-brams", "N", "A limit on the estimated 18 Kib block RAMs"},
+        {"max-dsps", "N", "A limit on the estimated DSP slices"},
+        {"folding", "FILE", "Keep the choices in this file, as `compile` writes it"},
+        {"test-frames", "N", "How many frames of data the test bench gets"},
+        {"simulation",
+         "KIND",
+         "How `run` runs the stages: one after another, or as threads on bounded FIFOs",
+         {"sequential", "threads"}},
+        {"hls-include", "FOLDER", "Where `run` finds ap_int.h and hls_stream.h"},
+    };
+  }
+
+  std::optional<std::string> MissingTool(const rules::Target& target) const override {
+    return hls::MissingTool(target, {});
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<const Backend> MakeHlsBackend() { return std::make_unique<HlsBackend>(); }
+
+}  // namespace regraft::backends

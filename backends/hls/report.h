@@ -1,0 +1,16 @@
+#ifndef REGRAFT_BACKENDS_HLS_REPORT_H_
+#define REGRAFT_BACKENDS_HLS_REPORT_H_
+
+#include <string>
+
+#include "backends/backend.h"
+#include "backends/hls/folding.h"
+
+namespace regraft::backends::hls {
+
+// Adds the figures and notes of a plan, and the table of its stages as NAME_report.txt.
+void AddReport(const Plan& plan, const std::string& name, Compilation& compilation);
+
+}  // namespace regraft::backends::hls
+
+#endif  // REGRAFT_BACKENDS_HLS_REPORT_H_

@@ -1,0 +1,164 @@
+#include "backends/hls/runner.h"
+
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "backends/hls/bench_data.h"
+#include "backends/hls/simulation.h"
+#include "engine/base/error.h"
+#include "engine/base/process.h"
+#include "engine/base/text.h"
+
+namespace regraft::backends::hls {
+namespace {
+
+namespace fs = std::filesystem;
+
+// As in runtime/threads.hpp.
+constexpr int kDeadlock = 3;
+constexpr int kFramesForAnInterval = 3;
+constexpr size_t kLongestOutput = 4000;
+
+bool HasHeaders(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::exists(folder / "ap_int.h", ignored) && fs::exists(folder / "hls_stream.h", ignored);
+}
+
+// Empty if there is none. The first Python is the one that ./dev sets up beside the sources.
+std::string InstalledHeaders() {
+  for (const char* variable : {"XILINX_HLS", "XILINX_VITIS"}) {
+    const char* root = std::getenv(variable);
+    if (root != nullptr && HasHeaders(fs::path(root) / "include"))
+      return fs::absolute(root) / "include";
+  }
+  const std::string own = fs::path(ResourcePath("rules")).parent_path() / ".venv/bin/python";
+  for (const std::string& python : {own, std::string("python3")}) {
+    if (!IsInstalled(python)) continue;
+    // Finding the package takes no time, and importing it seconds.
+    const ProcessResult found = RunProcess(
+        {python, "-c", "import importlib.util; print(importlib.util.find_spec('hls4ml').origin)"},
+        "/");
+    const fs::path folder =
+        fs::path(std::string(absl::StripAsciiWhitespace(found.output))).parent_path() /
+        "templates/vivado/ap_types";
+    if (found.status == 0 && HasHeaders(folder)) return folder;
+  }
+  return "";
+}
+
+std::string Headers(const Settings& settings) {
+  if (const std::optional<std::string> given = settings.Text("hls-include")) {
+    if (HasHeaders(*given)) return fs::absolute(*given);
+    throw Error(absl::StrCat("--hls-include ", Quoted(*given),
+                             " is not a folder with ap_int.h and hls_stream.h."));
+  }
+  static const std::string kInstalled = InstalledHeaders();
+  return kInstalled;
+}
+
+void Build(const Job& job, const std::string& folder) {
+  const std::string& name = job.settings.name;
+  std::vector<std::string> command = job.target.Setting("compiler");
+  command.insert(command.end(), {"-isystem", Headers(job.settings), "-o", "bench"});
+  if (UsesThreads(job.settings)) {
+    command.insert(command.end(), {"-pthread", name + "_threads.cpp"});
+  } else {
+    // As one unit, since ap_int.h takes a second to read.
+    command.insert(command.end(),
+                   {"-DRG_COUNT_CYCLES", "-include", name + ".cpp", name + "_bench.cpp"});
+  }
+  const ProcessResult result = RunProcess(command, folder);
+  if (result.status == 0) return;
+  throw Error(absl::StrCat(command[0], " could not build the generated C++:\n",
+                           result.output.substr(0, kLongestOutput)));
+}
+
+// Each line of `text` has a stage, its iterations in a frame, and the cycles between its last
+// frames.
+Figures CheckCycles(const Design& design, const std::string& text, bool has_intervals) {
+  Figures figures;
+  std::istringstream lines(text);
+  std::string name;
+  for (int64_t iterations = 0, interval = 0; lines >> name >> iterations >> interval;) {
+    const Stage& stage = design.stages.at(IndexOfName(design.stages, name));
+    const Choice& choice = stage.choice();
+    if (stage.hardware->DependsOnData() ? iterations > choice.costs.cycles
+                                        : iterations != choice.costs.cycles) {
+      throw Error(absl::StrCat("the stage ", Quoted(name), " passed RG_CYCLE() ",
+                               Counted(iterations, "time"), " in a frame, but the `cycles` of ",
+                               choice.implementation, " are ", choice.costs.cycles, "."));
+    }
+    figures["slowest_stage_iterations"] = std::max(figures["slowest_stage_iterations"], iterations);
+    if (has_intervals && stage.terminal &&
+        design.terminals[*stage.terminal].role != Terminal::Role::kInput)
+      figures["cycles_per_frame"] = std::max(figures["cycles_per_frame"], interval);
+  }
+  return figures;
+}
+
+// Each line of `text` has a FIFO, and the sums of the steps in which it was written and read. The
+// depths rest on what the rules say of those.
+void CheckSteps(const Design& design, const std::string& text) {
+  const Simulator simulator(design);
+  std::istringstream lines(text);
+  std::string name;
+  for (uint64_t writes = 0, reads = 0; lines >> name >> writes >> reads;) {
+    const Stream& stream = design.streams.at(IndexOfName(design.streams, name));
+    for (const auto& [end, counted] : {std::pair{stream.writer, writes}, {stream.reader, reads}}) {
+      uint64_t stated = 0;
+      for (int64_t word = 0; word < design.Words(stream); ++word)
+        stated += simulator.StepOf(end, word);
+      const Stage& stage = design.stages[end.stage];
+      if (counted == kFramesForAnInterval * stated || stage.hardware->DependsOnData()) continue;
+      throw Error(absl::StrCat("the stage ", Quoted(stage.name), " does not move the words of `",
+                               design.PortAt(end).name, "` in the steps that ",
+                               stage.choice().implementation, " states."));
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> MissingTool(const rules::Target& target, const Settings& settings) {
+  if (!IsInstalled(target.Setting("compiler")[0])) {
+    return absl::StrCat("running on ", target.name, " needs ", target.Setting("compiler")[0],
+                        ", which is not on the PATH. On Debian or Ubuntu: apt-get install ",
+                        absl::StrJoin(target.Setting("compiler_packages"), " "));
+  }
+  if (!Headers(settings).empty()) return std::nullopt;
+  return absl::StrCat(
+      "running on ", target.name,
+      " needs ap_int.h and hls_stream.h. Source Vitis's settings64.sh, "
+      "or run `pip install hls4ml`, whose package has them, or pass --hls-include FOLDER.");
+}
+
+bool UsesThreads(const Settings& settings) { return settings.Text("simulation") == "threads"; }
+
+Outcome BuildAndRun(const Job& job, const Design& design, FileSet files,
+                    const std::vector<ir::Tensor>& inputs) {
+  const std::string& name = job.settings.name;
+  const bool uses_threads = UsesThreads(job.settings);
+  std::string& frames = files[name + "_inputs.bin"];
+  for (int k = 0; k < (uses_threads ? kFramesForAnInterval : 1); ++k)
+    frames += InputFrame(design, inputs);
+  const TemporaryFolder folder;
+  WriteFiles(folder.path(), files);
+  Build(job, folder.path());
+
+  const ProcessResult run = RunProcess({folder / "bench"}, folder.path());
+  const std::string output(absl::StripAsciiWhitespace(run.output).substr(0, kLongestOutput));
+  if (run.status == kDeadlock) throw Error("in the threaded run: " + output);
+  // The stream header only warns of a read from an empty stream, or of words that are left over.
+  if (run.status != 0 || absl::StrContains(run.output, "WARNING"))
+    throw Error(absl::StrCat("the test bench failed, with status ", run.status, ": ", output));
+  if (uses_threads) CheckSteps(design, ReadFile(folder / (name + "_steps.txt")));
+  return {OutputFrame(design, job.graph, ReadFile(folder / (name + "_outputs.bin"))),
+          CheckCycles(design, ReadFile(folder / (name + "_cycles.txt")), uses_threads)};
+}
+
+}  // namespace regraft::backends::hls

@@ -1,0 +1,55 @@
+# What the blocks' rules share: candidates for folding, the layout of weights, and resource estimates.
+format: 1
+functions: |
+  # The divisors of a size that could be a word's width.
+  fn hls_widths(size: int) { [width for 1 <= width < min(size, 4096) + 1 if size % width == 0] }
+
+  # The largest width that divides both sizes.
+  fn hls_common_width(a: int, b: int) { max([width for width in hls_widths(a) if b % width == 0]) }
+
+  # The step in which word k moves, if `count` words are spread evenly over every `period` steps.
+  fn hls_spread(k: int, count: int, period: int) { ((k + 1) * period + count - 1) / count - 1 }
+
+  # A weight is stored as the number of steps from the lowest value of its dtype.
+  fn hls_code_step(type: dtype) { type == bipolar ? 2 : 1 }
+
+  # How many cycles' weights share one line of memory: a power of two that fits 32 bits, or 1.
+  fn hls_sharing(lanes: int, type: dtype) { 1 << (bit_length(max(32 / type.bits / lanes, 1)) - 1) }
+
+  # Packs weights [cycles, lanes] as weights.hpp reads them.
+  fn hls_pack(w: tensor) {
+    let cycles, lanes = w.shape
+    let slots = 32 / w.dtype.bits
+    let sharing = hls_sharing(lanes, w.dtype)
+    tensor<uint32>(line < ceil_div(cycles, sharing), chunk < ceil_div(sharing * lanes, slots)) {
+      sum<uint32>(slot < slots) {
+        let at = chunk * slots + slot
+        let weight = w[line * sharing + at / lanes, at % lanes] else w.dtype.min
+        at < sharing * lanes ? ((weight - w.dtype.min) / hls_code_step(w.dtype)) << (slot * w.dtype.bits) : 0
+      }
+    }
+  }
+
+  # A shallow memory is made of LUTs, and any other of 18 Kib block RAMs in their best shape.
+  fn hls_memory_luts(depth: int, bits: int) { depth <= 128 ? ceil_div(depth, 64) * bits : 0 }
+
+  fn hls_memory_brams(depth: int, bits: int) {
+    let shapes = [[512, 36], [1024, 18], [2048, 9], [4096, 4], [8192, 2], [16384, 1]]
+    depth <= 128 ? 0 : min([ceil_div(depth, shape[0]) * ceil_div(bits, shape[1]) for shape in shapes])
+  }
+
+  # The depth and the bits of the memory that `hls_pack` fills.
+  fn hls_weight_memory(w: tensor, lanes: int) {
+    let sharing = hls_sharing(lanes, w.dtype)
+    [ceil_div(w.size / lanes, sharing), sharing * lanes * w.dtype.bits]
+  }
+
+  # One product: in DSP slices of 27 x 18 bits if both factors are wide, and otherwise in LUTs.
+  fn hls_product_dsps(a: dtype, b: dtype) {
+    min(a.bits, b.bits) <= 4 ? 0 : ceil_div(max(a.bits, b.bits), 27) * ceil_div(min(a.bits, b.bits), 18)
+  }
+
+  # The same, with its share of the adder tree.
+  fn hls_product_luts(a: dtype, b: dtype) {
+    (hls_product_dsps(a, b) > 0 ? 0 : a.bits * b.bits) + a.bits + b.bits
+  }

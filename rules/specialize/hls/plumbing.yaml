@@ -1,0 +1,47 @@
+format: 1
+rule: hls-duplicate
+doc: Each word is written to both streams in the cycle in which it is read.
+phase: specialize
+targets: [hls]
+match: first, second = hls.Duplicate(x)
+params:
+  PE: hls_widths(x.size)
+kernel:
+  source: plumbing.hpp
+  defines: {WORDS: x.size / PE}
+  call: duplicate(x, first, second)
+  streams:
+    x: {width: PE}
+    first: {width: PE}
+    second: {width: PE}
+  figures: {cycles: x.size / PE, luts: 30 + PE}
+tests:
+  - given: {x: "int3[6]"}
+    graph: hls.Duplicate(x)
+---
+rule: hls-convert-width
+doc: The narrower side moves a word in every cycle, whatever the ratio of the widths.
+phase: specialize
+targets: [hls]
+match: y = hls.ConvertWidth(x, x_width=x_width, y_width=y_width)
+let:
+  narrower: min(x_width, y_width)
+  unit: hls_common_width(x_width, y_width)
+  held_bits: (x_width + y_width - unit) * x.dtype.bits
+kernel:
+  source: plumbing.hpp
+  defines: {STEPS: x.size / narrower, UNIT: unit}
+  call: convert_width(x, y)
+  streams:
+    x: {width: x_width, step: word * x_width / narrower}
+    y: {width: y_width, step: "hls_spread(word, narrower, y_width)"}
+  figures:
+    cycles: x.size / narrower
+    # Each output bit picks one of x_width / unit places, and a LUT picks among four.
+    luts: 50 + y_width * x.dtype.bits * ceil_div(x_width / unit - 1, 3)
+    ram_bits: held_bits
+tests:
+  - given: {x: "int3[24]"}
+    graph: hls.ConvertWidth(x, x_width=4, y_width=6)
+  - given: {x: "float32[30]"}
+    graph: hls.ConvertWidth(x, x_width=5, y_width=2)

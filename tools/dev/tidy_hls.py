@@ -1,0 +1,28 @@
+"""The units in which clang-tidy reads the HLS blocks and runtime, which compile only in a design."""
+
+import subprocess
+from importlib.util import find_spec
+from pathlib import Path
+
+from tidy_cache import ROOT, Unit
+
+# They follow the names of AMD's libraries, and keep to C++14.
+CHECKS = ["--checks=-readability-identifier-naming,-modernize-*"]
+
+
+def hls_headers() -> Path:
+    package = find_spec("hls4ml")
+    assert package is not None and package.origin is not None
+    return Path(package.origin).parent / "templates/vivado/ap_types"
+
+
+def hls_units(regraft: Path, folder: Path) -> list[Unit]:
+    """A design as threads, with the blocks that it lacks included after it."""
+    options = ["--target", "hls", "--test-frames", "0", "-o", folder]
+    subprocess.check_output([regraft, "compile", ROOT / "examples/digits/digits.tflite", *options])
+    blocks = sorted((ROOT / "rules/specialize/hls").glob("*.hpp"))
+    copied = {file.read_bytes() for file in folder.glob("*.hpp")}
+    others = [block for block in blocks if block.read_bytes() not in copied]
+    source = folder / "all.cpp"
+    source.write_text("".join(f'#include "{file}"\n' for file in ["net_threads.cpp", *others]))
+    return [Unit(source, ["-std=c++14", f"-isystem{hls_headers()}"], CHECKS)]
