@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tidy_cache import ROOT, Unit, findings
+from tidy_hls import hls_units
 
 BUILD = ROOT / "build"
 GENERATED = BUILD / "tidy"
@@ -108,13 +109,16 @@ def c_units() -> list[Unit]:
 def unchecked(units: list[Unit]) -> list[Path]:
     """Tracked files that no unit reads, either in place or as a copy."""
     read = {file.read_bytes() for unit in units for file in unit.files_read if ROOT in file.parents}
-    return [file for file in tracked("*.c", "*.cc", "*.h") if file.read_bytes() not in read]
+    return [
+        file for file in tracked("*.c", "*.cc", "*.h", "*.hpp") if file.read_bytes() not in read
+    ]
 
 
 def main() -> int:
     shutil.rmtree(GENERATED, ignore_errors=True)
     GENERATED.mkdir()
     units = [
+        *hls_units(BUILD / "regraft", GENERATED / "hls"),
         *kernel_units(),
         *host_kernel_units(),
         *cortex_m_kernel_units(),

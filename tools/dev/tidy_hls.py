@@ -1,4 +1,4 @@
-"""The units in which clang-tidy reads the HLS blocks and runtime, which compile only in a design."""
+"""How clang-tidy reads the HLS blocks and runtime, which compile only as part of a design."""
 
 import subprocess
 from importlib.util import find_spec
