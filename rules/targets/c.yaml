@@ -9,6 +9,8 @@ sets:
   fused_activations: [Relu, Clip]
   # The types of the layers that get portable kernels, whose loops a compiler can vectorise.
   vectorized_dtypes: [float32, int8]
+  # The streamlined layers that get portable kernels.
+  blocked_layers: [integer.Conv, integer.Dense]
 settings:
   alignment: 16
   compiler: [cc, -O2]

@@ -3,6 +3,9 @@ target: cortex-m55
 doc: Arm Cortex-M55 and M85, with the Helium vector instructions for integers and floats.
 # It has the Cortex-M4's instructions too, so those kernels take the layers that Helium's refuse.
 extends: cortex-m4
+sets:
+  # Clang turns these layers' own loops into Helium's dot products, which are faster.
+  blocked_layers: []
 settings:
   compiler: [clang-19, --target=arm-none-eabi, -O2, -mcpu=cortex-m55, -mfloat-abi=hard, -fshort-enums,
     -isystem, /usr/include/newlib]

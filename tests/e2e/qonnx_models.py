@@ -1,6 +1,10 @@
 """Small seeded QONNX models. Each streamlines to integers between its input and its final scale."""
 
+import sys
+from pathlib import Path
+
 import numpy as np
+import onnx
 
 from qonnx_builder import Net
 
@@ -149,3 +153,7 @@ MODELS = {
         multi_threshold,
     ]
 } | {"truncated_average_2": lambda: truncated_average(2)}
+
+
+if __name__ == "__main__":
+    onnx.save(convnet(), Path(sys.argv[1], "qonnx.onnx"))
