@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 from onnx.helper import make_node
 
-from host_layers import write_float_model, write_int8_model
+from host_layers import FloatModel, write_float_model, write_int8_model
 from onnx_builder import write_onnx
-from oracles import assert_same_outputs
+from oracles import assert_same_outputs, run_oracle
 from program import regraft, run_model
+from random_networks import write_network
 
 RULES = ["--rules", Path(__file__).with_name("host_targets.yaml")]
 FLOAT_KERNELS = {"convolution", "winograd", "depthwise", "dense", "matmul", "pooling"}
@@ -70,3 +71,31 @@ def test_run_names_what_the_processor_lacks(tmp_path):
     options = ["--input", tmp_path / "x.npy", "-o", tmp_path / "out", *RULES]
     done = regraft("run", model, "--target", "future", *options, status=1)
     assert "needs a processor with avx1024" in done.stderr
+
+
+def test_strips_of_rows(tmp_path, seed):
+    """Poison in the dead bytes shows a kernel that reads or writes outside its strip."""
+    model = tmp_path / "model.tflite"
+    image = write_network(model, [seed, 2], is_quantized=seed % 4 == 3)
+    outputs = run_model(model, [image], "avx2", "--optimize", "ram", "--poison", "127")
+    assert_same_outputs(outputs, run_oracle(model, [image]))
+
+
+def test_strips_of_a_fused_residual_block(tmp_path):
+    """The addend has the strip's rows too, and Winograd's patches straddle odd strips."""
+    rng = np.random.default_rng(0)
+    net = FloatModel(rng)
+
+    def conv(x, depth, filters, side, **attributes):
+        w = net.weights([filters, depth, side, side], depth * side * side)
+        return net.node("Conv", x, w, pads=[side // 2] * 4, **attributes)
+
+    wide = conv(net.input([1, 1, 45, 31]), 1, 12, 3)
+    block = net.node("Add", conv(net.node("HardSwish", conv(wide, 12, 12, 3)), 12, 12, 3), wide)
+    block = net.node("Add", conv(net.node("Tanh", block), 1, 12, 3, group=12), block)
+    block = net.node("Add", conv(net.node("Sigmoid", block), 12, 12, 1), block)
+    y = conv(block, 12, 1, 1)
+    model = write_onnx(tmp_path / "model.onnx", net.nodes, net.inputs, {y: None}, net.constants)
+    inputs = [np.float32(rng.normal(size=[1, 1, 45, 31]))]
+    outputs = run_model(model, inputs, "avx2", "--optimize", "ram", "--poison", "127")
+    assert_same_outputs(outputs, run_oracle(model, inputs))

@@ -8,19 +8,19 @@ targets: [avx2]
 match: |
   y = (tfl.Conv2D | tfl.DepthwiseConv2D | avx2.Conv2D)(x, const w, optional const b, optional addend,
     strides=strides, dilations=dilations, pads=pads, **_)
+params:
+  tile_pixels: avx_image_tile(node, y)[:1]
 let:
   kernel: w.shape[1:3]
   groups: layer_groups(node)
   filters: y.shape[3] / groups
   runs: "groups == 1 and dilations[1] == 1 ? 1 : kernel[1]"
   staged: x.is_quantized or max(pads) > 0
-  stacked: "kernel[0] == 1 and strides[0] == 1 and pads[0] + pads[2] == 0 ? x.shape[0] : 1"
-  rows: stacked * y.shape[1]
-  tile: avx_tile(rows * y.shape[2], filters, x.is_quantized)
+  tile: avx_image_tile(node, y)
   cell_bytes: "x.is_quantized ? 2 : 4"
   row_bytes: |
     (kernel[0] == 1 ? 1 : strides[0]) * x.shape[2] * x.shape[3] * cell_bytes + product(y.shape[2:]) * y.dtype.bytes
-  band: avx_band(rows, y.shape[2], row_bytes, w.size * cell_bytes, tile[0])
+  band: avx_band(avx_stacked_rows(node, y), y.shape[2], row_bytes, w.size * cell_bytes, tile[0])
   staged_bytes: |
     (product(spread_size([band, y.shape[2]], kernel, strides, dilations)) * x.shape[3] + 1) * cell_bytes
   packed: avx_pack(node, b, groups, kernel[0] * runs, 8 * tile[1])
@@ -41,7 +41,7 @@ kernel:
     GROUPS: groups
     FILTERS: filters
     RUNS: runs
-    PIXELS: tile[0]
+    PIXELS: tile_pixels
     VECTORS: tile[1]
     BAND: band
     STAGED: int(staged)
@@ -164,10 +164,13 @@ priority: 1
 match: |
   y = (tfl.Conv2D | avx2.Conv2D)(x, const w, optional const b, optional addend,
     strides=[1, 1], dilations=[1, 1], **_)
+# A strip should have whole patches, in whole tiles.
+params:
+  tile_pixels: "[avx_winograd_strip(y) * y.shape[2]]"  # lint: allow unused-variable
 let:
   depth: 8 * ceil_div(x.shape[3], 8)
   width: 8 * ceil_div(y.shape[3], 8)
-  patches: x.shape[0] * product((y.shape[1:3] + 1) / 2)
+  patches: avx_patches(y)
   tile: avx_tile(patches, width, false)
   # A batch should fit the first-level cache, unless the weights are worth using more often.
   wanted: "depth * width > 8192 ? 48 : 320 / (depth + width)"

@@ -18,6 +18,27 @@ functions: |
     tiles[index_of(costs, min(costs))]
   }
 
+  # If each output row reads just its own input row, all images are one tall image.
+  fn avx_stacked_rows(layer: node, y: tensor) {
+    let is_row_by_row = layer.inputs[1].shape[1] == 1 and layer.strides[0] == 1 and layer.pads[[0, 2]] == [0, 0]
+    (is_row_by_row ? y.shape[0] : 1) * y.shape[1]
+  }
+
+  fn avx_image_tile(layer: node, y: tensor) {
+    has_elements(y)
+      ? avx_tile(avx_stacked_rows(layer, y) * y.shape[2], y.shape[3] / layer_groups(layer), y.is_quantized)
+      : [1, 1]
+  }
+
+  fn avx_patches(y: tensor) { y.shape[0] * product((y.shape[1:3] + 1) / 2) }
+
+  # The fewest output rows whose patches fill whole tiles.
+  fn avx_winograd_strip(y: tensor) {
+    has_elements(y)
+      ? 2 * min([n for 1 <= n < 9 if n * ceil_div(y.shape[2], 2) % avx_tile(avx_patches(y), y.shape[3], false)[0] == 0])
+      : 1
+  }
+
   # The output rows of a band. Its inputs and outputs should fit the first-level cache, unless the
   # weights do not: then it needs enough pixels to pay for fetching them. Whole tiles are best.
   fn avx_band(rows: int, width: int, row_bytes: int, weight_bytes: int, pixels: int) {
