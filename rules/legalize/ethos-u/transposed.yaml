@@ -33,7 +33,10 @@ targets: [ethos-u]
 match: y = tfl.TransposeConv(x, const w, optional const _b, size=size, strides=strides, crops=crops, clamp=clamp)
 let:
   phases: "[[row, column] for row < min(strides[0], size[0]), column < min(strides[1], size[1])]"
-  taps: (w.shape[1:3] + strides - 1) / strides
+  # Extra taps of zero keep each phase's padding from being negative, or as large as its kernel.
+  taps: |
+    max((w.shape[1:3] + strides - 1) / strides, (crops + strides - 1) / strides + 1,
+        (crops + size - 1) / strides + 2 - x.shape[1:3])
 rewrite: |
   let zero = weight_zero_point(w)
   let parts = [
@@ -53,6 +56,8 @@ tests:
   - given: {x: "int16[1,3,2,3] q(0.001, 0)", w: "const int8[2,3,2,3] q(0.01, 0)"}
     graph: tfl.TransposeConv(x, w, size=[5, 3], quant=q(0.004, 0))
     becomes: npu.Conv(x, _, _, _, _, pads=[2, 1])
+  - given: {x: "int8[1,3,2,3] q(0.1, -7)", w: "const int8[2,3,1,3] q(0.01, 0)", b: "const int32[2] in [-900, 900]"}
+    graph: tfl.TransposeConv(x, w, b, size=[7, 7], strides=[3, 3], crops=[1, 0], quant=q(0.3, 5))
   - given: {x: "int8[1,1,1,1] q(0.1, 0)", w: "const int8[1,9,9,1] q(0.01, 0)"}
     graph: tfl.TransposeConv(x, w, size=[9, 9], strides=[9, 9], quant=q(0.3, 5))
     refused: at most 64
