@@ -61,10 +61,11 @@ def host_kernel_units() -> list[Unit]:
     """The same for the kernels of `c` and `avx2`."""
     folder = GENERATED / "host"
     folder.mkdir()
-    subprocess.check_call(
-        [sys.executable, ROOT / "tests/e2e/host_layers.py", folder],
-        env=os.environ | {"PYTHONPATH": str(ROOT / "tools/dev")},
-    )
+    for script in ("host_layers.py", "qonnx_models.py"):
+        subprocess.check_call(
+            [sys.executable, ROOT / "tests/e2e" / script, folder],
+            env=os.environ | {"PYTHONPATH": str(ROOT / "tools/dev")},
+        )
     units = []
     for model in sorted(folder.iterdir()):
         for target, builds in {"c": [HOST], "avx2": [HOST, AVX2]}.items():

@@ -88,7 +88,7 @@ outputs:
   y: {dtype: x.dtype, shape: "windowed_shape(x, kernel, strides, dilations, pads)"}
 window: {input: x, axis: 1, rows: "window_rows(row, kernel, strides, dilations, pads)"}
 compute: |
-  y[n, p..., c] = wrap<y.dtype>(max<register_for(x.dtype)>(k... < kernel) {
+  y[n, p..., c] = saturate<y.dtype>(max<register_for(x.dtype)>(k... < kernel) {
     x[n, window_tap(p, k, strides, dilations, pads)..., c] else x.dtype.min
   })
 bounds: channel_bounds(x)

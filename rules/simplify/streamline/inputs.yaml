@@ -23,7 +23,6 @@ tests:
     graph: Add(x, 1)
     refused: must have a declared grid
 ---
-# lint: allow untested-rule
 rule: assume-fixed-point-input
 doc: On a target that avoids floats, a first layer with no quantiser reads the input in wide fixed point.
 phase: simplify
@@ -34,9 +33,8 @@ let:
   steps: chain_of(real)
   x: source_of(real, steps)
 where:
-  - require: len(fixed_point_inputs) == 2  # lint: allow impossible-guard
+  - require: len(fixed_point_inputs) == 2
     because: The target must give a format in its set `fixed_point_inputs`.
-  # lint: allow untested-guard
   - require: is_scaled(w) and has_integer_weights(w) and is_float_input(x) and all([is_affine(step) for step in steps])
     because: The weights must be quantised, and the input an affine function of a float input of the graph.
 rewrite: |
@@ -48,9 +46,18 @@ rewrite: |
   apply(y.node, integer.Scale(levels, scale, intercept), w, rest..., **attrs)
 tolerance: 1e-5
 tests:
-  - given: {x: "float32[1,2]", w: "const int4[2,2]", s: "const float64[] = 0.1"}
+  - given: {x: "float32[1,2] in [-9, 9]", w: "const int4[2,2]", s: "const float64[] = 0.1"}
     graph: MatMul(x, integer.Scale(w, s, s))
+    target: c
     refused: must give a format
+  - given: {x: "float32[2,3] in [-300, 300]", w: "const int4[3,2]", s: "const float64[] = 0.1"}
+    graph: MatMul(Div(Add(x, 1), 2), integer.Scale(w, s, s))
+    target: hls
+    becomes: MatMul(integer.Scale(integer.Quantize(x, _, _, to=int42), _, _), _)
+  - given: {x: "float32[1,2] in [-9, 9]", w: "const int4[2,2]", s: "const float64[] = 0.1"}
+    graph: MatMul(Exp(x), integer.Scale(w, s, s))
+    target: hls
+    refused: an affine function of a float input
 ---
 functions: |
   # An input of the graph, perhaps in another shape.
