@@ -1,8 +1,8 @@
 regraft_library(regraft_engine)
 regraft_resource(rules ${PROJECT_SOURCE_DIR}/rules)
 target_link_libraries(regraft_engine PRIVATE
-  ONNX::onnx ONNX::onnx_proto
-  protobuf::libprotobuf yaml-cpp::yaml-cpp PkgConfig::RE2 ${FLATBUFFERS_LIBRARY})
+  absl::flat_hash_map ONNX::onnx ONNX::onnx_proto
+  protobuf::libprotobuf PkgConfig::YAML PkgConfig::RE2 ${FLATBUFFERS_LIBRARY})
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 add_custom_command(

@@ -2,9 +2,9 @@ regraft_library(regraft_tools)
 regraft_resource(templates ${CMAKE_CURRENT_SOURCE_DIR}/templates)
 target_link_libraries(regraft_tools
   PUBLIC regraft_backends
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::RE2)
+  PRIVATE absl::leak_check CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::RE2)
 set_property(SOURCE cli/command_line.cc APPEND PROPERTY
   COMPILE_DEFINITIONS REGRAFT_VERSION="${PROJECT_VERSION}")
 
 add_executable(regraft cli/main.cc)
-target_link_libraries(regraft PRIVATE regraft_tools)
+target_link_libraries(regraft PRIVATE $<TARGET_NAME_IF_EXISTS:mimalloc> regraft_tools)

@@ -25,7 +25,8 @@ constexpr auto kInfixes = std::to_array<std::string_view>(
      "<",   "<=", ">",    ">=", "<<",    ">>", "+", "*", "/", "%",  "&",  "|",  "^"});
 
 bool IsOneOf(std::string_view text, const auto& words) {
-  return std::ranges::find(words, text) != words.end();
+  return std::ranges::any_of(
+      words, [&](std::string_view word) { return text.starts_with(word[0]) && word == text; });
 }
 
 bool IsWordCharacter(char c) { return absl::ascii_isalnum(c) || c == '_'; }
@@ -92,8 +93,8 @@ class Lexer {
     const std::string_view rest = text_.substr(next_);
     if (rest.starts_with("&&")) Fail("`&&` is not an operator.", "Write `and`.");
     if (rest.starts_with("||")) Fail("`||` is not an operator.", "Write `or`.");
-    const auto* symbol =
-        std::ranges::find_if(kSymbols, [&](std::string_view s) { return rest.starts_with(s); });
+    const auto* symbol = std::ranges::find_if(
+        kSymbols, [&](std::string_view s) { return rest[0] == s[0] && rest.starts_with(s); });
     if (symbol == kSymbols.end()) {
       Fail("This character has no meaning here.", rest[0] == '!' ? "Write `not`." : "");
     }

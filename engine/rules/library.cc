@@ -88,12 +88,12 @@ std::vector<std::string> Library::FunctionNames() const { return NamesOf(functio
 std::vector<std::string> Library::OperatorNames() const { return NamesOf(operators_); }
 
 std::vector<std::string> Library::AttributeNames() const {
-  std::set<std::string> names;
+  std::vector<std::string> names;
   for (const Operator& op : operators_) {
     for (const ir::Signature::AttributeSlot& attribute : op.attributes)
-      names.insert(attribute.name);
+      names.push_back(attribute.name);
   }
-  return Listed(names);
+  return names;
 }
 
 }  // namespace regraft::rules

@@ -1,17 +1,14 @@
 #include "engine/rules/yaml.h"
 
-#include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/exceptions.h>
-#include <yaml-cpp/mark.h>
-#include <yaml-cpp/parser.h>
+#include <yaml.h>
 
 #include <algorithm>
 #include <map>
-#include <sstream>
 #include <string_view>
 #include <unordered_set>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/limits.h"
 
@@ -25,7 +22,7 @@ constexpr const char* kQuotingAdvice =
     "`@`, "
     "in quotes or in a `|` block.";
 
-// YAML forbids these, but yaml-cpp takes some for a level of nesting.
+// YAML forbids these, but its own messages do not say so.
 void RefuseTabBefore(const Location& where) {
   const std::string& text = where.file->text;
   if (where.offset == 0) return;
@@ -56,67 +53,33 @@ void RefuseLeadingTabs(const std::shared_ptr<const SourceFile>& file) {
   }
 }
 
-Location Locate(const std::shared_ptr<const SourceFile>& file, const YAML::Mark& mark) {
-  return {file, std::min<size_t>(std::max(mark.pos, 0), file->text.size())};
+std::string TextOf(const yaml_char_t* text) {
+  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
 }
 
-class TreeBuilder : public YAML::EventHandler {
+class TreeBuilder {
  public:
   explicit TreeBuilder(std::shared_ptr<const SourceFile> file) : file_(std::move(file)) {}
 
-  std::vector<Yaml> TakeDocuments() { return std::move(documents_); }
-
-  void OnDocumentStart(const YAML::Mark& mark) override {
-    // The parser would offer this same empty document for ever.
-    if (std::exchange(last_start_, mark.pos) == mark.pos) Fail(mark, "This is not valid YAML.");
-    anchors_.clear();
-  }
-  void OnDocumentEnd() override {}
-
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    Open(Kind::kNull, mark, anchor);
-    Close();
-  }
-
-  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                const std::string& value) override {
-    Open(Kind::kScalar, mark, anchor);
-    // `?` and `!` are what the parser gives plain and quoted text.
-    if (tag != "?" && tag != "!") RefuseTag(open_.back().node.where);
-    open_.back().node.text = value;
-    size_ += std::ssize(value) / kBytesPerValue;
-    Close();
-  }
-
-  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    const auto found = anchors_.find(anchor);
-    if (found == anchors_.end()) Fail(mark, "This alias is inside what it stands for.");
-    size_ += found->second.size;
-    Open(Kind::kNull, mark, YAML::NullAnchor);
-    open_.back().node = found->second.node;
-    open_.back().height = found->second.height;
-    Close();
-  }
-
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                       YAML::EmitterStyle::value /*style*/) override {
-    Open(Kind::kList, mark, anchor);
-  }
-  void OnSequenceEnd() override { Close(); }
-
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                  YAML::EmitterStyle::value /*style*/) override {
-    Open(Kind::kMap, mark, anchor);
-  }
-  void OnMapEnd() override {
-    PairUp(open_.back().node);
-    Close();
+  std::vector<Yaml> Build() && {
+    yaml_parser_t parser;
+    if (yaml_parser_initialize(&parser) == 0) throw std::bad_alloc();
+    const absl::Cleanup free_parser = [&] { yaml_parser_delete(&parser); };
+    yaml_parser_set_input_string(
+        &parser, reinterpret_cast<const unsigned char*>(file_->text.data()), file_->text.size());
+    while (true) {
+      yaml_event_t event;
+      if (yaml_parser_parse(&parser, &event) == 0) Fail(parser);
+      const absl::Cleanup free_event = [&] { yaml_event_delete(&event); };
+      if (event.type == YAML_STREAM_END_EVENT) return std::move(documents_);
+      Follow(event);
+    }
   }
 
  private:
   struct Subtree {
     Yaml node;
-    YAML::anchor_t anchor = YAML::NullAnchor;
+    std::string anchor;
     // While it is open, the size of the file before it.
     int64_t size = 0;
     int height = 0;
@@ -124,13 +87,91 @@ class TreeBuilder : public YAML::EventHandler {
 
   static constexpr int64_t kBytesPerValue = 64;
 
-  [[noreturn]] void Fail(const YAML::Mark& mark, const std::string& message) const {
-    throw Error(Locate(file_, mark), "yaml", message);
+  // A mark counts characters, and a location bytes. Marks come nearly in order.
+  Location Locate(const yaml_mark_t& mark) {
+    const std::string& text = file_->text;
+    if (mark.index < characters_) characters_ = bytes_ = 0;
+    for (; characters_ < mark.index && bytes_ < text.size(); ++characters_) {
+      while ((text[++bytes_] & 0xC0) == 0x80) continue;
+    }
+    return {file_, bytes_};
   }
 
-  [[noreturn]] static void RefuseTag(const Location& where) {
-    throw Error(where, "yaml", "YAML reads `!` as a tag, and rule files have none.",
-                "Write `not` to negate.");
+  [[noreturn]] void Fail(const yaml_parser_t& parser) {
+    if (parser.error == YAML_MEMORY_ERROR) throw std::bad_alloc();
+    if (parser.error == YAML_READER_ERROR) {
+      throw Error({file_, std::min(parser.problem_offset, file_->text.size())}, "yaml",
+                  absl::StrCat("This file is not UTF-8 text: ", parser.problem, "."),
+                  "Save it as UTF-8.");
+    }
+    const Location where = Locate(parser.problem_mark);
+    RefuseTabBefore(where);
+    RefuseNoBreakSpace(where);
+    const bool is_inside =
+        parser.context != nullptr && parser.context_mark.line != parser.problem_mark.line;
+    throw Error(where, "yaml",
+                absl::StrCat("This is not valid YAML: ", parser.problem,
+                             is_inside ? absl::StrCat(", ", parser.context, " from line ",
+                                                      parser.context_mark.line + 1)
+                                       : "",
+                             "."),
+                kQuotingAdvice);
+  }
+
+  void Follow(const yaml_event_t& event) {
+    switch (event.type) {
+      case YAML_DOCUMENT_START_EVENT:
+        anchors_.clear();
+        break;
+      case YAML_SCALAR_EVENT:
+        AddScalar(event);
+        break;
+      case YAML_ALIAS_EVENT:
+        AddAlias(event);
+        break;
+      case YAML_SEQUENCE_START_EVENT:
+        Open(Kind::kList, event.start_mark, event.data.sequence_start.anchor,
+             event.data.sequence_start.tag);
+        break;
+      case YAML_MAPPING_START_EVENT:
+        Open(Kind::kMap, event.start_mark, event.data.mapping_start.anchor,
+             event.data.mapping_start.tag);
+        break;
+      case YAML_MAPPING_END_EVENT:
+        PairUp(open_.back().node);
+        [[fallthrough]];
+      case YAML_SEQUENCE_END_EVENT:
+        Close();
+        break;
+      default:
+        break;
+    }
+  }
+
+  void AddScalar(const yaml_event_t& event) {
+    const auto& scalar = event.data.scalar;
+    const std::string_view text(reinterpret_cast<const char*>(scalar.value), scalar.length);
+    const bool is_null =
+        scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+        (text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL");
+    Open(is_null ? Kind::kNull : Kind::kScalar, event.start_mark, scalar.anchor, scalar.tag);
+    if (!is_null) open_.back().node.text = text;
+    size_ += std::ssize(text) / kBytesPerValue;
+    Close();
+  }
+
+  void AddAlias(const yaml_event_t& event) {
+    const auto found = anchors_.find(TextOf(event.data.alias.anchor));
+    if (found == anchors_.end()) {
+      throw Error(Locate(event.start_mark), "yaml",
+                  "This alias stands for nothing that is complete before it.",
+                  "Define it with `&` earlier in the same document, or put the text in quotes.");
+    }
+    size_ += found->second.size;
+    Open(Kind::kNull, event.start_mark, nullptr, nullptr);
+    open_.back().node = found->second.node;
+    open_.back().height = found->second.height;
+    Close();
   }
 
   // As far as the open document has been read.
@@ -144,9 +185,14 @@ class TreeBuilder : public YAML::EventHandler {
     return "this document";
   }
 
-  void Open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    const Location where = Locate(file_, mark);
-    if (file_->text[where.offset] == '!') RefuseTag(where);
+  void Open(Kind kind, const yaml_mark_t& mark, const yaml_char_t* anchor, const yaml_char_t* tag) {
+    const Location where = Locate(mark);
+    if (tag != nullptr) {
+      throw Error(where, "yaml", "YAML reads `!` as a tag, and rule files have none.",
+                  "Write `not` to negate.");
+    }
+    if (std::ssize(open_) > limits::kNesting)
+      throw Error(where, "yaml", "This is nested too deeply.");
     if (kind != Kind::kNull) RefuseTabBefore(where);
     if (++size_ > limits::kYamlNodes) {
       throw Error(
@@ -155,7 +201,7 @@ class TreeBuilder : public YAML::EventHandler {
                        " takes the file past the limit of ", limits::kYamlNodes, " values."),
           "Use fewer aliases inside aliases.");
     }
-    open_.push_back({{kind, where}, anchor, size_});
+    open_.push_back({{kind, where}, TextOf(anchor), size_});
   }
 
   void Close() {
@@ -165,7 +211,7 @@ class TreeBuilder : public YAML::EventHandler {
       throw Error(done.node.where, "yaml", "This is nested too deeply.");
     }
     done.size = size_ - done.size + 1;
-    if (done.anchor != YAML::NullAnchor) anchors_[done.anchor] = done;
+    if (!done.anchor.empty()) anchors_[done.anchor] = done;
     if (!open_.empty()) {
       open_.back().height = std::max(open_.back().height, done.height + 1);
       open_.back().node.items.push_back(std::move(done.node));
@@ -178,20 +224,23 @@ class TreeBuilder : public YAML::EventHandler {
   static void PairUp(Yaml& map) {
     std::vector<Yaml> items = std::exchange(map.items, {});
     std::vector<Yaml> merged;
-    std::unordered_set<std::string> keys;
+    map.entries.reserve(items.size() / 2);
     for (size_t k = 0; k + 1 < items.size(); k += 2) {
       Yaml& key = items[k];
       Yaml& value = items[k + 1];
       // FindTraps() reports a key that comes twice, so that the rest of the file is still read.
-      keys.insert(key.Text());
+
       if (value.kind == Kind::kNull) value.where = key.where;
-      if (key.text == "<<") {
+      if (key.Text() == "<<") {
         if (value.kind != Kind::kList) merged.push_back(value);
         merged.insert(merged.end(), value.items.begin(), value.items.end());
       } else {
         map.entries.push_back({std::move(key), std::move(value)});
       }
     }
+    if (merged.empty()) return;
+    std::unordered_set<std::string> keys;
+    for (const YamlEntry& entry : map.entries) keys.insert(entry.key.text);
     for (const Yaml& other : merged) {
       for (const YamlEntry& entry : other.Entries()) {
         if (keys.insert(entry.key.text).second) map.entries.push_back(entry);
@@ -202,9 +251,11 @@ class TreeBuilder : public YAML::EventHandler {
   std::shared_ptr<const SourceFile> file_;
   std::vector<Yaml> documents_;
   std::vector<Subtree> open_;
-  std::map<YAML::anchor_t, Subtree> anchors_;
+  std::map<std::string, Subtree> anchors_;
   int64_t size_ = 0;
-  int last_start_ = -1;
+  // How far Locate() has counted.
+  size_t characters_ = 0;
+  size_t bytes_ = 0;
 };
 
 }  // namespace
@@ -266,21 +317,7 @@ std::vector<Yaml> ParseYaml(const std::shared_ptr<const SourceFile>& file) {
     throw Error({file, 0}, "yaml", "This file is not UTF-8 text.", "Save it as UTF-8.");
   }
   RefuseLeadingTabs(file);
-  std::istringstream stream(file->text);
-  TreeBuilder builder(file);
-  try {
-    YAML::Parser parser(stream);
-    while (parser.HandleNextDocument(builder)) continue;
-  } catch (const YAML::Exception& error) {
-    const Location where = Locate(file, error.mark);
-    RefuseTabBefore(where);
-    RefuseNoBreakSpace(where);
-    throw Error(where, "yaml", absl::StrCat("This is not valid YAML: ", error.msg, "."),
-                error.msg.starts_with(YAML::ErrorMsg::UNKNOWN_ANCHOR)
-                    ? "Define it with `&` earlier in the same document, or put the text in quotes."
-                    : kQuotingAdvice);
-  }
-  return builder.TakeDocuments();
+  return TreeBuilder(file).Build();
 }
 
 }  // namespace regraft::rules
