@@ -221,14 +221,34 @@ lang::NamedValues Importer::AssignInputs(const FileNode& from, ir::Node& node, l
 }
 
 std::vector<ir::TensorType> Importer::Translate(const FileNode& from, ir::Node& node) {
-  const rules::Operator& op = *from.op;
-  const rules::Mapping& mapping = *from.mapping;
   lang::Evaluator evaluator;
   const lang::NamedValues fields = AssignInputs(from, node, evaluator.stage());
   semantics::CheckInputs(node);
-  semantics::BindInputs(evaluator, op, node.inputs);
 
-  node.attributes.resize(op.attributes.size());
+  semantics::TypeKey key;
+  key.Add(from.mapping).AddTypes(node.inputs).Add(std::ssize(from.output_types));
+  for (size_t k = 0; k < from.output_types.size() && from.output_types_are_binding; ++k)
+    key.Add(from.output_types[k]);
+  for (const auto& [name, value] : fields) key.Add(name).Add(value);
+  node.attributes = attributes_.Get(key, [&](semantics::Sight sight) {
+    // Fields may be in terms of open dimensions, which only their own evaluator knows.
+    lang::Evaluator fresh;
+    lang::Evaluator& used = sight == semantics::Sight::kAll ? evaluator : fresh;
+    semantics::BindInputs(used, *from.op, node.inputs, sight);
+    return AttributesOf(from, fields, used);
+  });
+
+  std::vector<ir::TensorType> types = semantics::Infer(node);
+  CheckOutputs(from, types);
+  return types;
+}
+
+std::vector<ir::Attribute> Importer::AttributesOf(const FileNode& from,
+                                                  const lang::NamedValues& fields,
+                                                  lang::Evaluator& evaluator) const {
+  const rules::Operator& op = *from.op;
+  const rules::Mapping& mapping = *from.mapping;
+  std::vector<ir::Attribute> attributes(op.attributes.size());
   std::string open_attribute;
   for (size_t k = 0; k < op.attributes.size(); ++k) {
     const std::string& name = op.attributes[k].name;
@@ -247,12 +267,12 @@ std::vector<ir::TensorType> Importer::Translate(const FileNode& from, ir::Node& 
         evaluator.Bind(name, value);
         continue;
       }
-      node.attributes[k] = Coerce(name, value, op.attributes[k].type);
+      attributes[k] = Coerce(name, value, op.attributes[k].type);
     } else if (const lang::ExprPtr& default_value = op.attribute_rules[k].default_value) {
       evaluator.Defer(name, *default_value);
       continue;
     }
-    evaluator.Bind(name, lang::Value::OfAttribute(node.attributes[k]));
+    evaluator.Bind(name, lang::Value::OfAttribute(attributes[k]));
   }
 
   if (!open_attribute.empty()) throw OpenAttribute(open_attribute, evaluator, from);
@@ -275,13 +295,9 @@ std::vector<ir::TensorType> Importer::Translate(const FileNode& from, ir::Node& 
   semantics::RequireAll(evaluator, mapping.guards);
   for (const rules::NamedCode& attribute : mapping.attributes) {
     const int index = IndexOfName(op.attributes, attribute.name);
-    node.attributes[index] =
-        evaluator.Evaluate(*attribute.code).AsAttribute(op.attributes[index].type);
+    attributes[index] = evaluator.Evaluate(*attribute.code).AsAttribute(op.attributes[index].type);
   }
-
-  std::vector<ir::TensorType> types = semantics::Infer(node);
-  CheckOutputs(from, types);
-  return types;
+  return attributes;
 }
 
 ir::Attribute Importer::Coerce(const std::string& name, const lang::Value& value,

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "engine/formats/model.h"
-#include "engine/lang/evaluator.h"
+#include "engine/semantics/type_memo.h"
 
 namespace regraft::formats {
 
@@ -60,6 +60,8 @@ class Importer {
              ir::TensorType& type);
   lang::NamedValues AssignInputs(const FileNode& from, ir::Node& node, lang::Stage& stage);
   lang::Value ParameterOf(const std::string& slot, const ir::Value& value, lang::Stage& stage);
+  std::vector<ir::Attribute> AttributesOf(const FileNode& from, const lang::NamedValues& fields,
+                                          lang::Evaluator& evaluator) const;
   ir::Attribute Coerce(const std::string& name, const lang::Value& value,
                        ir::AttributeType type) const;
   void Evaluate(const ir::Node& node);
@@ -69,6 +71,7 @@ class Importer {
   ir::Graph graph_;
   std::map<std::string, int64_t> closed_symbols_;
   std::unordered_map<const ir::Value*, std::optional<ir::Tensor>> evaluated_;
+  semantics::TypeMemo<std::vector<ir::Attribute>> attributes_;
 };
 
 // Whether the value depends on the elements of a graph input, and not only on its shape.

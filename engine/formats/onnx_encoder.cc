@@ -189,7 +189,7 @@ OnnxEncoder::OnnxEncoder(const rules::Library& library, const OnnxSource* source
     : library_(library), source_(source), importer_(no_options_, DTypeFromOnnx) {
   if (source == nullptr) return;
   opsets_ = OpsetsOf(source->model.opset_import(), library);
-  for (const onnx::NodeProto& node : source->model.graph().node()) {
+  for (const onnx::NodeProto& node : source->body.node()) {
     domains_.try_emplace(node.op_type(), node.domain());
     // Some exporters forget to import a domain, which is then read as its first version.
     const auto [entry, is_missing] = opsets_.try_emplace(CanonicalDomain(node.domain(), library));

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/limits.h"
 #include "engine/formats/onnx_encoder.h"
@@ -80,8 +82,8 @@ class OnnxExporter {
       throw Error("it has training information, which a rewrite would make wrong.");
     }
     if (!graph_.states().empty()) throw Error("it keeps a state between runs, which ONNX cannot.");
-    proto_.clear_node();
     std::vector<std::pair<const ir::Node*, EncodedNode>> nodes;
+    nodes.reserve(graph_.node_count());
     for (const ir::Node* node : graph_.Nodes()) {
       nodes.emplace_back(node, WithContext([&] { return node->Describe(); },
                                            [&] { return encoder_.Encode(*node); }));
@@ -126,7 +128,7 @@ class OnnxExporter {
 
   // Of the initializers, only those that the graph has as inputs stay as they are.
   void KeepPorts() {
-    std::unordered_map<std::string, const ir::Value*> inputs;
+    absl::flat_hash_map<std::string, const ir::Value*> inputs;
     for (const ir::Port& input : graph_.inputs()) {
       Require(input.name, input.value);
       inputs[input.name] = input.value;
@@ -135,9 +137,9 @@ class OnnxExporter {
     for (onnx::ValueInfoProto& input : *proto_.mutable_input()) {
       if (inputs.contains(input.name())) CloseDimensions(inputs[input.name()]->type, input);
     }
-    KeepIf(*proto_.mutable_initializer(),
-           [&](const onnx::TensorProto& tensor) { return inputs.contains(tensor.name()); });
-    for (const onnx::TensorProto& tensor : source_->model.graph().initializer()) {
+    originals_.reserve(source_->body.initializer_size());
+    for (const onnx::TensorProto& tensor : source_->body.initializer()) {
+      if (inputs.contains(tensor.name())) *proto_.add_initializer() = tensor;
       originals_[tensor.name()] = &tensor;
     }
   }
@@ -264,11 +266,11 @@ class OnnxExporter {
   NameSet node_names_;
   std::unordered_set<std::string> required_;
   // The first name of a value is the one that it is defined and used by.
-  std::unordered_map<const ir::Value*, std::vector<std::string>> names_;
-  std::unordered_map<std::string, const ir::Value*> defined_;
+  absl::flat_hash_map<const ir::Value*, std::vector<std::string>> names_;
+  absl::flat_hash_map<std::string, const ir::Value*> defined_;
 
-  std::unordered_map<std::string, const onnx::TensorProto*> originals_;
-  std::unordered_set<const ir::Value*> written_constants_;
+  absl::flat_hash_map<std::string_view, const onnx::TensorProto*> originals_;
+  absl::flat_hash_set<const ir::Value*> written_constants_;
   // The names of the constants that are as the source had them, and of the others.
   std::vector<std::string> unchanged_;
   std::vector<std::string> changed_;

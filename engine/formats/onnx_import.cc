@@ -4,6 +4,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/limits.h"
 #include "engine/base/text.h"
@@ -61,12 +63,13 @@ class OnnxImporter {
 
   ir::Graph Run() && {
     const onnx::GraphProto& graph = source_.model.graph();
+    values_.reserve(graph.node_size() + graph.initializer_size());
     AddInputs(graph);
     AnnotateInputs(graph);
     AddGraph(graph, {OpsetsOf(source_.model.opset_import(), library_)});
     if (graph.output_size() == 0) throw Error("the graph has no outputs.");
     for (const onnx::ValueInfoProto& output : graph.output()) {
-      importer_.graph().AddOutput(output.name(), Find(output.name(), "a graph output is"));
+      importer_.graph().AddOutput(output.name(), Find(output.name(), nullptr));
     }
     for (size_t k = scratch_.size(); k > 0; --k) importer_.graph().RemoveNode(scratch_[k - 1]);
     return std::move(importer_.graph());
@@ -87,15 +90,17 @@ class OnnxImporter {
     }
   }
 
-  ir::Value* Find(const std::string& name, const std::string& user) const {
+  // Without a `user`, it is a graph output.
+  ir::Value* Find(const std::string& name, const onnx::NodeProto* user) const {
     const auto found = values_.find(name);
     if (found != values_.end()) return found->second;
-    throw Error(
-        absl::StrCat(user, " ", Quoted(name), ", which no input, initializer or node gives."));
+    throw Error(absl::StrCat(
+        user == nullptr ? "a graph output is " : "node " + Quoted(NodeName(*user)) + " reads ",
+        Quoted(name), ", which no input, initializer or node gives."));
   }
 
   ir::Value* Find(const std::string& name, const onnx::NodeProto& user) const {
-    return Find(name, absl::StrCat("node ", Quoted(NodeName(user)), " reads"));
+    return Find(name, &user);
   }
 
   // What the file says of a value. Only an opaque node's output relies on it.
@@ -111,7 +116,7 @@ class OnnxImporter {
   }
 
   void AddInputs(const onnx::GraphProto& graph) {
-    std::unordered_set<std::string> initialized;
+    absl::flat_hash_set<std::string_view> initialized(graph.initializer_size());
     for (const onnx::TensorProto& tensor : graph.initializer()) initialized.insert(tensor.name());
     for (const auto& sparse : graph.sparse_initializer())
       initialized.insert(sparse.values().name());
@@ -391,7 +396,7 @@ class OnnxImporter {
   std::unordered_map<std::string, std::vector<Candidate>> candidates_;
   std::unordered_map<std::string, onnx::TypeProto> declared_;
   std::unordered_map<std::string, ir::Dim> symbols_;
-  std::unordered_map<std::string, ir::Value*> values_;
+  absl::flat_hash_map<std::string, ir::Value*> values_;
   std::unordered_set<std::string> input_names_;
   std::vector<ir::Node*> scratch_;
 };
@@ -407,7 +412,10 @@ Model ImportOnnx(const std::string& contents, const std::string& folder,
   if (!model.ParseFromString(contents) || !model.has_graph() || model.opset_import_size() == 0) {
     throw Error("this is not an ONNX or TFLite model, or it is cut off or damaged.");
   }
-  return {OnnxImporter(*source, library, options).Run(), options.is_for_export ? source : nullptr};
+  ir::Graph graph = OnnxImporter(*source, library, options).Run();
+  source->body.mutable_node()->Swap(model.mutable_graph()->mutable_node());
+  source->body.mutable_initializer()->Swap(model.mutable_graph()->mutable_initializer());
+  return {std::move(graph), options.is_for_export ? source : nullptr};
 }
 
 }  // namespace regraft::formats

@@ -9,9 +9,9 @@
 #include <map>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "engine/rules/library.h"
 
 namespace regraft::formats {
@@ -33,7 +33,7 @@ class NameSet {
   std::string Claim(const std::string& wanted);
 
  private:
-  std::unordered_set<std::string> taken_ = {""};
+  absl::flat_hash_set<std::string> taken_ = {""};
   std::unordered_map<std::string, int64_t> suffixes_;
 };
 

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <set>
 #include <string_view>
-#include <unordered_map>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
@@ -40,7 +40,7 @@ std::vector<std::string> Captures(const onnx::NodeProto& node) {
 }
 
 std::vector<const onnx::NodeProto*> SortedNodes(const onnx::GraphProto& graph) {
-  std::unordered_map<std::string_view, int> producers;
+  absl::flat_hash_map<std::string_view, int> producers(graph.node_size());
   for (int k = 0; k < graph.node_size(); ++k) {
     for (const std::string& name : graph.node(k).output()) {
       if (!name.empty()) producers.emplace(name, k);

@@ -8,9 +8,9 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/ir/graph.h"
 
 namespace regraft::formats {
@@ -27,10 +27,12 @@ struct OnnxSource {
     std::optional<ir::Tensor> parameter;
   };
 
+  // Once it is imported, the graph's nodes and initializers are in `body` instead.
   onnx::ModelProto model;
+  onnx::GraphProto body;
   // Where its external data is.
   std::string folder;
-  std::unordered_map<std::shared_ptr<const ir::SourceNode>, std::vector<Input>> inputs;
+  absl::flat_hash_map<std::shared_ptr<const ir::SourceNode>, std::vector<Input>> inputs;
 };
 
 }  // namespace regraft::formats

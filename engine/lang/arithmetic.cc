@@ -146,6 +146,10 @@ bool EqualObjects(const Value& a, const Value& b) {
     const TensorValue& x = a.AsTensor();
     const TensorValue& y = b.AsTensor();
     if (x.constant && y.constant) return x.constant == y.constant;
+    for (const TensorValue* tensor : {&x, &y}) {
+      if (tensor->constant || tensor->buffer || tensor->graph_value != nullptr) continue;
+      throw Undecided("Only the type of `" + tensor->name + "` is known here.");
+    }
     return x.graph_value == y.graph_value && x.buffer == y.buffer;
   }
   throw Error(absl::StrCat("Cannot compare ", a.ToString(), " with ", b.ToString(), "."));

@@ -101,6 +101,14 @@ Value Tags(Stage&, const Value& v) {
   return v.node()->op == nullptr ? Value::Of(List()) : Value::OfAttribute(v.node()->op->tags);
 }
 
+Value IsConstant(Stage&, const Value& v) {
+  const TensorValue& tensor = v.AsTensor();
+  if (!tensor.constant && !tensor.buffer && tensor.graph_value == nullptr) {
+    throw Undecided("Only the type of `" + tensor.name + "` is known here.");
+  }
+  return Value::Bool(tensor.constant.has_value());
+}
+
 constexpr Type kFloatsType{Type::Kind::kFloat, 1};
 constexpr Type kTensorsType{Type::Kind::kTensor, 1};
 
@@ -115,7 +123,7 @@ constexpr auto kMembers = std::to_array<Member>({
     {kTensorType, "size", kIntType, REGRAFT_READ(Fold(stage, loops::Op::kMultiply, v.AsTensor().shape))},
     {kTensorType, "quant", kQuantType, REGRAFT_READ(Value::Of(v.AsTensor().quant))},
     {kTensorType, "is_quantized", kBoolType, REGRAFT_READ(Value::Bool(v.AsTensor().quant != nullptr))},
-    {kTensorType, "is_const", kBoolType, REGRAFT_READ(Value::Bool(v.AsTensor().constant.has_value()))},
+    {kTensorType, "is_const", kBoolType, IsConstant},
     {kTensorType, "scale", kFloatType, Scale},
     {kTensorType, "zero_point", kIntType, ZeroPoint},
     {kTensorType, "scales", kFloatsType, Scales},

@@ -15,6 +15,10 @@ using loops::Op;
 
 Value InsideAxis(Stage& stage, const Value& index, const Value& size) {
   if (size.is_int() && size.AsInt() == 0) return Value::Bool(false);
+  if (size.is_int() && index.staged() != nullptr && (*index.staged())->kind == loops::Kind::kInt) {
+    const loops::Range& range = (*index.staged())->range;
+    if (range.low >= 0 && range.high < size.AsInt()) return Value::Bool(true);
+  }
   return Binary(stage, Op::kAnd, Binary(stage, Op::kLessOrEqual, Value::Int(0), index),
                 Binary(stage, Op::kLess, index, size));
 }

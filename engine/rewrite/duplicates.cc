@@ -32,15 +32,12 @@ bool AreTwins(const ir::Node& a, const ir::Node& b) {
 }  // namespace
 
 ir::Node* Duplicates::FindOrAdd(ir::Node& node) {
-  const size_t hash = Hash(node);
-  bool is_listed = false;
-  for (auto [entry, end] = nodes_.equal_range(hash); entry != end;) {
-    ir::Node* other = entry->second;
-    is_listed = is_listed || other == &node;
+  auto& alike = nodes_[Hash(node)];
+  alike.erase(std::ranges::remove_if(alike, &ir::Node::is_removed).begin(), alike.end());
+  for (ir::Node* other : alike) {
     if (other != &node && AreTwins(*other, node)) return other;
-    entry = other->is_removed ? nodes_.erase(entry) : std::next(entry);
   }
-  if (!is_listed) nodes_.emplace(hash, &node);
+  if (std::ranges::count(alike, &node) == 0) alike.push_back(&node);
   return nullptr;
 }
 

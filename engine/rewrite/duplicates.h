@@ -1,8 +1,8 @@
 #ifndef REGRAFT_ENGINE_REWRITE_DUPLICATES_H_
 #define REGRAFT_ENGINE_REWRITE_DUPLICATES_H_
 
-#include <unordered_map>
-
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
 #include "engine/ir/graph.h"
 
 namespace regraft::rewrite {
@@ -15,7 +15,7 @@ class Duplicates {
   ir::Node* FindOrAdd(ir::Node& node);
 
  private:
-  std::unordered_multimap<size_t, ir::Node*> nodes_;
+  absl::flat_hash_map<size_t, absl::InlinedVector<ir::Node*, 1>> nodes_;
 };
 
 }  // namespace regraft::rewrite

@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "engine/base/text.h"
 #include "engine/semantics/scope.h"
+#include "engine/semantics/type_memo.h"
 
 namespace regraft::semantics {
 namespace {
@@ -24,8 +25,12 @@ bool Admits(const rules::InputType& wanted, const ir::TensorType& type,
 
 class AttributeCompleter {
  public:
-  AttributeCompleter(lang::Evaluator& evaluator, const rules::Operator& op, size_t index)
-      : evaluator_(evaluator), slot_(op.attributes[index]), rules_(op.attribute_rules[index]) {}
+  AttributeCompleter(lang::Evaluator& evaluator, const rules::Operator& op, size_t index,
+                     Sight sight)
+      : evaluator_(evaluator),
+        slot_(op.attributes[index]),
+        rules_(op.attribute_rules[index]),
+        sight_(sight) {}
 
   // Returns whether the attribute differs from its default.
   bool Complete(ir::Attribute& attribute) {
@@ -59,6 +64,9 @@ class AttributeCompleter {
   bool IsDefault(const ir::Attribute& attribute) {
     try {
       return ir::SameAttribute(attribute, Default());
+    } catch (const Undecided&) {
+      if (sight_ == Sight::kTypesOnly) throw;
+      return false;
     } catch (const Refusal&) {
       // The default does not suit these inputs, which is why another value is given.
       return false;
@@ -68,6 +76,7 @@ class AttributeCompleter {
   lang::Evaluator& evaluator_;
   const ir::Signature::AttributeSlot& slot_;
   const rules::AttributeRules& rules_;
+  Sight sight_;
 };
 
 ir::TensorType TypeOf(lang::Evaluator& evaluator, const rules::OutputType& output) {
@@ -86,6 +95,33 @@ ir::TensorType TypeOf(lang::Evaluator& evaluator, const rules::OutputType& outpu
   }
   type.Validate();
   return type;
+}
+
+struct Inference {
+  std::vector<ir::Attribute> attributes;
+  uint64_t changed_attributes = 0;
+  std::vector<ir::TensorType> types;
+  // A part of the operator. While this holds it, no other operator's can have its address.
+  lang::ExprPtr identity;
+};
+
+Inference InferAnew(const ir::Node& node, Sight sight) {
+  const rules::Operator& op = rules::OperatorOf(node);
+  lang::Evaluator evaluator;
+  BindInputs(evaluator, op, node.inputs, sight);
+  Inference result{.attributes = node.attributes, .identity = op.output_types.at(0).shape};
+  for (size_t k = 0; k < op.attributes.size(); ++k) {
+    if (AttributeCompleter(evaluator, op, k, sight).Complete(result.attributes[k])) {
+      result.changed_attributes |= uint64_t{1} << k;
+    }
+  }
+  DeferAll(evaluator, op.lets);
+  RequireAll(evaluator, op.guards);
+  result.types = OutputTypes(evaluator, op);
+  if (sight == Sight::kTypesOnly && !std::ranges::all_of(result.types, &ir::TensorType::is_fixed)) {
+    throw Undecided("Each node has open dimensions of its own.");
+  }
+  return result;
 }
 
 }  // namespace
@@ -130,19 +166,16 @@ std::vector<ir::TensorType> OutputTypes(lang::Evaluator& evaluator, const rules:
 std::vector<ir::TensorType> Infer(ir::Node& node) {
   const rules::Operator& op = rules::OperatorOf(node);
   CheckInputs(node);
-  lang::Evaluator evaluator;
-  BindInputs(evaluator, op, node.inputs);
   node.attributes.resize(op.attributes.size());
-  node.changed_attributes = 0;
-  for (size_t k = 0; k < op.attributes.size(); ++k) {
-    if (AttributeCompleter(evaluator, op, k).Complete(node.attributes[k])) {
-      node.changed_attributes |= uint64_t{1} << k;
-    }
-  }
-  DeferAll(evaluator, op.lets);
-  RequireAll(evaluator, op.guards);
+  TypeKey key;
+  key.Add(op.output_types.at(0).shape.get()).AddTypes(node.inputs);
+  for (const ir::Attribute& attribute : node.attributes) key.Add(attribute);
+  thread_local TypeMemo<Inference> memo;
+  Inference result = memo.Get(key, [&](Sight sight) { return InferAnew(node, sight); });
+  node.attributes = std::move(result.attributes);
+  node.changed_attributes = result.changed_attributes;
 
-  std::vector<ir::TensorType> types = OutputTypes(evaluator, op);
+  std::vector<ir::TensorType> types = std::move(result.types);
   if (op.view) {
     const ir::TensorType& viewed = node.inputs[*op.view]->type;
     if (viewed.is_fixed() && types[0].is_fixed() && viewed.ByteCount() != types[0].ByteCount()) {

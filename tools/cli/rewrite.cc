@@ -1,5 +1,6 @@
 #include <iostream>
 
+#include "absl/debugging/leak_check.h"
 #include "engine/base/text.h"
 #include "tools/cli/commands.h"
 
@@ -7,7 +8,8 @@ namespace regraft::cli {
 
 bool Rewrite(compiler::Request request, const std::string& path) {
   request.target = "onnx";
-  compiler::Compiler compiler(request);
+  // Taking a large graph apart would be a sixth of the work, and the program is about to end.
+  compiler::Compiler& compiler = *absl::IgnoreLeak(new compiler::Compiler(request));
   const auto node_count = [&] { return static_cast<int64_t>(compiler.graph().node_count()); };
   const int64_t before = node_count();
   compiler.Lower();
