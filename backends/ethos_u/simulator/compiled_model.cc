@@ -68,7 +68,7 @@ void CompiledModel::ReadPlan() {
   }
   const int64_t words = std::ssize(found->second) / 4;
   const auto word = [&](int64_t k) {
-    return ir::LoadElement(ir::kInt32, found->second.data(), k).integer;
+    return ir::LoadElement(ir::kInt32, &found->second[4 * k], 0).integer;
   };
   const int64_t tensors = std::ssize(layout_.tensors);
   if (words < kPlanHeaderWords + tensors || word(2) < tensors ||
