@@ -50,7 +50,7 @@ def measure(name: str) -> None:
     section = SECTIONS[name]()
     print(f"{section.text}\n\n({name} took {time.monotonic() - start:.0f} seconds)\n", flush=True)
     results = json.loads(RESULTS.read_text()) | {name: asdict(section)}
-    RESULTS.write_text(json.dumps(results, indent=1, sort_keys=True) + "\n")
+    RESULTS.write_text(json.dumps(results, indent=1) + "\n")
     write_page([Section(**results[each]) for each in SECTIONS if each in results])
 
 
