@@ -60,7 +60,9 @@ size_t AxisOf(const ir::Node& node) {
     for (int k = 0; k < kFarthest && near != nullptr; ++k, near = neighbour(*near)) {
       if (near->outputs.empty() || !HasFixedSizes(*near)) break;
       if (near->outputs[0]->type.shape.size() != type.shape.size()) break;
-      if (HasWindow(*near)) return semantics::InputRows(*near, 0).axis;
+      if (!HasWindow(*near)) continue;
+      const size_t axis = semantics::InputRows(*near, 0).axis;
+      return axis < type.shape.size() && type.shape[axis].size > 1 ? axis : FirstLongAxis(type);
     }
   }
   return FirstLongAxis(type);

@@ -163,29 +163,55 @@ M4_INLINE int8_t* KERNEL(append_padding)(int8_t* to) {
   return to + DEPTH;
 }
 
+// Spreads a window that is `runs` runs of `run` bytes, and has no padding. A word may straddle
+// two runs, but not three; once the loop is written out, it is known which do.
+M4_INLINE void KERNEL(spread_runs)(int8_t* slot, const int8_t* corner, int runs, int run,
+                                   int pitch) {
+  if (run % 4 == 0 || runs == 1) {
+    M4_UNROLL
+    for (int i = 0; i < runs; ++i)
+      slot = KERNEL(spread)(slot, corner + i * pitch, (run + 3) / 4, 4);
+    return;
+  }
+  M4_UNROLL
+  for (int step = 0; step < STEPS; ++step) {
+    const int i = 4 * step / run, rest = run - 4 * step % run;
+    uint32_t inputs = m4_load(corner + i * pitch + run - rest);
+    if (rest < 4 && i + 1 < runs)
+      inputs = (inputs & ((1U << 8 * rest) - 1)) | m4_load(corner + (i + 1) * pitch) << 8 * rest;
+    m4_store(slot + 24 * step, m4_spread_p(inputs));
+    m4_store(slot + 24 * step + 12, m4_spread_q(inputs, WIDE));
+  }
+}
+
 // Fills a slot from the window at (top, left). `x` points at row `origin`.
 M4_INLINE void KERNEL(gather)(int8_t* slot, int8_t* patch, const int8_t* x, int origin, int top,
                               int left) {
   const m4_axis rows = KERNEL(rows), columns = KERNEL(columns);
   const int unbroken = GROUPS == 1 && columns.dilation == 1 && m4_is_whole(columns, left);
   const int pixel = GROUPS * DEPTH, line = columns.size * pixel;
+  // The rows of a window as wide as the image follow each other.
+  const int runs = columns.taps == columns.size && rows.dilation == 1 ? 1 : rows.taps;
+  const int run = rows.taps / runs * columns.taps * DEPTH;
+  if (unbroken && m4_is_whole(rows, top) &&
+      (run % 4 == 0 || runs == 1 || (run > 4 && STEPS <= 16))) {
+    KERNEL(spread_runs)(slot, x + (top - origin) * line + left * pixel, runs, run,
+                        rows.dilation * line);
+    return;
+  }
   int8_t* to = KERNEL(is_direct)() ? slot : patch;
-  if (unbroken && m4_is_whole(rows, top)) {
-    const int8_t* corner = x + (top - origin) * line + left * pixel;
-    M4_UNROLL
-    for (int i = 0; i < rows.taps; ++i) {
-      to = KERNEL(append)(to, corner + i * rows.dilation * line, columns.taps);
+  for (int i = 0; i < rows.taps; ++i) {
+    const int row = top + i * rows.dilation;
+    if (DEPTH % 4 != 0 && unbroken && m4_inside(rows, row)) {
+      to = KERNEL(append)(to, x + (row - origin) * line + left * pixel, columns.taps);
+      continue;
     }
-  } else {
-    for (int i = 0; i < rows.taps; ++i) {
-      const int row = top + i * rows.dilation;
-      M4_UNROLL
-      for (int j = 0; j < columns.taps; ++j) {
-        const int column = left + j * columns.dilation;
-        to = m4_inside(rows, row) && m4_inside(columns, column)
-                 ? KERNEL(append)(to, x + (row - origin) * line + column * pixel, 1)
-                 : KERNEL(append_padding)(to);
-      }
+    M4_UNROLL
+    for (int j = 0; j < columns.taps; ++j) {
+      const int column = left + j * columns.dilation;
+      to = m4_inside(rows, row) && m4_inside(columns, column)
+               ? KERNEL(append)(to, x + (row - origin) * line + column * pixel, 1)
+               : KERNEL(append_padding)(to);
     }
   }
   if (!KERNEL(is_direct)()) KERNEL(spread)(slot, patch, STEPS, 4);

@@ -20,7 +20,8 @@ let:
   wide: m4_needs_wide(filters, channels)
   gain: "wide ? m4_least_gain(channels) : 8"
   ties: m4_ties(channels, y, clamp, rounding)
-  scales: m4_scales(channels, repeat(gain, len(channels)), rounding)
+  own_scales: m4_scales(channels, repeat(gain, len(channels)), rounding)
+  scales: "wide or true in ties ? own_scales : m4_sharing_shift(own_scales, channels, y, clamp)"
   packed: m4_pack_products(x, filters, b, scales, wide, groups, 2, steps, 2)
 where:
   - require: m4_is_int8_layer(x, w, b, y)
@@ -87,6 +88,20 @@ tests:
       x: "int8[1,7,9,5] q(0.5, 127)"
       w: "const int8[1,2,3,5] q(0.001, 0) in [-127, 127]"
     graph: tfl.Conv2D(x, w, dilations=[3, 2], pads=[4, 5, 1, 2], rounding="once", quant=q(1, 0))
+  # Shifts from 1 to 6 become one, and the sums meet most steps of each channel's staircase.
+  - given:
+      x: "int8[1,40,40,2] q(1, 0)"
+      w: "const int8[4,1,1,2] q([0.4137, 0.0911, 0.0303, 0.01077], 0, 0) = [1, 1, 3, 7, 20, 11, 63, 44]"
+    graph: tfl.Conv2D(x, w, clamp=[0, inf], quant=q(1, -128))
+  # Windows as wide as the image, and runs that words straddle.
+  - given:
+      x: "int8[1,19,1,3] q(0.5, 7)"
+      w: "const int8[4,7,1,3] q(0.001, 0) in [-127, 127]"
+    graph: tfl.Conv2D(x, w, strides=[2, 1], pads=[3, 0, 2, 0], quant=q(1, 3))
+  - given:
+      x: "int8[1,12,9,1] q(0.5, 7)"
+      w: "const int8[4,5,5,1] q(0.001, 0)"
+    graph: tfl.Conv2D(x, w, dilations=[2, 1], pads=[1, 1, 1, 1], quant=q(1, 3))
   # Groups and batches.
   - given:
       x: "int8[2,5,4,15] q(0.5, 9)"

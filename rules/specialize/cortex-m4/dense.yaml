@@ -18,7 +18,7 @@ let:
   passes: m4_passes(steps, 8)
   # Spreading a row once saves an eighth of the work, for 2 bytes of RAM an input. It also aligns it.
   misaligned: rows > 1 and depth % 4 != 0
-  spread: (depth <= 256 and units > 4) or misaligned
+  spread: (depth <= 1024 and units > 4) or misaligned
   filters: reshape(with_quant(w, none), [units, depth])
   real_scales: channel_scales(x, w, y, 0)
   channels: m4_channels(x, filters, b, y, real_scales, clamp, rounding)
@@ -69,8 +69,8 @@ tests:
     graph: tfl.FullyConnected(x, w, b, clamp=[0, inf], quant=q(1, -128))
   # A long row is not spread.
   - given:
-      x: "int8[1,301] q(0.5, 89)"
-      w: "const int8[19,301] q(0.0005, 0) in [-127, 127]"
+      x: "int8[1,1101] q(0.5, 89)"
+      w: "const int8[19,1101] q(0.0002, 0) in [-127, 127]"
       b: "const int32[19] in [-9000, 9000]"
     graph: tfl.FullyConnected(x, w, b, quant=q(1, 14))
   # Rows that are not aligned.

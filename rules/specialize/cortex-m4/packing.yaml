@@ -42,7 +42,7 @@ functions: |
 
   # For convolution.c and dense.c. Each block of `block` filters has its biases, `words` words of
   # weights a filter, interleaved, and the scales of its first `scaled` filters. Each of the
-  # `groups` starts a new block.
+  # `groups` starts a new block. A fourth column of `scales`, if it has one, is added to the biases.
   fn m4_pack_products(x: tensor, filters: tensor, b: tensor, scales: tensor, wide: bool,
       groups: int, block: int, words: int, scaled: int) {
     let count = filters.shape[0] / groups
@@ -50,7 +50,7 @@ functions: |
       let first = g * count + n * block
       let weight = i - block
       let scale = weight - block * words
-      weight < 0 ? m4_product_bias(x, filters, b, first + i, wide)
+      weight < 0 ? wrap<int32>(m4_product_bias(x, filters, b, first + i, wide) + (scales[first + i, 3] else 0))
         : scale < 0 ? m4_product_word(filters, first + weight % block, weight / block * 4, wide)
         : (scales[first + scale / 3, scale % 3] else 0)
     }
