@@ -11,7 +11,7 @@ import kernel_cases
 from onnx_builder import write_onnx
 from program import ROOT, regraft, run_model
 
-CASES_A_SEED = 4
+CASES_A_SEED = 3
 STRICT = ["-Wall", "-Wextra", "-Werror"]
 SANITIZED = ["cc", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-no-pie"]
 
