@@ -11,7 +11,7 @@ using Role = loops::Buffer::Role;
 
 // The input row that a kernel's pointer is at, when the strip starts at `first`.
 std::string FirstInputRow(const Window& window) {
-  const std::string scaled = window.stride == 1 ? "first" : absl::StrCat(window.stride, " * first");
+  std::string scaled = window.stride == 1 ? "first" : absl::StrCat(window.stride, " * first");
   if (window.from == 0) return scaled;
   if (window.from > 0) return absl::StrCat(scaled, " + ", window.from);
   return absl::StrCat("rg_clip(", scaled, " - ", -window.from, ")");

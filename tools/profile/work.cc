@@ -18,6 +18,13 @@ const Expr& Bare(const Expr& expr) {
   return expr.op() == Op::kConvert ? Bare(*expr.operands[0]) : expr;
 }
 
+// A tap may be a product only where it is not padding.
+bool IsProduct(const Expr& term) {
+  const Expr& bare = Bare(term);
+  if (bare.op() != Op::kSelect) return bare.op() == Op::kMultiply;
+  return IsProduct(*bare.operands[1]) || IsProduct(*bare.operands[2]);
+}
+
 bool IsMac(const loops::Statement& statement) {
   if (statement.type != Type::kAssign && statement.type != Type::kStore) return false;
   const Expr& sum = Bare(*statement.value);
@@ -25,7 +32,7 @@ bool IsMac(const loops::Statement& statement) {
   const Expr& before = Bare(*sum.operands[0]);
   const bool accumulates = statement.variable ? before.variable == statement.variable
                                               : before.buffer == statement.buffer;
-  return accumulates && Bare(*sum.operands[1]).op() == Op::kMultiply;
+  return accumulates && IsProduct(*sum.operands[1]);
 }
 
 // A double, since the bounds of loops that depend on data can multiply past 64 bits.
