@@ -132,5 +132,8 @@ constraints:
       Zero points and clamps must be within their dtype, a multiplier within 32 bits, a table of the output's
       dtype, and Tanh and Sigmoid on int16 with no zero point.
   - for: [npu_addressing]
+    require: all([t.dtype != int32 or t.shape[3] <= 32767 for t in npu_feature_maps(node)])
+    because: An int32 is copied as two halves, so there can be at most 32767 channels of them.
+  - for: [npu_addressing]
     require: node.steps == none or all([node.steps[k] == 1 for k < len(node.steps) if k % 3 == 2])
     because: Channels must be next to each other.

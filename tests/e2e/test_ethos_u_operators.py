@@ -283,3 +283,21 @@ def test_ops_lists_the_limits_of_a_models_operator():
     sections = regraft("ops", "--target", CHIP).stdout.split("\n\n")
     (section,) = (each for each in sections if each.startswith("tfl.ResizeBilinear:"))
     assert "The upscale factor must be one of [2, 4, 8]" in section
+
+
+def test_a_slice_that_is_flattened_past_the_size_of_a_register(tmp_path):
+    draw = Draw("flattened", "int8", 0)
+    x, part, flat = draw.input([1, 80, 64, 16]), draw.tensor([1, 79, 64, 16]), [1, 79 * 64 * 16]
+    operators = [
+        Operator("SLICE", [x, indices([0, 1, 0, 0]), indices(part.shape)], [part]),
+        Operator("RESHAPE", [part, indices(flat)], [draw.tensor(flat)]),
+    ]
+    check_against_oracle(tmp_path, Model(operators, [x], operators[1].outputs), [draw.inputs[x]])
+
+
+def test_int32_with_too_many_channels_to_copy_falls_back(tmp_path):
+    x = Tensor([1, 40000], np.int32)
+    options = Options("ConcatenationOptions", axis=0)
+    joining = Operator("CONCATENATION", [x, x], [Tensor([2, 40000], np.int32)], options)
+    (node,) = nodes_of(write(tmp_path, Model([joining], [x], joining.outputs)))
+    assert "at most 32767 channels" in node["reason"]

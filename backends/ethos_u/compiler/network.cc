@@ -154,7 +154,13 @@ class Builder {
   void Publish(const ir::Node& node) {
     const ir::Value* result = node.outputs[0];
     View view = ViewOf(result);
-    if (StoreOf(view).constant || !view.Covers(StoreOf(view))) view = DenseCopy(node, *result);
+    if (StoreOf(view).constant || !view.Covers(StoreOf(view))) {
+      // A reshaped value may have a shape that no register holds.
+      const ir::Value* source = result;
+      while (source->producer != nullptr && Viewed(*source->producer) != nullptr)
+        source = Viewed(*source->producer);
+      view = DenseCopy(node, *source);
+    }
     StoreOf(view).values.push_back(result);
     StoreOf(view).is_kept = true;
   }

@@ -32,6 +32,11 @@ Scale Reciprocal(int64_t taps) {
   return {static_cast<uint32_t>((((int64_t{1} << 31) + 1) << bits) / taps), 31 + bits};
 }
 
+// Up to a shift of 31 the two roundings are one, and this is the one that Vela's streams vouch for.
+void PreferNaturalRounding(int64_t shift, KernelOperation& operation) {
+  if (shift <= 31) operation.rounding = Rounding::kNatural;
+}
+
 void ReadOutputStage(const ir::Node& node, Layer& layer) {
   KernelOperation& operation = layer.operation;
   operation.ifm.zero_point = Get<int64_t>(node, "x_zero_point");
@@ -73,7 +78,12 @@ void ReadConvolution(const ir::Node& node, Command command, Layer& layer) {
   const Ints weights = node.inputs[1]->type.Sizes();
   ReadWindow(node, {weights[1], weights[2]}, Get<Ints>(node, "dilations"), layer);
   layer.operation.is_part_kernel_first = PrefersPartKernelFirst(layer);
-  if (layer.ifm.dtype.bytes() == 2) layer.operation.accumulator = Accumulator::kInt40;
+  if (layer.ifm.dtype.bytes() != 2) return;
+  layer.operation.accumulator = Accumulator::kInt40;
+  const ir::Tensor& shifts = *node.inputs[4]->constant;
+  int64_t shift = 0;
+  for (int64_t k = 0; k < shifts.size(); ++k) shift = std::max(shift, shifts.At(k).integer);
+  PreferNaturalRounding(shift, layer.operation);
 }
 
 void ReadPool(const ir::Node& node, Layer& layer) {
@@ -88,6 +98,7 @@ void ReadPool(const ir::Node& node, Layer& layer) {
     operation.pool_mode = PoolMode::kMax;
     operation.ofm_scale = {};
   }
+  PreferNaturalRounding(operation.ofm_scale.shift, operation);
   if (mode == "reduce_sum") {
     operation.pool_mode = PoolMode::kReduceSum;
     if (layer.ifm.dtype.bytes() == 2) operation.accumulator = Accumulator::kInt40;

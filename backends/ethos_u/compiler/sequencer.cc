@@ -83,11 +83,10 @@ Footprint FootprintOf(const KernelOperation& operation, int64_t table_bytes, con
     }
   }
   const int64_t table = chip.table_address() + 256 * operation.table_index;
-  if (table_bytes > 0) {
-    footprint.push_back({kShramRegion, {table, table + table_bytes}});
-  } else if (chip.shares_table_banks()) {
-    footprint.push_back({kShramRegion, {table, chip.banks * kBankBytes}, true});
-  }
+  // Where the banks are shared, Vela lets no table load while any operation runs.
+  footprint.push_back({kShramRegion, chip.shares_table_banks()
+                                         ? Interval{chip.table_address(), chip.banks * kBankBytes}
+                                         : Interval{table, table + table_bytes}});
   return footprint;
 }
 
