@@ -102,6 +102,11 @@ constraints:
     require: npu_span(node)[0] <= 64 and product(npu_span(node)) <= 4096
     because: The dilated kernel must have at most 64 rows and 4096 taps.
   - for: *convolutions
+    require: node.inputs[0].dtype != int16 or npu_rounds_once(node) or npu_largest_magnitude(node) <= 65535
+    because: |
+      An int16 layer that rounds twice, as one with an int32 bias does, has 32-bit sums. So a channel's weights
+      must have magnitudes that add up to at most 65535.
+  - for: *convolutions
     require: node.inputs[0].dtype != int32 and npu_records_fit(node)
     because: |
       The input must have 8 or 16 bits. The constant weights must be within 255 of their zero point, and a

@@ -27,7 +27,7 @@ class Unit:
 
 def findings(unit: Unit) -> str:
     """What clang-tidy has against the file: nothing, if it passes."""
-    command = ["clang-tidy-19", "--quiet", f"--config-file={CONFIG}", *unit.tidy_flags]
+    command = ["clang-tidy-22", "--quiet", f"--config-file={CONFIG}", *unit.tidy_flags]
     command += [str(unit.source), "--", *unit.compiler_flags]
     stamp = PASSES / _fingerprint(command, [CONFIG, *unit.files_read])
     if stamp.exists():
@@ -42,7 +42,7 @@ def findings(unit: Unit) -> str:
 
 def _fingerprint(command: list[str], files: list[Path]) -> str:
     """It leaves out where the checkout is, so that clones share their passes."""
-    parts = [_output("clang-tidy-19", "--version"), *command, *map(_digest, files)]
+    parts = [_output("clang-tidy-22", "--version"), *command, *map(_digest, files)]
     return hashlib.sha256("\0".join(parts).replace(str(ROOT), "").encode()).hexdigest()
 
 

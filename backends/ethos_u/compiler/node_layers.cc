@@ -79,11 +79,13 @@ void ReadConvolution(const ir::Node& node, Command command, Layer& layer) {
   ReadWindow(node, {weights[1], weights[2]}, Get<Ints>(node, "dilations"), layer);
   layer.operation.is_part_kernel_first = PrefersPartKernelFirst(layer);
   if (layer.ifm.dtype.bytes() != 2) return;
-  layer.operation.accumulator = Accumulator::kInt40;
   const ir::Tensor& shifts = *node.inputs[4]->constant;
   int64_t shift = 0;
   for (int64_t k = 0; k < shifts.size(); ++k) shift = std::max(shift, shifts.At(k).integer);
   PreferNaturalRounding(shift, layer.operation);
+  // Vela never rounds 40-bit sums twice. The target takes only layers that then fit in 32 bits.
+  if (layer.operation.rounding == Rounding::kNatural)
+    layer.operation.accumulator = Accumulator::kInt40;
 }
 
 void ReadPool(const ir::Node& node, Layer& layer) {

@@ -42,8 +42,9 @@ void AddTfliteFile(const Job& job, const Image& image, Compilation& compilation)
     compilation.notes.push_back(absl::StrCat(name, " needs TensorFlow Lite Micro's ",
                                              absl::StrJoin(file.kept_operators, ", "), "."));
   } catch (const Error& error) {
-    compilation.notes.push_back(
-        absl::StrCat("There is C but no ", name, ". ", error.diagnostic().message));
+    compilation.notes.push_back(absl::StrCat("There is C but no ", name,
+                                             ", so do not use one from an earlier run. ",
+                                             error.diagnostic().message));
   }
 }
 

@@ -71,12 +71,17 @@ functions: |
       and all(node.extent <= npu_extent(node.inputs[0], node.upscale))
   }
 
+  fn npu_rounds_once(node: node) { node.rounding == "natural" or max(values(node.inputs[4])) <= 31 }
+
+  fn npu_largest_magnitude(node: node) {
+    max(weight_magnitudes(node.inputs[1], node.w_zero_point, node.op == "npu.Conv" ? 0 : 3))
+  }
+
   fn npu_records_fit(node: node) {
     let _, w, bias, multipliers, shifts = node.inputs
-    let axis = node.op == "npu.Conv" ? 0 : 3
     all([t.is_const for t in node.inputs[1:]])
       and w.dtype.max - node.w_zero_point <= 255 and node.w_zero_point - w.dtype.min <= 255
-      and (255 * w.size / bias.size <= 127 << 16 or max(weight_magnitudes(w, node.w_zero_point, axis)) <= 127 << 16)
+      and (255 * w.size / bias.size <= 127 << 16 or npu_largest_magnitude(node) <= 127 << 16)
       and is_within(values(bias), -(1 << 39), (1 << 39) - 1)
       and is_within(values(multipliers), 0, uint32.max) and is_within(values(shifts), 0, 62)
   }
