@@ -1,6 +1,7 @@
 #include "backends/ethos_u/compiler/sequencer.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "backends/ethos_u/compiler/blocks.h"
 
@@ -140,6 +141,24 @@ Footprint ReadsOfJob(const KernelOperation& operation, int64_t job) {
   return reads;
 }
 
+// Whether an operation reads the result before it in another shape, or repeats it.
+bool ReinterpretsResult(const KernelOperation& operation, const KernelOperation& previous) {
+  Footprint writes;
+  AddBox(previous.ofm, WholeOf(previous.ofm_shape), true, false, writes);
+  const auto geometry = [](const FeatureMap& map) {
+    return std::tuple(map.layout, map.element_bytes, map.stride_y, map.stride_x, map.width0);
+  };
+  Footprint reads;
+  const Box output = WholeOf(operation.ofm_shape);
+  if (geometry(operation.ifm) != geometry(previous.ofm))
+    AddBox(operation.ifm, InputOf(operation, output), false, false, reads);
+  if (operation.broadcasts_height || operation.broadcasts_width || operation.broadcasts_depth ||
+      geometry(operation.ifm2) != geometry(previous.ofm)) {
+    AddSecondInput(operation, output, false, reads);
+  }
+  return Conflict(reads, writes);
+}
+
 }  // namespace
 
 void Sequencer::Add(KernelOperation operation, int64_t table_bytes) {
@@ -178,7 +197,8 @@ int Sequencer::BlockDependency(const KernelOperation& operation) const {
   const bool overwrites_table = chip_.shares_table_banks() &&
                                 previous_->activation == Activation::kTable &&
                                 operation.activation != Activation::kTable;
-  if (overwrites_table) return 0;
+  // The bound below is inferred from Vela's streams, so it is trusted only for the plain case.
+  if (overwrites_table || ReinterpretsResult(operation, *previous_)) return 0;
   const int64_t blocks = BlockCount(*previous_);
   int most = kMostBlockDependency;
   for (int job = 0; job < most; ++job) {

@@ -87,6 +87,8 @@ let:
 where:
   - require: was_channels_last(x) and ((keeps else true) or axes == [2, 3])
     because: The input must be a quantised image that had its channels last, and a mean must keep its axes or be over the pixels.
+  - require: all((node.steps else [1]) > 0) and all((pads else [0]) >= 0) and (node.mode else "constant") == "constant"
+    because: The NPU cannot reverse, reflect or crop by padding, and the processor's part must stay as the model has it.
 rewrite: |
   let image = Transpose(x, perm=order)
   let result = y.op == "Pad" ? Pad(image, pads=pads[[order..., (order + 4)...]], quant=y.quant, **attrs)
@@ -106,6 +108,9 @@ tests:
   - given: *image
     graph: tfl.Mean(Transpose(x, perm=[0, 3, 1, 2]), axes=[2], quant=q(0.05, 0))
     refused: must keep its axes
+  - given: *image
+    graph: Slice(Transpose(x, perm=[0, 3, 1, 2]), starts=[2], ends=[0], axes=[1], steps=[-1])
+    refused: cannot reverse
 ---
 rule: split-with-channels-last
 doc: An image that was made with its channels last can be split that way.
