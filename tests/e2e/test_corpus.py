@@ -54,6 +54,11 @@ def test_more_on_c(cases):
     run_tool("check_corpus.py", cases, "--target", "c")
 
 
+@pytest.mark.parametrize("case", ["espcn_f32", "kws_int8", "resnet8_onnx_f32", "tiny_transformer"])
+def test_on_avx2(case):
+    run_tool("check_corpus.py", case, "--target", "avx2")
+
+
 @pytest.mark.parametrize("case", [*INT8_CASES, "conv_int16", "mnist", "resnet8_f32"])
 @pytest.mark.parametrize("core", ["cortex-m4", "cortex-m55"])
 def test_on_cortex_m(case, core):
