@@ -14,7 +14,7 @@ class Axi : public Hardware {
     const int64_t most = std::max<int64_t>(widest_beat_bits / terminal.dtype.bits, 1);
     for (const int64_t width : Divisors(terminal.size, most)) {
       const Costs costs{.cycles = terminal.size / width, .luts = 30 + width * terminal.dtype.bits};
-      choices_.push_back({"axi", 0, {{"WIDTH", absl::StrCat(width)}}, costs, {width}});
+      Offer({"axi", 0, {{"WIDTH", absl::StrCat(width)}}, costs, {width}});
     }
   }
 

@@ -86,7 +86,7 @@ class Block : public Hardware {
       // Matching changes nothing.
       for (rewrite::Match& match :
            rewrite::MatchEveryChoice(rule, job.target, const_cast<ir::Node&>(node))) {
-        Offer(rule, preference, std::move(match), job.target.NumberSetting("widest_word_bits"));
+        Consider(rule, preference, std::move(match), job.target.NumberSetting("widest_word_bits"));
       }
     }
   }
@@ -161,7 +161,7 @@ class Block : public Hardware {
                                         : file.Constant(hint, *tensor);
   }
 
-  void Offer(const rules::Rule& rule, size_t preference, rewrite::Match match, int64_t widest) {
+  void Consider(const rules::Rule& rule, size_t preference, rewrite::Match match, int64_t widest) {
     lang::Evaluator& evaluator = *match.evaluator;
     Choice choice{rule.name, preference, {}, CostsOf(rule, evaluator)};
     choice.widths.resize(values_.size());
@@ -183,7 +183,7 @@ class Block : public Hardware {
     if (choice.costs.cycles > kMostCycles) return;
     for (const auto& [name, value] : match.parameters)
       choice.parameters.emplace_back(name, value.is_string() ? value.AsString() : value.ToString());
-    choices_.push_back(std::move(choice));
+    Offer(std::move(choice));
     options_.push_back({&rule, std::move(match), std::move(streams)});
   }
 

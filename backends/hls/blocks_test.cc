@@ -57,10 +57,12 @@ class Cases {
             : Substitute("integer.SumPool($0, kernel=[2, 2], to=int24$1)", image, zeros));
     Add(Substitute("ArgMax(Concat($0, integer.Upsample($0, factors=[1, $1]), axis=2), axis=3)",
                    image, Pick({1, 2, 3})));
-    Add(Substitute(
-        "integer.Rescale(integer.DepthToSpace($0, blocksize=2, mode='$1'), $2, $3, to=int24)",
-        Given(type, {1, 3, 2, 8}), Pick({"DCR", "CRD"}), Given("const int4", {2}),
-        Given("const int4", {6, 4, 1})));
+    // Next to an input, the host would do the reordering.
+    Add(
+        Substitute("integer.Rescale(integer.DepthToSpace(integer.Upsample($0, factors=[1, 1]),"
+                   " blocksize=2, mode='$1'), $2, $3, to=int24)",
+                   Given(type, {1, 3, 2, 8}), Pick({"DCR", "CRD"}), Given("const int4", {2}),
+                   Given("const int4", {6, 4, 1})));
   }
 
   size_t Below(size_t count) { return random_() % count; }
@@ -104,8 +106,10 @@ void FoldAtRandom(Design& design, Cases& cases) {
 
 // --gtest_random_seed=N with --gtest_shuffle gives other cases.
 TEST(Blocks, AgreeWithTheInterpreterAndWithTheirRules) {
-  const fixtures::Workbench bench;
-  const rules::Target& target = bench.library().GetTarget("hls");
+  // Optimising would take longer than running.
+  const fixtures::Workbench bench(
+      "target: quick\nextends: hls\nsettings: {compiler: [c++, -std=c++14]}\n");
+  const rules::Target& target = bench.library().GetTarget("quick");
   if (const auto missing = BackendOf(target).MissingTool(target)) GTEST_SKIP() << *missing;
   Cases cases(GTEST_FLAG_GET(random_seed));
   for (int k = 0; k < 5; ++k) cases.AddOneOfEach();

@@ -82,6 +82,9 @@ class Hardware {
   virtual std::string PrintBody(const Stage& stage, SourceFile& file) const = 0;
 
  protected:
+  void Offer(Choice choice) { choices_.push_back(std::move(choice)); }
+
+ private:
   std::vector<Choice> choices_;
 };
 

@@ -88,6 +88,10 @@ class LoopHardware : public Hardware {
     return names;
   }
 
+  const loops::Program& program() const { return program_; }
+  const std::vector<BufferPtr>& streamed() const { return streamed_; }
+
+ private:
   loops::Program program_;
   std::vector<BufferPtr> streamed_;
 };
@@ -106,11 +110,11 @@ class Streaming : public LoopHardware {
                         .luts = 40 + width * one.luts,
                         .brams = width * one.brams,
                         .dsps = width * one.dsps};
-      choices_.push_back({"streaming",
-                          0,
-                          {{"PE", absl::StrCat(width)}},
-                          costs,
-                          std::vector<int64_t>(streamed.size(), width)});
+      Offer({"streaming",
+             0,
+             {{"PE", absl::StrCat(width)}},
+             costs,
+             std::vector<int64_t>(streamed.size(), width)});
     }
   }
 
@@ -123,7 +127,7 @@ class Streaming : public LoopHardware {
     std::string pragmas;
     std::string before = absl::StrCat(kPipeline, "    RG_CYCLE();\n");
     std::string after;
-    for (const BufferPtr& buffer : program_.buffers) {
+    for (const BufferPtr& buffer : program().buffers) {
       const std::string& name = names.at(buffer.get());
       if (!buffer->constant) {
         absl::StrAppend(&before, "    ", TypeName(buffer->dtype), " ", name, "[", width, "];\n",
@@ -132,11 +136,11 @@ class Streaming : public LoopHardware {
         absl::StrAppend(&pragmas, "#pragma HLS BIND_STORAGE variable=", name, " type=rom_np\n");
       }
     }
-    for (size_t k = 0; k < streamed_.size(); ++k) {
+    for (size_t k = 0; k < streamed().size(); ++k) {
       const Port& port = stage.ports[k];
       absl::StrAppend(port.is_output ? &after : &before,
                       "    rg::", port.is_output ? "put(" : "take(", port.name, "_stream, ",
-                      names.at(streamed_[k].get()), ");\n");
+                      names.at(streamed()[k].get()), ");\n");
     }
     const loops::Block words = lockstep_.InWords(width);
     const auto heading = [&](const Statement& loop, const std::string& /*indent*/) {
@@ -177,10 +181,10 @@ class Buffered : public LoopHardware {
     for (const BufferPtr& buffer : streamed)
       pass(buffer->size, buffer->role == Role::kOutput || buffer->role == Role::kOutputSizes);
     if (program.can_fail) pass(1, true);
-    choices_.push_back({"buffered", 0, {}, costs, std::vector<int64_t>(firsts_.size(), 1)});
+    Offer({"buffered", 0, {}, costs, std::vector<int64_t>(firsts_.size(), 1)});
   }
 
-  bool DependsOnData() const override { return !HasFixedIterations(program_.body); }
+  bool DependsOnData() const override { return !HasFixedIterations(program().body); }
   Schedule ScheduleOf(const Stage& /*stage*/, size_t port) const override {
     return {firsts_[port]};
   }
@@ -191,7 +195,7 @@ class Buffered : public LoopHardware {
     std::string text;
     std::vector<std::string> parameters;
     std::vector<std::string> arguments;
-    for (const BufferPtr& buffer : program_.buffers) {
+    for (const BufferPtr& buffer : program().buffers) {
       if (buffer->constant) continue;
       arguments.push_back(names.at(buffer.get()));
       parameters.push_back(absl::StrCat(TypeName(buffer->dtype), " ", arguments.back(), "[",
@@ -202,8 +206,8 @@ class Buffered : public LoopHardware {
       return HasLoops(loop.body) ? "" : absl::StrCat(kPipeline, indent, "RG_CYCLE();\n");
     };
     const std::string failed = scope.New("failed");
-    std::string work = PrintLoops(Bounded(program_.body), names, scope, file.helpers(), heading);
-    if (program_.can_fail) {
+    std::string work = PrintLoops(Bounded(program().body), names, scope, file.helpers(), heading);
+    if (program().can_fail) {
       // A function of its own can return early, and leave the stage to finish its frame.
       const std::string function = file.identifiers().New(stage.name + "_compute");
       file.Append(absl::StrCat("\n",
@@ -216,7 +220,7 @@ class Buffered : public LoopHardware {
       const Port& port = stage.ports[k];
       if (port.is_output) text += std::exchange(work, "");
       absl::StrAppend(&text, "  rg::", port.is_output ? "put_all(" : "take_all(", port.name,
-                      "_stream, ", k < streamed_.size() ? names.at(streamed_[k].get()) : failed,
+                      "_stream, ", k < streamed().size() ? names.at(streamed()[k].get()) : failed,
                       ");\n");
     }
     return text;

@@ -49,15 +49,19 @@ std::string StageName(const ir::Node& node) {
   return absl::StrCat(name.empty() ? "node" : name, "_", op.substr(op.rfind('.') + 1));
 }
 
+bool AreAlikeAsStreams(const ir::TensorType& a, const ir::TensorType& b) {
+  return a.dtype == b.dtype && a.ElementCount() == b.ElementCount();
+}
+
 // The value that a view shows, or null if it is not a view that a stream can be.
 const ir::Value* Viewed(const ir::Value& value) {
   if (value.producer == nullptr || value.producer->outputs[0] != &value) return nullptr;
   const std::optional<size_t>& view = rules::OperatorOf(*value.producer).view;
   if (!view || value.producer->inputs[*view]->constant) return nullptr;
   const ir::Value* viewed = value.producer->inputs[*view];
-  if (viewed->type.dtype == value.type.dtype) return viewed;
+  if (AreAlikeAsStreams(viewed->type, value.type)) return viewed;
   throw Error(value.producer->Describe() +
-              " views its input as another dtype, which a stream cannot.");
+              " views its input as another dtype or size, which a stream cannot.");
 }
 
 const ir::Value* BehindViews(const ir::Value* value) {
@@ -119,7 +123,9 @@ class NetworkBuilder {
     const std::vector<std::string>& names = job_.target.Setting("on_host");
     return node != nullptr && rules::OperatorSet{names}.Has(&rules::OperatorOf(*node)) &&
            node->inputs.size() == 1 && node->outputs.size() == 1 && !node->inputs[0]->constant &&
-           node->inputs[0]->type.is_fixed() && !semantics::StageCompute(*node).can_fail;
+           node->inputs[0]->type.is_fixed() && node->outputs[0]->type.is_fixed() &&
+           AreAlikeAsStreams(node->inputs[0]->type, node->outputs[0]->type) &&
+           !semantics::StageCompute(*node).can_fail;
   }
 
   void FindHostNode(const ir::Value* input) {
@@ -136,7 +142,7 @@ class NetworkBuilder {
                                [&](const auto& each) { return each.second == node; });
   }
 
-  void AddTerminal(Terminal terminal, Signal signal) {
+  void AddTerminal(const Terminal& terminal, Signal signal) {
     if (terminal.size == 0) return;
     Draft draft{AxiStage(terminal, job_.target.NumberSetting("widest_axi_bits")), {signal}};
     draft.stage.terminal = terminals_.size();

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from tidy_cache import ROOT, Unit
 
-# They follow the names of AMD's libraries, and keep to C++14.
-CHECKS = ["--checks=-readability-identifier-naming,-modernize-*"]
+# A design is C++14 with names in AMD's style and loops printed as C, and its bench includes it.
+CHECKS = [
+    "--checks=-readability-identifier-naming,-modernize-*,-google-*,-bugprone-suspicious-include"
+]
 
 
 def hls_headers() -> Path:
