@@ -70,7 +70,7 @@ std::string OperatorTable(const Operators& operators) {
 }
 
 // Operators of which the target says the same share a row.
-std::string TargetSection(const Catalog& catalog, const Operators& all) {
+std::string TargetTable(const Catalog& catalog, const Operators& all) {
   const Texts plain = {"as it is", ""};
   std::map<Texts, Texts> groups;
   for (const Support& support : catalog.operators) {
@@ -83,8 +83,7 @@ std::string TargetSection(const Catalog& catalog, const Operators& all) {
                                 : "with the kernels " + Codes(support.kernels);
     groups[{how, absl::StrJoin(support.constraints, " ")}].push_back(support.op.name);
   }
-  std::string text = absl::StrCat("\n## ", catalog.target, "\n\n", Markdown(catalog.doc), "\n",
-                                  Extent(catalog), "\n\n");
+  std::string text = Extent(catalog) + "\n\n";
   if (!catalog.constraints.empty()) text += Markdown(Bullets("", catalog.constraints)) + "\n";
   text += "| operators | how | constraints |\n|---|---|---|\n";
   const bool has_rest = catalog.operators.size() == all.size() && groups.erase(plain) > 0;
@@ -105,10 +104,23 @@ std::string CatalogMarkdown(const std::vector<Catalog>& catalogs) {
   for (const Catalog& catalog : catalogs) {
     for (const Support& support : catalog.operators) all[support.op.name] = &support.op;
   }
-  const auto section = [&](const Catalog& catalog) { return TargetSection(catalog, all); };
+  // Targets that differ only in their settings share a section.
+  std::vector<std::pair<std::string, std::vector<const Catalog*>>> sections;
+  for (const Catalog& catalog : catalogs) {
+    std::string table = TargetTable(catalog, all);
+    if (sections.empty() || sections.back().first != table)
+      sections.push_back({std::move(table), {}});
+    sections.back().second.push_back(&catalog);
+  }
+  const auto section = [](const auto& shared) {
+    const auto& [table, targets] = shared;
+    return absl::StrCat(
+        "\n## ", Join(targets, ", ", [](const Catalog* c) { return c->target; }), "\n\n",
+        Join(targets, "\n", [](const Catalog* c) { return Markdown(c->doc); }), "\n", table);
+  };
   return absl::StrCat(
       "# Operators\n\n`regraft ops --markdown` writes this page from the rule files.\n\n",
-      OperatorTable(all), Join(catalogs, "", section));
+      OperatorTable(all), Join(sections, "", section));
 }
 
 }  // namespace regraft::catalog

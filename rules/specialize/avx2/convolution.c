@@ -80,7 +80,8 @@ AVX_INLINE void KERNEL(block)(const T(_cell) * x, const T(_word) * heading, int 
       const int p = i / vectors, v = i % vectors;
       if (!is_even && first + p >= pixels) continue;
       T(_finish)(sums[i], heading + v * kAvxLanes, pitch, addend, y,
-                 at + p * GROUPS * FILTERS + v * kAvxLanes, avx_lanes(filters, v), KERNEL(epilogue));
+                 at + p * GROUPS * FILTERS + v * kAvxLanes, avx_lanes(filters, v),
+                 KERNEL(epilogue));
     }
   }
 }
@@ -99,7 +100,8 @@ AVX_INLINE void KERNEL(stage)(T(_cell) * band, const T(_stored) * x, int origin,
       continue;
     }
     if (before > 0) memset(band, 0, before * sizeof *band);
-    T(_stage)(band + before, x + (row - origin) * columns.size * CHANNELS, copied, KERNEL(epilogue));
+    T(_stage)(band + before, x + (row - origin) * columns.size * CHANNELS, copied,
+              KERNEL(epilogue));
     if (before + copied < pitch) {
       memset(band + before + copied, 0, (pitch - before - copied) * sizeof *band);
     }
@@ -111,7 +113,8 @@ AVX_INLINE void KERNEL(stage)(T(_cell) * band, const T(_stored) * x, int origin,
 AVX_INLINE void KERNEL(band)(const T(_cell) * x, const T(_word) * packed, const T(_stored) * addend,
                              T(_stored) * y, int at, int pixels) {
   const int width = VECTORS * kAvxLanes;
-  const int block_words = (T(_heading_rows) + KERNEL(rows).taps * RUNS * KERNEL(run_words)()) * width;
+  const int block_words =
+      (T(_heading_rows) + KERNEL(rows).taps * RUNS * KERNEL(run_words)()) * width;
   for (int group = 0; group < GROUPS; ++group, x += CHANNELS / GROUPS, at += FILTERS) {
     int m = 0;
     for (; m + width <= FILTERS; m += width, packed += block_words) {

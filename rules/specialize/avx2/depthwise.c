@@ -92,7 +92,8 @@ AVX_INLINE void KERNEL(row)(const T(_stored) * x, int origin, int top, const T(_
     KERNEL(tiles)(x, origin, top, t * PIXELS, PIXELS, 1, packed, addend, y, at);
   }
   if (columns.outputs % PIXELS != 0) {
-    KERNEL(tiles)(x, origin, top, whole * PIXELS, columns.outputs % PIXELS, 1, packed, addend, y, at);
+    KERNEL(tiles)(x, origin, top, whole * PIXELS, columns.outputs % PIXELS, 1, packed, addend, y,
+                  at);
   }
 }
 

@@ -33,19 +33,19 @@ AVX_INLINE int avx_lanes(int elements, int vector) {
 // Defines f32_multiply or i32_multiply, which adds a matrix product to a tile of sums: `height`
 // rows of `depth` words, at `offset` from `rows`, times `depth` rows of `width` weights that lie
 // `pitch` apart. The shorter side of the tile is held in registers while the longer one streams by.
-#define AVX_DEFINE_MULTIPLY(T)                                                                   \
-  AVX_INLINE void T##_multiply(T##x8* sums, int height, int width, const T##_cell* const* rows,  \
-                               int offset, int depth, const T##_word* weights, int pitch) {      \
-    const int vectors = avx_vectors(width);                                                      \
-    AVX_UNROLL_TWICE                                                                             \
-    for (ptrdiff_t k = 0; k < depth; ++k, weights += pitch) {                                    \
-      AVX_UNROLL                                                                                 \
-      for (int i = 0; i < height * vectors; ++i) {                                               \
-        const int p = height < vectors ? i % height : i / vectors;                               \
-        const int v = height < vectors ? i / height : i % vectors;                               \
-        sums[p * vectors + v] =                                                                  \
+#define AVX_DEFINE_MULTIPLY(T)                                                                     \
+  AVX_INLINE void T##_multiply(T##x8* sums, int height, int width, const T##_cell* const* rows,    \
+                               int offset, int depth, const T##_word* weights, int pitch) {        \
+    const int vectors = avx_vectors(width);                                                        \
+    AVX_UNROLL_TWICE                                                                               \
+    for (ptrdiff_t k = 0; k < depth; ++k, weights += pitch) {                                      \
+      AVX_UNROLL                                                                                   \
+      for (int i = 0; i < height * vectors; ++i) {                                                 \
+        const int p = height < vectors ? i % height : i / vectors;                                 \
+        const int v = height < vectors ? i / height : i % vectors;                                 \
+        sums[p * vectors + v] =                                                                    \
             T##_mac(sums[p * vectors + v], T##_broadcast(rows[p] + offset + k * T##_cells_a_word), \
-                    T##_load(weights + v * kAvxLanes, avx_lanes(width, v)));                     \
-      }                                                                                          \
-    }                                                                                            \
+                    T##_load(weights + v * kAvxLanes, avx_lanes(width, v)));                       \
+      }                                                                                            \
+    }                                                                                              \
   }

@@ -51,7 +51,8 @@ static void KERNEL(pool)(const float* x, float* y, int first_row, int end_row) {
         for (; c + block <= CHANNELS; c += block) {
           KERNEL(reduce)(corner + c, height, width, y + c, block);
         }
-        if (CHANNELS % block != 0) KERNEL(reduce)(corner + c, height, width, y + c, CHANNELS % block);
+        if (CHANNELS % block != 0)
+          KERNEL(reduce)(corner + c, height, width, y + c, CHANNELS % block);
       }
     }
   }

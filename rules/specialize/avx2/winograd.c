@@ -24,7 +24,8 @@ enum {
 
 // Transforms one vector of channels. The patch's corner is at the index `at` of `x`, and `inside`
 // has a bit for each of its rows, and then for each of its columns, that is not padding.
-AVX_INLINE void KERNEL(spread_vector)(float* planes, const float* x, int at, int inside, int lanes) {
+AVX_INLINE void KERNEL(spread_vector)(float* planes, const float* x, int at, int inside,
+                                      int lanes) {
   f32x8 d[16];
   AVX_UNROLL
   for (int i = 0; i < 4; ++i) {
@@ -85,7 +86,8 @@ AVX_INLINE void KERNEL(multiply_block)(float* products, const float* plane, int 
   }
 }
 
-AVX_INLINE void KERNEL(multiply)(float* products, float* planes, int patches, const float* weights) {
+AVX_INLINE void KERNEL(multiply)(float* products, float* planes, int patches,
+                                 const float* weights) {
   const int width = VECTORS * kAvxLanes, rest = KERNEL(kWidth) % width;
   for (int k = 0; k < 16; ++k, planes += KERNEL(kInputPlane), products += KERNEL(kProductPlane)) {
     // The spare rows of the last tile are never used, but stray bytes can be slow to multiply.
@@ -104,7 +106,8 @@ AVX_INLINE void KERNEL(multiply)(float* products, float* planes, int patches, co
   }
 }
 
-// Transforms one vector of filters back, and stores `height` by `width` outputs from the index `at`.
+// Transforms one vector of filters back, and stores `height` by `width` outputs from the index
+// `at`.
 AVX_INLINE void KERNEL(gather_vector)(const float* products, const float* bias, const float* addend,
                                       float* y, int at, int height, int width, int lanes) {
   f32x8 half[2][4];
@@ -176,7 +179,8 @@ static void KERNEL(winograd)(const float* x, const float* weights, const float* 
       const unsigned patch = first + p - image * an_image;
       const int row = patch / across * 2, column = patch % across * 2;
       const int at = (((int)image * rows.outputs + row) * columns.outputs + column) * FILTERS;
-      KERNEL(gather)(products + p * KERNEL(kWidth), bias, addend, y, at, window_min(height - row, 2),
+      KERNEL(gather)(products + p * KERNEL(kWidth), bias, addend, y, at,
+                     window_min(height - row, 2),
                      columns.outputs % 2 == 0 ? 2 : window_min(columns.outputs - column, 2));
     }
   }

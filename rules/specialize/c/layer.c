@@ -101,8 +101,9 @@ static void KERNEL(layer)(const KERNEL(element) * x, const KERNEL(element) * wei
   for (int image = 0; image < IMAGES; ++image) {
     for (int row = first_row; row < end_row; ++row) {
       for (int column = 0; column < columns.outputs; ++column, y += GROUPS * FILTERS) {
-        KERNEL(pixel)(x + image * rows.size * columns.size * CHANNELS, window_origin(rows, first_row),
-                      window_start(rows, row), window_start(columns, column), weights, parameters, y);
+        KERNEL(pixel)(x + image * rows.size * columns.size * CHANNELS,
+                      window_origin(rows, first_row), window_start(rows, row),
+                      window_start(columns, column), weights, parameters, y);
       }
     }
   }

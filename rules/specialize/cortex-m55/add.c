@@ -1,6 +1,6 @@
 // Adds two tensors of one shape, four elements at a time. Both are first brought to a common scale.
-// For `coarse`, which has the larger scale, that is a shift; for `fine`, it is a look-up in `table`,
-// which also holds both zero points.
+// For `coarse`, which has the larger scale, that is a shift; for `fine`, it is a look-up in
+// `table`, which also holds both zero points.
 //
 //   MULTIPLIER, OFFSET, SHIFT   as in convolution.c
 //   TIE, LOW, HIGH              as in helium.h
