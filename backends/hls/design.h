@@ -131,6 +131,8 @@ struct Terminal {
   int64_t size = 0;
   // A node that the host carries out as it packs or unpacks the stream, or null.
   const ir::Node* on_host = nullptr;
+  // For a float input that is read in an assumed fixed-point format: what its size must stay below.
+  std::optional<double> limit;
 };
 
 struct Design {

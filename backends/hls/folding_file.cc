@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
 
@@ -82,8 +83,8 @@ void Narrow(const Stage& stage, const YamlEntry& setting, std::vector<size_t>& o
 }  // namespace
 
 FoldingFile::FoldingFile(const std::string& path) {
-  const auto file =
-      std::make_shared<const regraft::SourceFile>(regraft::SourceFile{path, ReadFile(path)});
+  const std::string text = absl::StrReplaceAll(ReadFile(path), {{"\r\n", "\n"}, {"\r", "\n"}});
+  const auto file = std::make_shared<const regraft::SourceFile>(regraft::SourceFile{path, text});
   std::vector<Yaml> documents = rules::ParseYaml(file);
   if (documents.size() != 1 || documents[0].kind != Yaml::Kind::kMap ||
       documents[0].Find("format") == nullptr) {

@@ -14,6 +14,7 @@ namespace {
 constexpr const char* kHost =
     R"(// Turns tensors into the bytes that a DMA engine sends to the design $0, and back. A tensor is in
 // the model's own layout, one element to a variable. This needs no HLS header.
+// A pack function returns false for a tensor that the design cannot take.
 
 #ifndef $1_HOST_H_
 #define $1_HOST_H_
@@ -100,11 +101,18 @@ std::string HostFunction(const Design& design, size_t index, SourceFile& file) {
                         is_input ? HostLoops(*terminal.on_host, "tensor", "ordered", file) + body
                                  : body + HostLoops(*terminal.on_host, "ordered", "tensor", file));
   }
+  if (terminal.limit) {
+    body = absl::StrCat(
+        "  // The model has no quantiser here, so the design reads fixed point with this range.\n",
+        "  for (int k = 0; k < ", prefix, "_SIZE; ++k) {\n    if (!(fabs(tensor[k]) < ",
+        DoubleLiteral(*terminal.limit), ")) return false;\n  }\n", body);
+  }
+  if (is_input) body += "  return true;\n";
   return absl::StrCat(
       "\n", Comment(absl::StrCat(terminal.name, " is ", terminal.description, ".")),
       "constexpr int ", prefix, "_SIZE = ", terminal.size, ";\n", "constexpr int ", prefix,
       "_STREAM_BYTES = ", terminal.size / width * design.BeatBits(index) / 8, ";\n",
-      is_input ? absl::Substitute("inline void pack_$0(const $1* tensor, uint8_t* bytes) {\n",
+      is_input ? absl::Substitute("inline bool pack_$0(const $1* tensor, uint8_t* bytes) {\n",
                                   terminal.name, type)
                : absl::Substitute("inline void unpack_$0(const uint8_t* bytes, $1* tensor) {\n",
                                   terminal.name, type),

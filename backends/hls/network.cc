@@ -1,6 +1,7 @@
 #include "backends/hls/network.h"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 
 #include "absl/strings/str_cat.h"
@@ -155,6 +156,21 @@ class NetworkBuilder {
     }
   }
 
+  // The model has no quantiser there, so saturating would give a result that is not the model's.
+  std::optional<double> AssumedLimit(const Signal& input) const {
+    const auto assumes = [&](const Draft& draft) {
+      return draft.stage.node != nullptr && draft.signals[0] == input &&
+             std::ranges::count(draft.stage.node->origin.Rules(),
+                                job_.target.Setting("fixed_point_rule")[0]) > 0;
+    };
+    const auto format = std::ranges::find(job_.target.sets, "fixed_point_inputs",
+                                          &lang::NamedValues::value_type::first);
+    if (!input.value->type.dtype.is_float() || std::ranges::none_of(drafts_, assumes))
+      return std::nullopt;
+    const std::vector<int64_t> bits = format->second.AsInts();
+    return std::ldexp(1.0, static_cast<int>(bits.at(0) - 1 - bits.at(1)));
+  }
+
   void AddInput(size_t index) {
     const ir::Port& port = job_.graph.inputs()[index];
     const ir::Node* on_host = before_design_[port.value];
@@ -162,7 +178,7 @@ class NetworkBuilder {
     if (!readers_.contains({value})) return;
     AddTerminal({Terminal::Role::kInput, index, absl::StrCat("input_", index),
                  absl::StrCat("the input ", Quoted(port.name), ", ", port.value->type.ToString()),
-                 value->type.dtype, value->type.ElementCount(), on_host},
+                 value->type.dtype, value->type.ElementCount(), on_host, AssumedLimit({value})},
                 {value});
   }
 

@@ -17,6 +17,8 @@ settings:
   width_converter: hls.ConvertWidth
   # Next to an input or an output, the host does these as it packs the stream.
   on_host: [Transpose]
+  # The rule that reads an input as `fixed_point_inputs`. The host code refuses values outside its range.
+  fixed_point_rule: assume-fixed-point-input
   widest_word_bits: 4096
   widest_axi_bits: 1024
   compiler: [c++, -std=gnu++14, -O1, -ffp-contract=off]

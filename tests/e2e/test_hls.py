@@ -9,7 +9,7 @@ import pytest
 
 from oracles import assert_same_outputs
 from program import DIGITS, ROOT, call, folder_contents, regraft, run_model
-from qonnx_builder import run_qonnx, seeded_input
+from qonnx_builder import Net, run_qonnx, seeded_input
 from qonnx_models import MODELS
 from tidy_hls import hls_headers
 
@@ -111,6 +111,14 @@ def test_a_frame_that_breaks_a_requirement_is_refused(tmp_path):
         "run", tmp_path / "model.onnx", "--target", "hls", *inputs, "-o", tmp_path, status=1
     )
     assert "refused these inputs" in done.stderr
+
+
+def test_an_input_beyond_the_assumed_fixed_point_is_refused(tmp_path):
+    net = Net([1, 2])
+    onnx.save(net.model(net.dense("x", 2, 2)), tmp_path / "model.onnx")
+    np.save(tmp_path / "x.npy", np.float32([[1, 2**17]]))
+    options = ["--target", "hls", "--input", tmp_path / "x.npy", "-o", tmp_path]
+    assert "--grid" in regraft("run", tmp_path / "model.onnx", *options, status=1).stderr
 
 
 def test_a_faster_aim_takes_more_lanes(residual, tmp_path):

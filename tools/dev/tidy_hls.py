@@ -20,7 +20,7 @@ def hls_headers() -> Path:
 
 def hls_units(regraft: Path, folder: Path) -> list[Unit]:
     """A design as threads, with the blocks that it lacks included after it."""
-    options = ["--target", "hls", "--test-frames", "0", "-o", folder]
+    options = ["--target", "hls", "--test-frames", "0", "-o", str(folder)]
     subprocess.check_output([regraft, "compile", ROOT / "examples/digits/digits.tflite", *options])
     blocks = sorted((ROOT / "rules/specialize/hls").glob("*.hpp"))
     copied = {file.read_bytes() for file in folder.glob("*.hpp")}

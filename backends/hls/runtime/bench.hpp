@@ -34,9 +34,13 @@ class Bench {
   }
 
   template <int BITS, class T, class Port>
-  void send(void (*pack)(const T*, uint8_t*), int size, int byte_count, Port& port) {
+  void send(bool (*pack)(const T*, uint8_t*), int size, int byte_count, Port& port) {
     std::vector<uint8_t> bytes(byte_count);
-    pack(read<T>(inputs_, size, "_inputs.bin").data(), bytes.data());
+    if (!pack(read<T>(inputs_, size, "_inputs.bin").data(), bytes.data())) {
+      fail(
+          "An input has a NaN, or a value outside the fixed-point range that is assumed where a "
+          "model has no quantiser. Declare what the input holds with --grid.");
+    }
     has_inputs_ = true;
     for (int at = 0; at < byte_count; at += BITS / 8) {
       Beat<BITS> beat;
