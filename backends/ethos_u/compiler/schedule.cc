@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "backends/ethos_u/compiler/cascade.h"
@@ -22,8 +23,8 @@ struct Touch {
 std::vector<Span> SpansOf(const std::map<size_t, Touch>& touches, Interval written, Interval kept,
                           size_t ticks) {
   std::vector<Interval> to_be_read = {kept};
-  for (auto touch = touches.rbegin(); touch != touches.rend(); ++touch) {
-    to_be_read.push_back(to_be_read.back().Hull(touch->second.read));
+  for (const auto& [tick, touch] : std::views::reverse(touches)) {
+    to_be_read.push_back(to_be_read.back().Hull(touch.read));
   }
   std::vector<Span> spans;
   size_t now = 0;
