@@ -70,8 +70,10 @@ class Folder {
     if (aim && *aim < best) {
       const Stage& stage = network_.stages[slowest];
       throw Error(absl::StrCat(
-          "it cannot reach ", Counted(*aim, "cycle"), " per frame. The best possible is ", best,
-          ", which the stage ", Quoted(stage.name), " (", stage.description, ") needs",
+          "it cannot reach ",
+          *aim == 0 ? "that rate at this --clock-mhz, less than a cycle" : Counted(*aim, "cycle"),
+          " per frame. The best possible is ", best, ", which the stage ", Quoted(stage.name), " (",
+          stage.description, ") needs",
           is_listed_[slowest] ? " with the settings in the folding file." : "."));
     }
     if (!aim && !limits_.empty()) return FastestWithinLimits(best);
@@ -185,7 +187,11 @@ class Folder {
         low = middle + 1;
       }
     }
-    if (!best) throw Error("even for its slowest folding " + excess);
+    const bool lists_any = std::ranges::count(is_listed_, true) > 0;
+    if (!best)
+      throw Error(absl::StrCat("even for its slowest folding ",
+                               lists_any ? "that keeps the folding file's settings, " : "",
+                               excess));
     return std::move(*best);
   }
 

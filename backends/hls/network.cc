@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "backends/hls/axi.h"
 #include "backends/hls/blocks.h"
@@ -47,7 +48,8 @@ std::string StageName(const ir::Node& node) {
     name.erase(0, std::min(cut, name.size() - kLongest / 2));
   }
   const std::string& op = node.op->name;
-  return absl::StrCat(name.empty() ? "node" : name, "_", op.substr(op.rfind('.') + 1));
+  return absl::StrCat(std::ranges::any_of(name, absl::ascii_isalnum) ? name : "node", "_",
+                      op.substr(op.rfind('.') + 1));
 }
 
 bool AreAlikeAsStreams(const ir::TensorType& a, const ir::TensorType& b) {

@@ -209,3 +209,16 @@ def test_a_users_block_is_checked_for_the_synthesisable_subset(residual, tmp_pat
         (tmp_path / name).write_text(text.replace("level < LEVELS", "level < reached"))
     error = build(residual, tmp_path / "out", "--rules", tmp_path / "threshold.yaml", status=1)
     assert re.search(r"block_threshold.hpp:\d+: This loop does not count up to a constant", error)
+
+
+def test_a_node_whose_name_has_no_ascii_letter_is_not_taken_for_its_block(tmp_path):
+    node = onnx.helper.make_node("Concat", ["a", "b"], ["y"], name="拼接", axis=1)
+    a, b, y = (
+        onnx.helper.make_tensor_value_info(name, onnx.TensorProto.INT8, [1, size])
+        for name, size in {"a": 2, "b": 3, "y": 5}.items()
+    )
+    graph = onnx.helper.make_graph([node], "joining", [a, b], [y])
+    model = onnx.helper.make_model(graph, opset_imports=[onnx.helper.make_opsetid("", 17)])
+    onnx.save(model, tmp_path / "model.onnx")
+    build(tmp_path / "model.onnx", tmp_path)
+    assert "rg::concat" in (tmp_path / "net.cpp").read_text()

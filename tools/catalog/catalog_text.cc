@@ -109,7 +109,7 @@ std::string CatalogMarkdown(const std::vector<Catalog>& catalogs) {
   for (const Catalog& catalog : catalogs) {
     std::string table = TargetTable(catalog, all);
     if (sections.empty() || sections.back().first != table)
-      sections.push_back({std::move(table), {}});
+      sections.emplace_back().first = std::move(table);
     sections.back().second.push_back(&catalog);
   }
   const auto section = [](const auto& shared) {

@@ -136,7 +136,10 @@ class CommandLine {
     command
         .add_option("--ram-limit", request_.settings.ram_limit,
                     "Takes the fastest plan that fits, or fails")
-        ->type_name("BYTES");
+        ->type_name("BYTES")
+        ->check([](const std::string& text) {
+          return RE2::FullMatch(text, "[0-9]+") ? "" : "write a whole number of bytes, as in 65536";
+        });
     AddBackendOptions(command);
     return target;
   }

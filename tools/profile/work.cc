@@ -14,22 +14,22 @@ using loops::Op;
 using Type = loops::Statement::Type;
 
 // Without the conversions that make a sum wrap.
-const Expr& Bare(const Expr& expr) {
-  return expr.op() == Op::kConvert ? Bare(*expr.operands[0]) : expr;
+const Expr* Bare(const Expr* expr) {
+  return expr->op() == Op::kConvert ? Bare(expr->operands[0].get()) : expr;
 }
 
 // A tap may be a product only where it is not padding.
 bool IsProduct(const Expr& term) {
-  const Expr& bare = Bare(term);
+  const Expr& bare = *Bare(&term);
   if (bare.op() != Op::kSelect) return bare.op() == Op::kMultiply;
   return IsProduct(*bare.operands[1]) || IsProduct(*bare.operands[2]);
 }
 
 bool IsMac(const loops::Statement& statement) {
   if (statement.type != Type::kAssign && statement.type != Type::kStore) return false;
-  const Expr& sum = Bare(*statement.value);
+  const Expr& sum = *Bare(statement.value.get());
   if (sum.op() != Op::kAdd) return false;
-  const Expr& before = Bare(*sum.operands[0]);
+  const Expr& before = *Bare(sum.operands[0].get());
   const bool accumulates = statement.variable ? before.variable == statement.variable
                                               : before.buffer == statement.buffer;
   return accumulates && IsProduct(*sum.operands[1]);

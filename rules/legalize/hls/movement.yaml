@@ -6,7 +6,7 @@ phase: legalize
 targets: [hls]
 match: y = Pad(x, optional const value, pads=pads)
 where:
-  - require: x.dtype.is_int and x.rank == 4 and pads[[0, 3, 4, 7]] == [0, 0, 0, 0]
+  - require: x.dtype.is_int and x.dtype != uint64 and x.rank == 4 and pads[[0, 3, 4, 7]] == [0, 0, 0, 0]
     because: Only the rows and columns of an NHWC image of integers may be padded.
   - require: hls_share_steps([t for t in [x, value, y] if t != none])
     because: The tensors must have one scale and zero point, or none.

@@ -37,6 +37,8 @@ where:
     because: The target must give a format in its set `fixed_point_inputs`.
   - require: is_scaled(w) and has_integer_weights(w) and is_float_input(x) and all([is_affine(step) for step in steps])
     because: The weights must be quantised, and the input an affine function of a float input of the graph.
+  - require: max(abs(values(affine_form(steps, real)[0]))) <= 256
+    because: The model must not magnify the input more than 256 times, or its values may be too small for the format.
 rewrite: |
   let bits, fraction_bits = fixed_point_inputs
   let unit = ldexp(1.0, -fraction_bits)
@@ -58,6 +60,10 @@ tests:
     graph: MatMul(Exp(x), integer.Scale(w, s, s))
     target: hls
     refused: an affine function of a float input
+  - given: {x: "float32[1,2] in [-1e-8, 1e-8]", w: "const int4[2,2]", s: "const float64[] = 0.1"}
+    graph: MatMul(Mul(x, 1e8), integer.Scale(w, s, s))
+    target: hls
+    refused: must not magnify
 ---
 functions: |
   # An input of the graph, perhaps in another shape.

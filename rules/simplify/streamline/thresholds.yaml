@@ -92,8 +92,8 @@ match: y = integer.Quantize(_, const _, const _, **_)
 let:
   steps: steps_to(y)
   x: origin_of(steps)
-  # The floats up to 2^64, in order.
-  keys: "[-0x5f800000, 0x5f800000]"
+  # The finite floats, in order.
+  keys: "[-0x7f7fffff, 0x7f7fffff]"
   ends: at_ends(y, steps, keys)
 where:
   - require: has_one_origin(y, steps) and len(steps) > 1 and x.dtype == float32 and not x.is_quantized
@@ -109,6 +109,8 @@ rewrite: |
   let levels = integer.Threshold(Transpose(x, perm=order), thresholds, to=y.dtype, lowest=level_range(ends)[0])
   Transpose(levels, perm=inverse_permutation(order))
 tests:
+  - given: {x: "float32[3] = [0, 1e25, 3e25]"}
+    graph: integer.Quantize(Mul(x, 1e-25), 1, 0, to=uint2)
   - given: {x: "float32[6] = [0, 0.25, 0.2500001, 0.5, 0.75, 0.7500001]"}
     graph: integer.Quantize(Sub(Mul(x, 2), 1), 1, 0, to=int2, low=-1)
     becomes: Transpose(integer.Threshold(_, _, lowest=-1))
