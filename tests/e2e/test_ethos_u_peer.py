@@ -112,6 +112,9 @@ def velas_operation(op):
         if "ifm2_scalar" in op:
             query.ifm2, query.ifm2_scalar = feature_map(op["ifm"]), 0
     query.ifm, query.ofm = feature_map(op["ifm"]), feature_map(op["ofm"])
+    if op["op"] in ("CONV", "DEPTHWISE") and op["accumulator"] == "int32":
+        # That is how Vela's API is asked for 32-bit sums of int16.
+        query.ifm.quantization = None
     query.ifm_upscale = api.NpuResamplingMode[UPSCALES[op["upscale"]]]
     if kernel := op.get("kernel"):
         query.kernel = api.NpuKernel(
