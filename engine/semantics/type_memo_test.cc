@@ -7,7 +7,6 @@ namespace regraft::semantics {
 namespace {
 
 constexpr const char* kOperators = R"(
-format: 1
 op: Take
 inputs: {x: float, count: int}
 outputs: {y: {dtype: x.dtype, shape: "[count[0]]"}}

@@ -13,7 +13,7 @@ where:
   - require: x.rank > 2 and varies_only_along(scale, 1, x.rank) and varies_only_along(offset, 1, x.rank)
     because: Each channel must have one scale and one offset.
   - require: windows_meet_input(kernel, dilations, pads)
-    because: No window may hold only padding.
+    because: Each window must hold some of the input, since integers have no -inf.
 rewrite: |
   let signs = compacted(tensor<int2>(i... < scale.shape) { scale[i...] < 0 ? -1 : 1 })
   let zero = scalar_of(0, uint1)
@@ -32,7 +32,7 @@ tests:
     refused: one scale and one offset
   - given: {x: "int4[1,1,2]", s: "const float64[] = 1"}
     graph: MaxPool(integer.Scale(x, s, s), kernel_shape=[1], pads=[1, 0])
-    refused: only padding
+    refused: must hold some of the input
 ---
 rule: pool-before-activation
 doc: A function that never falls keeps the largest value the largest, so the pool can reach the integers.

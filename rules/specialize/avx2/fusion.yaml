@@ -70,7 +70,7 @@ tests:
     becomes: avx2.Conv2D(x, w, depthwise=true, hard_swish=true)
   - given: {x: "float64[1,2,2,2]", w: "const float64[2,1,1,2]"}
     graph: HardSwish(tfl.Conv2D(x, w))
-    refused: must be float32
+    refused: The tensors must be float32
 ---
 rule: avx2-fuse-add
 doc: A convolution can add another tensor to its results.
