@@ -7,4 +7,8 @@ set_property(SOURCE cli/command_line.cc APPEND PROPERTY
   COMPILE_DEFINITIONS REGRAFT_VERSION="${PROJECT_VERSION}")
 
 add_executable(regraft cli/main.cc)
-target_link_libraries(regraft PRIVATE $<TARGET_NAME_IF_EXISTS:mimalloc> regraft_tools)
+if(TARGET mimalloc)
+  target_link_libraries(regraft PRIVATE mimalloc)
+  target_compile_definitions(regraft PRIVATE REGRAFT_HAS_MIMALLOC)
+endif()
+target_link_libraries(regraft PRIVATE regraft_tools)

@@ -84,6 +84,8 @@ class OnnxExporter {
     if (!graph_.states().empty()) throw Error("it keeps a state between runs, which ONNX cannot.");
     std::vector<std::pair<const ir::Node*, EncodedNode>> nodes;
     nodes.reserve(graph_.node_count());
+    names_.reserve(2 * graph_.node_count());
+    defined_.reserve(2 * graph_.node_count());
     for (const ir::Node* node : graph_.Nodes()) {
       nodes.emplace_back(node, WithContext([&] { return node->Describe(); },
                                            [&] { return encoder_.Encode(*node); }));

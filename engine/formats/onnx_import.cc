@@ -64,6 +64,7 @@ class OnnxImporter {
   ir::Graph Run() && {
     const onnx::GraphProto& graph = source_.model.graph();
     values_.reserve(graph.node_size() + graph.initializer_size());
+    if (options_.is_for_export) source_.inputs.reserve(graph.node_size());
     AddInputs(graph);
     AnnotateInputs(graph);
     AddGraph(graph, {OpsetsOf(source_.model.opset_import(), library_)});
@@ -116,12 +117,13 @@ class OnnxImporter {
   }
 
   void AddInputs(const onnx::GraphProto& graph) {
-    absl::flat_hash_set<std::string_view> initialized(graph.initializer_size());
-    for (const onnx::TensorProto& tensor : graph.initializer()) initialized.insert(tensor.name());
+    absl::flat_hash_set<std::string_view> uninitialized;
+    for (const onnx::ValueInfoProto& input : graph.input()) uninitialized.insert(input.name());
+    for (const onnx::TensorProto& tensor : graph.initializer()) uninitialized.erase(tensor.name());
     for (const auto& sparse : graph.sparse_initializer())
-      initialized.insert(sparse.values().name());
+      uninitialized.erase(sparse.values().name());
     const auto is_argument = [&](const std::string& name) {
-      return !initialized.contains(name) || options_.constants.contains(name);
+      return uninitialized.contains(name) || options_.constants.contains(name);
     };
     Names arguments;
     for (const onnx::ValueInfoProto& input : graph.input()) {

@@ -41,6 +41,8 @@ Value* Graph::AddInput(const std::string& name, TensorType type) {
 }
 
 Value* Graph::AddConstant(const std::string& name, const Tensor& tensor) {
+  // Each entry that a look-up or a rehash passes is a cache miss, so the table stays sparse.
+  if (2 * constants_.size() > constants_.bucket_count()) constants_.rehash(8 * constants_.size());
   const size_t hash = tensor.Hash();
   for (auto [it, end] = constants_.equal_range(hash); it != end; ++it) {
     if (it->second->constant == tensor) return it->second;
@@ -108,12 +110,13 @@ std::vector<Node*> Graph::Nodes() {
 }
 
 std::vector<const Node*> Graph::Nodes() const {
-  std::vector<const Node*> by_position;
+  // Positions are copied out, since a sort that visits the nodes would miss the cache at each step.
+  std::vector<std::pair<int64_t, const Node*>> by_position;
   by_position.reserve(node_count_);
   for (const Node& node : nodes_) {
-    if (!node.is_removed) by_position.push_back(&node);
+    if (!node.is_removed) by_position.emplace_back(node.position, &node);
   }
-  std::ranges::stable_sort(by_position, {}, &Node::position);
+  std::ranges::stable_sort(by_position, {}, [](const auto& entry) { return entry.first; });
 
   std::vector<const Node*> sorted;
   sorted.reserve(node_count_);
@@ -124,7 +127,7 @@ std::vector<const Node*> Graph::Nodes() const {
     seen[node->id] = true;
     path.emplace_back(node, 0);
   };
-  for (const Node* start : by_position) {
+  for (const auto& [position, start] : by_position) {
     enter(start);
     while (!path.empty()) {
       auto& [node, next_input] = path.back();

@@ -39,7 +39,11 @@ bool IsWorthFolding(const ir::Node& node) {
 class Driver {
  public:
   Driver(ir::Graph& graph, Session& session, const Pass& pass)
-      : graph_(graph), session_(session), pass_(pass), first_node_count_(graph.node_count()) {}
+      : graph_(graph),
+        session_(session),
+        pass_(pass),
+        first_node_count_(graph.node_count()),
+        duplicates_(first_node_count_) {}
 
   bool Run() && {
     // From the back, so that no rule is blocked by a use that is about to go.

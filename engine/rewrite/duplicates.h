@@ -10,6 +10,7 @@ namespace regraft::rewrite {
 // Finds nodes that compute the same thing. Nodes may change or go after they were added.
 class Duplicates {
  public:
+  explicit Duplicates(size_t node_count) { nodes_.reserve(node_count); }
   // Returns another node with the same operator, inputs, attributes and target. If there is none,
   // remembers this one and returns null.
   ir::Node* FindOrAdd(ir::Node& node);

@@ -1,6 +1,7 @@
 #ifndef REGRAFT_ENGINE_REWRITE_WORKLIST_H_
 #define REGRAFT_ENGINE_REWRITE_WORKLIST_H_
 
+#include <deque>
 #include <queue>
 #include <tuple>
 #include <vector>
@@ -19,7 +20,12 @@ class Worklist {
     if (node->id >= is_waiting_.size()) is_waiting_.resize(2 * node->id + 1);
     if (is_waiting_[node->id]) return;
     is_waiting_[node->id] = true;
-    queue_.emplace(node->position, node->id, node);
+    const Entry entry(node->position, node->id, node);
+    if (in_order_.empty() || in_order_.back() < entry) {
+      in_order_.push_back(entry);
+    } else {
+      others_.push(entry);
+    }
   }
 
   // Adds the users of a value, their users, and so on: the roots of patterns that can see it.
@@ -33,9 +39,11 @@ class Worklist {
 
   // Null when there is none left.
   ir::Node* Take() {
-    while (!queue_.empty()) {
-      ir::Node* node = std::get<ir::Node*>(queue_.top());
-      queue_.pop();
+    while (!in_order_.empty() || !others_.empty()) {
+      const bool is_in_order =
+          others_.empty() || (!in_order_.empty() && in_order_.front() < others_.top());
+      ir::Node* node = std::get<ir::Node*>(is_in_order ? in_order_.front() : others_.top());
+      is_in_order ? in_order_.pop_front() : others_.pop();
       is_waiting_[node->id] = false;
       if (!node->is_removed) return node;
     }
@@ -45,7 +53,9 @@ class Worklist {
  private:
   using Entry = std::tuple<int64_t, size_t, ir::Node*>;
 
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue_;
+  // Most nodes come in order, and keeping those out of the heap keeps it small.
+  std::deque<Entry> in_order_;
+  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> others_;
   std::vector<bool> is_waiting_;
 };
 
