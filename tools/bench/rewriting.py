@@ -31,8 +31,8 @@ PAGE = """\
 ## Rewriting
 
 `../shared/tools/make_chain.py` repeats a block of seven nodes, of which three must stay. Times
-are processor time, and include reading and writing the file. Ours are for the whole process,
-and the least of a few runs.
+are processor time, and include reading and writing the file. Ours are for the whole process.
+Each is the least of a few runs, but for the longest chain.
 
 {chains}
 
@@ -101,8 +101,11 @@ def node_counts(case: str, folder: Path) -> tuple[int, int, int]:
 def run() -> Section:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        ours = {nodes: measure_chain(nodes, folder) for nodes in REPEATS}
-        theirs = runtime_seconds(folder / f"chain_{SHORT}.onnx", folder / "theirs.onnx")
+        # Straight after ours, since the machine's speed drifts.
+        ours = {SHORT: measure_chain(SHORT, folder)}
+        short = folder / f"chain_{SHORT}.onnx"
+        theirs = min(runtime_seconds(short, folder / "theirs.onnx") for _ in range(REPEATS[SHORT]))
+        ours |= {nodes: measure_chain(nodes, folder) for nodes in (LONG, LONGEST)}
         left = [count_nodes(folder / name) for name in ("theirs.onnx", f"ours_{SHORT}.onnx")]
         counts = {case: node_counts(case, folder) for case in CASES}
     gain = theirs / ours[SHORT].seconds
