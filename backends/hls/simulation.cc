@@ -64,8 +64,7 @@ Timing Simulator::Run(int64_t most_frames) {
     if (!timing.deadlock.empty()) return timing;
     timing.cycles_per_frame = 0;
     for (size_t k = 0; k < stages_.size(); ++k) {
-      timing.cycles_per_frame =
-          std::max(timing.cycles_per_frame, stages_[k].start - starts[k]);
+      timing.cycles_per_frame = std::max(timing.cycles_per_frame, stages_[k].start - starts[k]);
       if (frame == 0)
         timing.latency = std::max(timing.latency, stages_[k].start + stages_[k].cycles);
     }
