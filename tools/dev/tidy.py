@@ -46,56 +46,32 @@ def cxx_units() -> list[Unit]:
     return units
 
 
-def compile_model(model: Path, name: str, folder: Path, *more: str | Path) -> Path:
-    options = ["--target", "cortex-m4", "--name", name, "-o", folder, *more]
+def compile_model(
+    model: Path, name: str, folder: Path, *more: str | Path, target: str = "cortex-m4"
+) -> Path:
+    options = ["--target", target, "--name", name, "-o", folder, *more]
     subprocess.check_output([BUILD / "regraft", "compile", model, *options])
     return folder / f"{name}.c"
 
 
-def kernel_units() -> list[Unit]:
-    """A kernel compiles only as part of a model, where it has a tuned and a portable path."""
-    subprocess.check_call(
-        [sys.executable, ROOT / "tests/e2e/tflite_cases.py", GENERATED],
-        env=os.environ | {"PYTHONPATH": str(ROOT / "tools/dev")},
-    )
-    models = sorted(GENERATED.glob("*.tflite"))
-    sources = [compile_model(model, "net", model.with_suffix("")) for model in models]
-    return [Unit(source, flags, C_CHECKS) for source in sources for flags in (HOST, CORTEX_M4)]
+def kernel_units(
+    folder: Path, scripts: list[str], builds: dict[str, list[list[str]]]
+) -> list[Unit]:
+    """A kernel compiles only as part of a model, where it has a tuned and a portable path.
 
-
-def host_kernel_units() -> list[Unit]:
-    """The same for the kernels of `c` and `avx2`."""
-    folder = GENERATED / "host"
+    The scripts write the models, and `builds` has the flags to read each target's code with.
+    """
     folder.mkdir()
-    for script in ("host_layers.py", "qonnx_models.py"):
+    for script in scripts:
         subprocess.check_call(
             [sys.executable, ROOT / "tests/e2e" / script, folder],
             env=os.environ | {"PYTHONPATH": str(ROOT / "tools/dev")},
         )
     units = []
     for model in sorted(folder.iterdir()):
-        for target, builds in {"c": [HOST], "avx2": [HOST, AVX2]}.items():
-            out = folder / f"{model.stem}_{target}"
-            options = ["--target", target, "--name", "net", "-o", out]
-            subprocess.check_output([BUILD / "regraft", "compile", model, *map(str, options)])
-            units += [Unit(out / "net.c", flags, C_CHECKS) for flags in builds]
-    return units
-
-
-def cortex_m_kernel_units() -> list[Unit]:
-    """The same for the Helium kernels, and the 16x8 and float ones that both cores share."""
-    folder = GENERATED / "cortex-m"
-    folder.mkdir()
-    subprocess.check_call(
-        [sys.executable, ROOT / "tests/e2e/cortex_m_models.py", folder],
-        env=os.environ | {"PYTHONPATH": str(ROOT / "tools/dev")},
-    )
-    units = []
-    for model in sorted(folder.iterdir()):
-        out = model.with_suffix("")
-        options = ["--target", "cortex-m55", "--name", "net", "-o", str(out)]
-        subprocess.check_output([BUILD / "regraft", "compile", model, *options])
-        units += [Unit(out / "net.c", flags, C_CHECKS) for flags in (CORTEX_M4, CORTEX_M55)]
+        for target, flag_sets in builds.items():
+            source = compile_model(model, "net", folder / f"{model.stem}_{target}", target=target)
+            units += [Unit(source, flags, C_CHECKS) for flags in flag_sets]
     return units
 
 
@@ -126,9 +102,15 @@ def main() -> int:
     GENERATED.mkdir()
     units = [
         *hls_units(BUILD / "regraft", GENERATED / "hls"),
-        *kernel_units(),
-        *host_kernel_units(),
-        *cortex_m_kernel_units(),
+        *kernel_units(GENERATED / "m4", ["tflite_cases.py"], {"cortex-m4": [HOST, CORTEX_M4]}),
+        *kernel_units(
+            GENERATED / "m55", ["cortex_m_models.py"], {"cortex-m55": [CORTEX_M4, CORTEX_M55]}
+        ),
+        *kernel_units(
+            GENERATED / "host",
+            ["host_layers.py", "qonnx_models.py"],
+            {"c": [HOST], "avx2": [HOST, AVX2]},
+        ),
         *c_units(),
         *cxx_units(),
     ]
