@@ -100,14 +100,14 @@ class Search {
   // From the fastest to the smallest.
   void FindCandidates(bool may_stripe) {
     std::vector<std::vector<std::vector<Group>>> groups;
-    std::vector<int64_t> least;
     std::vector<int64_t> bystanders;
     int64_t floor = 0;
     for (const auto& [id, run] : partition_.runs) {
       const Network& network = networks_[groups.size()];
       Costs costs(network, machine_, packer_);
-      least.push_back(LeastBytes(groups.emplace_back(GroupsOf(network, costs, may_stripe))));
-      floor = std::max(floor, least.back() + bystanders.emplace_back(run.bystander_bytes));
+      groups.push_back(GroupsOf(network, costs, may_stripe));
+      bystanders.push_back(run.bystander_bytes);
+      floor = std::max(floor, LeastBytes(groups.back()) + run.bystander_bytes);
     }
     candidates_.clear();
     for (int64_t limit = INT64_MAX; candidates_.empty() || candidates_.back().bytes > floor;) {
