@@ -301,3 +301,10 @@ def test_int32_with_too_many_channels_to_copy_falls_back(tmp_path):
     joining = Operator("CONCATENATION", [x, x], [Tensor([2, 40000], np.int32)], options)
     (node,) = nodes_of(write(tmp_path, Model([joining], [x], joining.outputs)))
     assert "at most 32767 channels" in node["reason"]
+
+
+def test_int16_prelu_whose_one_slope_has_a_zero_point(tmp_path):
+    draw = Draw("one slope", "int16", 0)
+    slope = Tensor([1], np.int8, Quantization([0.01], [-7]), np.int8([20]))
+    prelu = Operator("PRELU", [draw.input([1, 3, 4, 5]), slope], [draw.tensor([1, 3, 4, 5])])
+    check_against_oracle(tmp_path, draw.model(prelu), list(draw.inputs.values()))

@@ -120,7 +120,9 @@ void ReadSecondOperand(const ir::Node& node, const View& second, Layer& layer) {
   }
   const std::optional<ir::Tensor>& constant =
       node.inputs[operation.swaps_operands ? 0 : 1]->constant;
-  if (constant && constant->size() == 1 && constant->dtype().bytes() <= 2) {
+  // No stream of Vela's shows what the register does with a 16-bit number that has a zero point.
+  const int widest = operation.ifm2.zero_point == 0 ? 2 : 1;
+  if (constant && constant->size() == 1 && constant->dtype().bytes() <= widest) {
     operation.is_ifm2_scalar = true;
     operation.ifm2_scalar = constant->At(0).integer;
     operation.ifm2.element_bytes = constant->dtype().bytes();
