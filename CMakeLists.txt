@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
 project(regraft VERSION 0.1.0 LANGUAGES CXX)
 
-option(REGRAFT_BUILD_TESTS "Build the unit tests" ON)
-option(REGRAFT_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" ON)
+# ./dev turns these on.
+option(REGRAFT_BUILD_TESTS "Build the unit tests" OFF)
+option(REGRAFT_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -27,4 +28,9 @@ add_subdirectory(tools)
 if(REGRAFT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+include(cmake/install.cmake)
+if(SKBUILD)
+  include(cmake/wheel.cmake)
 endif()

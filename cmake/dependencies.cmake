@@ -1,22 +1,12 @@
-find_package(absl REQUIRED)
+# What building regraft needs, beyond the libraries that it links.
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_program(FLATC flatc REQUIRED)
+find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
 # The program spends a quarter of its time in the C library's allocator, and less in this one.
 find_package(mimalloc QUIET)
 
-# Debian's packages lack some of the CMake files and target names that current releases have.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
-find_package(Protobuf CONFIG QUIET)
-if(NOT Protobuf_FOUND)
-  find_package(Protobuf MODULE REQUIRED)
+include(cmake/linked_libraries.cmake)
+if(regraft_missing)
+  message(FATAL_ERROR "${regraft_missing}")
 endif()
-find_package(ONNX REQUIRED)
-if(NOT TARGET ONNX::onnx_proto)
-  add_library(ONNX::onnx ALIAS onnx)
-  add_library(ONNX::onnx_proto ALIAS onnx_proto)
-endif()
-find_program(FLATC flatc REQUIRED)
-find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
-find_library(FLATBUFFERS_LIBRARY flatbuffers REQUIRED)

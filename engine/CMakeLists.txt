@@ -2,7 +2,7 @@ regraft_library(regraft_engine)
 regraft_resource(rules ${PROJECT_SOURCE_DIR}/rules)
 target_link_libraries(regraft_engine PRIVATE
   absl::flat_hash_map ONNX::onnx ONNX::onnx_proto
-  protobuf::libprotobuf PkgConfig::YAML PkgConfig::RE2 ${FLATBUFFERS_LIBRARY})
+  protobuf::libprotobuf PkgConfig::YAML PkgConfig::RE2 regraft::flatbuffers)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 add_custom_command(
