@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/error.h"
 #include "engine/base/limits.h"
+#include "engine/base/read_log.h"
 
 namespace regraft {
 namespace {
@@ -46,6 +47,7 @@ std::string ReadFile(const std::string& path) {
   const uintmax_t size = fs::file_size(path, failure);
   if (failure) throw fail(failure.message());
   if (size > limits::kFileBytes) throw fail("it is larger than the limit of 2 GiB");
+  NoteRead(path);
   std::string contents(size, '\0');
   std::ifstream in(path, std::ios::binary);
   if (!in.read(contents.data(), static_cast<std::streamsize>(size))) {

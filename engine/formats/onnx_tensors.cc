@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/error.h"
 #include "engine/base/limits.h"
+#include "engine/base/read_log.h"
 #include "engine/base/text.h"
 
 namespace regraft::formats {
@@ -56,6 +57,7 @@ std::string ExternalData(const onnx::TensorProto& proto, const std::string& fold
     throw fail(absl::StrCat("has ", length, " bytes, but the shape needs ", size));
   if (size < 0 || size > rest) throw fail("is cut off");
   if (size > limits::kFileBytes) throw fail("is larger than the limit of 2 GiB");
+  NoteRead(fs::path(folder) / location);
   std::string data(size, '\0');
   std::ifstream file(path, std::ios::binary);
   if (offset < 0 || !file.seekg(offset).read(data.data(), size)) throw fail("is cut off");
