@@ -8,6 +8,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/error.h"
+#include "engine/base/file_change.h"
+#include "engine/base/interrupts.h"
 #include "engine/base/limits.h"
 #include "engine/base/read_log.h"
 
@@ -16,25 +18,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void FailToWrite(const fs::path& path, const std::string& cause) {
-  throw Error(absl::StrCat(path.string(), ": cannot write it: ", cause, "."));
+std::string SystemTemporaryFolder() {
+  const char* given = std::getenv("TMPDIR");
+  return given == nullptr || *given == '\0' ? "/tmp" : given;
 }
 
-// Every file is written in full before the first one takes its place.
-void WriteThenRename(const fs::path& folder, const FileSet& files) {
-  const TemporaryFolder staging(folder);
-  for (const auto& [name, contents] : files) {
-    if (fs::is_directory(folder / name)) FailToWrite(folder / name, "it is a folder");
-    std::ofstream out(staging / name, std::ios::binary);
-    out << contents;
-    out.close();
-    if (!out) FailToWrite(folder / name, std::strerror(errno));
-  }
-  for (const auto& [name, contents] : files) {
-    std::error_code failure;
-    fs::rename(staging / name, folder / name, failure);
-    if (failure) FailToWrite(folder / name, failure.message());
-  }
+// During an interrupt, another thread may still add a file.
+void RemoveFolder(const std::string& path) {
+  constexpr int kTries = 100;
+  std::error_code failure;
+  for (int k = 0; k < kTries && (k == 0 || failure); ++k) fs::remove_all(path, failure);
 }
 
 }  // namespace
@@ -44,33 +37,31 @@ std::string ReadFile(const std::string& path) {
     return Error(absl::StrCat(path, ": cannot read it: ", cause, "."));
   };
   std::error_code failure;
+  if (fs::is_other(path, failure)) throw fail("it is a device or a pipe. Copy it into a file");
   const uintmax_t size = fs::file_size(path, failure);
   if (failure) throw fail(failure.message());
-  if (size > limits::kFileBytes) throw fail("it is larger than the limit of 2 GiB");
+  if (size > limits::kFileBytes) throw fail("it is larger than the limit of 2 GiB for a file");
   NoteRead(path);
-  std::string contents(size, '\0');
   std::ifstream in(path, std::ios::binary);
+  if (!in) throw fail(std::strerror(errno));
+  std::string contents(size, '\0');
   if (!in.read(contents.data(), static_cast<std::streamsize>(size))) {
-    throw fail(std::strerror(errno));
+    throw fail(in.eof() ? "it is shorter than its stated size" : std::strerror(errno));
   }
   return contents;
 }
 
 void WriteFiles(const std::string& folder, const FileSet& files) {
-  std::error_code failure;
-  const bool is_new = fs::create_directories(folder, failure);
-  if (failure) FailToWrite(folder, failure.message());
-  try {
-    WriteThenRename(folder, files);
-  } catch (const Error&) {
-    if (is_new) fs::remove(folder, failure);
-    throw;
-  }
+  FileChange change;
+  change.MakeFolder(folder);
+  for (const auto& [name, contents] : files) change.Write(fs::path(folder) / name, contents);
+  change.Commit();
 }
 
 void WriteFile(const std::string& path, const std::string& contents) {
-  const fs::path file = fs::absolute(path);
-  WriteFiles(file.parent_path(), {{file.filename(), contents}});
+  FileChange change;
+  change.Write(path, contents);
+  change.Commit();
 }
 
 std::string ResourcePath(const std::string& name) {
@@ -84,16 +75,24 @@ std::string ResourcePath(const std::string& name) {
                            program_folder.string(), ". Build or install regraft again."));
 }
 
-TemporaryFolder::TemporaryFolder() : TemporaryFolder(fs::temp_directory_path()) {}
+TemporaryFolder::TemporaryFolder() try : TemporaryFolder(SystemTemporaryFolder()) {
+} catch (const Error& error) {
+  throw Error({}, "", error.what(), "Set TMPDIR to a folder for temporary files.");
+}
 
 TemporaryFolder::TemporaryFolder(const std::string& parent)
     : path_(fs::absolute(parent) / ".regraft-XXXXXX") {
-  if (mkdtemp(path_.data()) == nullptr) FailToWrite(parent, std::strerror(errno));
+  const Uninterrupted uninterrupted;
+  if (mkdtemp(path_.data()) == nullptr) {
+    throw Error(absl::StrCat(parent, ": cannot write in it: ", std::strerror(errno), "."));
+  }
+  uninterrupted.OnInterrupt(this, [this] { RemoveFolder(path_); });
 }
 
 TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
+  const Uninterrupted uninterrupted;
+  RemoveFolder(path_);
+  uninterrupted.Forget(this);
 }
 
 }  // namespace regraft

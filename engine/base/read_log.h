@@ -1,4 +1,5 @@
-// Records what a piece of work reads, so that a build system can repeat it when that changes.
+// Records what a piece of work reads, so that it is not overwritten, and so that a build system can
+// repeat the work when it changes.
 
 #ifndef REGRAFT_ENGINE_BASE_READ_LOG_H_
 #define REGRAFT_ENGINE_BASE_READ_LOG_H_
@@ -12,7 +13,10 @@ namespace regraft {
 // Call this for each file that is read, and each folder that is listed.
 void NoteRead(const std::string& path);
 
-// While it lives, it gets what this thread notes. A log within another passes that on as it ends.
+// Whether a log of this thread has the file, under this name or any other.
+bool WasRead(const std::string& path);
+
+// While it lives, it gets what this thread notes.
 class ReadLog {
  public:
   ReadLog();
@@ -26,7 +30,6 @@ class ReadLog {
  private:
   // It grows even in a log that is declared const.
   mutable std::set<std::string> paths_;
-  std::set<std::string>* outer_paths_;
 };
 
 }  // namespace regraft

@@ -1,7 +1,9 @@
 #include "engine/formats/npy.h"
 
 #include <algorithm>
+#include <functional>
 #include <string_view>
+#include <utility>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -16,6 +18,27 @@ namespace regraft::formats {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
+constexpr std::string_view kZipMagic = "PK";
+
+std::pair<std::string, std::string_view> HeaderAndData(std::string_view contents) {
+  constexpr size_t kLengthOffset = 8;
+  constexpr int kNewestVersion = 3;
+  if (contents.starts_with(kZipMagic)) {
+    throw Error("this is an archive, such as a .npz file. Save each array with numpy.save.");
+  }
+  if (!contents.starts_with(kMagic) || contents.size() < kLengthOffset + 4) {
+    throw Error("this is not a .npy file. Save the array with numpy.save.");
+  }
+  const int version = static_cast<uint8_t>(contents[kMagic.size()]);
+  if (version < 1 || version > kNewestVersion) {
+    throw Error(absl::StrCat("it has version ", version, " of the .npy format, not 1, 2 or 3."));
+  }
+  const ir::DType length_type = version == 1 ? ir::kUInt16 : ir::kUInt32;
+  const size_t length = ir::LoadElement(length_type, &contents[kLengthOffset], 0).integer;
+  contents.remove_prefix(kLengthOffset + length_type.bytes());
+  if (length > contents.size()) throw Error("its header is cut off.");
+  return {std::string(contents.substr(0, length)), contents.substr(length)};
+}
 
 // The text of a key's value in the header, which is a Python dictionary.
 std::string HeaderField(const std::string& header, const std::string& key,
@@ -35,7 +58,22 @@ ir::DType DTypeOf(const std::string& descr) {
     const std::string name = kind == 'b' && bytes == 1 ? "bool" : absl::StrCat(family, 8 * bytes);
     if (const std::optional<ir::DType> dtype = ir::DType::Parse(name)) return *dtype;
   }
-  throw Error(absl::StrCat("its elements are ", Quoted(descr), ", not bools, integers or floats."));
+  const std::string what = descr == "|O"  ? "Python objects"
+                           : descr == "[" ? "records"
+                                          : Quoted(descr);
+  throw Error(absl::StrCat("its elements are ", what, ", not bools, integers or floats. Convert ",
+                           "the array to the input's type, as with astype(numpy.float32)."));
+}
+
+// Python 2 wrote an L after some sizes.
+std::vector<int64_t> ShapeOf(const std::string& header) {
+  std::vector<int64_t> shape;
+  const std::string sizes = HeaderField(header, "shape", R"(\(([0-9, L]*)\))");
+  for (const absl::string_view size :
+       absl::StrSplit(sizes, absl::ByAnyChar(", L"), absl::SkipEmpty())) {
+    if (!absl::SimpleAtoi(size, &shape.emplace_back())) throw Error("its shape is too large.");
+  }
+  return shape;
 }
 
 std::string FromFortranOrder(const std::string& data, const std::vector<int64_t>& shape,
@@ -56,26 +94,18 @@ std::string FromFortranOrder(const std::string& data, const std::vector<int64_t>
 }  // namespace
 
 ir::Tensor ParseNpy(const std::string& contents) {
-  constexpr size_t kLengthOffset = 8;
-  if (!contents.starts_with(kMagic) || contents.size() < kLengthOffset + 4) {
-    throw Error("this is not a .npy file. Save the array with numpy.save.");
-  }
-  const ir::DType length_type = contents[kMagic.size()] == 1 ? ir::kUInt16 : ir::kUInt32;
-  const size_t header_start = kLengthOffset + length_type.bytes();
-  const size_t header_size = ir::LoadElement(length_type, &contents[kLengthOffset], 0).integer;
-  if (header_size > contents.size() - header_start) throw Error("its header is cut off.");
-  const std::string header = contents.substr(header_start, header_size);
-
-  const std::string descr = HeaderField(header, "descr", "['\"]([^'\"]*)['\"]");
-  std::vector<int64_t> shape;
-  const std::string sizes = HeaderField(header, "shape", "\\(([0-9, L]*)\\)");
-  for (const absl::string_view size :
-       absl::StrSplit(sizes, absl::ByAnyChar(", L"), absl::SkipEmpty())) {
-    if (!absl::SimpleAtoi(size, &shape.emplace_back())) throw Error("its shape is too large.");
-  }
+  const auto [header, stored] = HeaderAndData(contents);
+  const std::string descr = HeaderField(header, "descr", R"(['"]?(\[|[^'"]*))");
+  const std::vector<int64_t> shape = ShapeOf(header);
   const ir::TensorType type = ir::TensorType::Fixed(DTypeOf(descr), shape);
-  std::string data = ir::Tensor(type, contents.substr(header_start + header_size)).bytes();
+  type.Validate();
+  if (std::ssize(stored) != type.ByteCount()) {
+    throw Error(absl::StrCat("its header says ", type.ToString(), ", which is ",
+                             Counted(type.ByteCount(), "byte"), ", but ", stored.size(),
+                             " follow. Save one array with numpy.save."));
+  }
 
+  std::string data(stored);
   const int width = type.dtype.bytes();
   for (auto element = data.begin(); descr[0] == '>' && element != data.end(); element += width) {
     std::reverse(element, element + width);
@@ -83,6 +113,8 @@ ir::Tensor ParseNpy(const std::string& contents) {
   if (HeaderField(header, "fortran_order", "(True|False)") == "True") {
     data = FromFortranOrder(data, shape, width);
   }
+  // NumPy takes any byte but 0 for true.
+  if (type.dtype.is_bool()) std::ranges::replace_if(data, std::identity(), 1);
   return {type, std::move(data)};
 }
 
