@@ -189,12 +189,12 @@ OnnxEncoder::OnnxEncoder(const rules::Library& library, const OnnxSource* source
     : library_(library), source_(source), importer_(no_options_, DTypeFromOnnx) {
   if (source == nullptr) return;
   opsets_ = OpsetsOf(source->model.opset_import(), library);
-  for (const onnx::NodeProto& node : source->body.node()) {
-    domains_.try_emplace(node.op_type(), node.domain());
+  for (const auto& [type, domain] : source->operators) {
+    domains_.try_emplace(type, domain);
     // Some exporters forget to import a domain, which is then read as its first version.
-    const auto [entry, is_missing] = opsets_.try_emplace(CanonicalDomain(node.domain(), library));
+    const auto [entry, is_missing] = opsets_.try_emplace(CanonicalDomain(domain, library));
     if (!is_missing) continue;
-    entry->second.set_domain(node.domain());
+    entry->second.set_domain(domain);
     entry->second.set_version(1);
   }
 }
@@ -228,16 +228,17 @@ EncodedNode OnnxEncoder::Encode(const ir::Node& node) {
   for (const rules::Mapping& mapping : op.onnx) {
     const std::string domain = DomainOf(mapping);
     const int64_t opset = OpsetOf(domain).version();
-    const std::string where =
-        absl::StrCat("Opset ", opset, domain.empty() ? "" : " of " + Quoted(domain));
+    const auto where = [&] {
+      return absl::StrCat("Opset ", opset, domain.empty() ? "" : " of " + Quoted(domain));
+    };
     if (!Covers(op, mapping, domain, opset, library_)) {
-      if (reason.empty()) reason = absl::StrCat(where, " has no ", op.name, ".");
+      if (reason.empty()) reason = absl::StrCat(where(), " has no ", op.name, ".");
       continue;
     }
     try {
       return Spell(node, mapping);
     } catch (const Error& error) {
-      reason = absl::StrCat(where, " cannot express this ", op.name, ". ", error.what());
+      reason = absl::StrCat(where(), " cannot express this ", op.name, ". ", error.what());
     }
   }
   throw Refusal(reason.empty() ? absl::StrCat("ONNX has no ", op.name, ".") : reason);
@@ -247,10 +248,12 @@ EncodedNode OnnxEncoder::Copy(const ir::Node& node) {
   EncodedNode result;
   onnx::NodeProto& proto = result.proto;
   proto.ParseFromString(node.source->encoding);
-  if (node.op == nullptr) {
-    result.inputs.assign(node.inputs.begin(), node.inputs.begin() + proto.input_size());
+  const auto moved = source_->inputs.find(node.source);
+  if (moved == source_->inputs.end()) {
+    for (int k = 0; k < proto.input_size(); ++k)
+      result.inputs.push_back(proto.input(k).empty() ? nullptr : node.inputs[k]);
   } else {
-    for (const auto& [operand, parameter] : source_->inputs.at(node.source)) {
+    for (const auto& [operand, parameter] : moved->second) {
       const std::string& name = proto.input(static_cast<int>(result.inputs.size()));
       result.inputs.push_back(operand     ? node.inputs[*operand]
                               : parameter ? Constant(name, *parameter)

@@ -9,6 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/limits.h"
 #include "engine/formats/onnx_encoder.h"
@@ -85,7 +86,7 @@ class OnnxExporter {
     std::vector<std::pair<const ir::Node*, EncodedNode>> nodes;
     nodes.reserve(graph_.node_count());
     names_.reserve(2 * graph_.node_count());
-    defined_.reserve(2 * graph_.node_count());
+    ListNotedNames();
     for (const ir::Node* node : graph_.Nodes()) {
       nodes.emplace_back(node, WithContext([&] { return node->Describe(); },
                                            [&] { return encoder_.Encode(*node); }));
@@ -104,13 +105,32 @@ class OnnxExporter {
   }
 
  private:
+  using Names = absl::InlinedVector<std::string, 1>;
+
+  struct Initializer {
+    std::string name;
+    const ir::TensorType* type;
+    // Whether it is as the source had it.
+    bool is_unchanged;
+  };
+
+  bool lists_constants() const { return model_.ir_version() < kFirstIrVersionWithDefaults; }
+
   const ir::Value* Canonical(const ir::Value* value) {
     return value->constant ? encoder_.Constant(value->name, *value->constant) : value;
   }
 
+  void ListNotedNames() {
+    for (const onnx::ValueInfoProto& info : proto_.value_info()) noted_[info.name()];
+    for (const onnx::TensorAnnotation& note : proto_.quantization_annotation()) {
+      noted_[note.tensor_name()];
+      for (const auto& entry : note.quant_parameter_tensor_names()) noted_[entry.value()];
+    }
+  }
+
   // The value must be there under this name, whichever others it has.
   void Require(const std::string& name, const ir::Value* value) {
-    std::vector<std::string>& names = names_[Canonical(value)];
+    Names& names = names_[Canonical(value)];
     if (required_.insert(name).second) names.push_back(name);
     value_names_.Reserve(name);
   }
@@ -139,8 +159,7 @@ class OnnxExporter {
     for (onnx::ValueInfoProto& input : *proto_.mutable_input()) {
       if (inputs.contains(input.name())) CloseDimensions(inputs[input.name()]->type, input);
     }
-    originals_.reserve(source_->body.initializer_size());
-    for (const onnx::TensorProto& tensor : source_->body.initializer()) {
+    for (const onnx::TensorProto& tensor : source_->initializers) {
       if (inputs.contains(tensor.name())) *proto_.add_initializer() = tensor;
       originals_[tensor.name()] = &tensor;
     }
@@ -163,9 +182,9 @@ class OnnxExporter {
 
   // Gives a value its name, and copies it to the other names that it must have.
   const std::string& Define(const ir::Value* value) {
-    std::vector<std::string>& names = names_[value];
+    Names& names = names_[value];
     if (names.empty()) names.push_back(value_names_.Claim(value->name));
-    defined_.emplace(names[0], value);
+    if (const auto noted = noted_.find(names[0]); noted != noted_.end()) noted->second = value;
     for (size_t k = 1; k < names.size(); ++k) {
       Import("");
       onnx::NodeProto& copy = *proto_.add_node();
@@ -189,7 +208,7 @@ class OnnxExporter {
     const bool is_unchanged = original != originals_.end() && IsSupported(*original->second) &&
                               TensorFromOnnx(*original->second, source_->folder) == tensor;
     *proto_.add_initializer() = is_unchanged ? *original->second : TensorToOnnx(name, tensor);
-    (is_unchanged ? unchanged_ : changed_).push_back(name);
+    if (lists_constants()) initializers_.push_back({name, &tensor.type(), is_unchanged});
     constant_bytes_ += std::ssize(tensor.bytes());
   }
 
@@ -212,26 +231,22 @@ class OnnxExporter {
   }
 
   void ListInputs() {
-    const bool lists_constants = model_.ir_version() < kFirstIrVersionWithDefaults;
     std::unordered_set<std::string> unlisted;
     for (const ir::Port& input : graph_.inputs()) unlisted.insert(names_.at(input.value)[0]);
-    if (lists_constants) unlisted.insert(unchanged_.begin(), unchanged_.end());
+    for (const Initializer& initializer : initializers_) {
+      if (initializer.is_unchanged) unlisted.insert(initializer.name);
+    }
     KeepIf(*proto_.mutable_input(),
            [&](const onnx::ValueInfoProto& input) { return unlisted.erase(input.name()) > 0; });
-    if (!lists_constants) return;
-    unlisted.insert(changed_.begin(), changed_.end());
-    for (const onnx::TensorProto& tensor : proto_.initializer()) {
-      const ir::Value& value = *defined_.at(tensor.name());
-      if (value.constant && unlisted.contains(tensor.name())) {
-        Declare(*proto_.add_input(), tensor.name(), value.type);
-      }
+    for (const auto& [name, type, is_unchanged] : initializers_) {
+      if (!is_unchanged || unlisted.contains(name)) Declare(*proto_.add_input(), name, *type);
     }
   }
 
   void DropStaleNotes() {
     KeepIf(*proto_.mutable_value_info(), [&](onnx::ValueInfoProto& info) {
-      const auto found = defined_.find(info.name());
-      if (found == defined_.end()) return false;
+      const auto found = noted_.find(info.name());
+      if (found->second == nullptr) return false;
       // The name may now stand for another value than in the source.
       const ir::Value& value = *found->second;
       const bool is_same = !value.constant && value.name == info.name() &&
@@ -240,9 +255,9 @@ class OnnxExporter {
       return is_same || value.type.is_known;
     });
     KeepIf(*proto_.mutable_quantization_annotation(), [&](const onnx::TensorAnnotation& note) {
-      return defined_.contains(note.tensor_name()) &&
+      return noted_.at(note.tensor_name()) != nullptr &&
              std::ranges::all_of(note.quant_parameter_tensor_names(), [&](const auto& entry) {
-               return defined_.contains(entry.value());
+               return noted_.at(entry.value()) != nullptr;
              });
     });
   }
@@ -268,14 +283,14 @@ class OnnxExporter {
   NameSet node_names_;
   std::unordered_set<std::string> required_;
   // The first name of a value is the one that it is defined and used by.
-  absl::flat_hash_map<const ir::Value*, std::vector<std::string>> names_;
-  absl::flat_hash_map<std::string, const ir::Value*> defined_;
+  absl::flat_hash_map<const ir::Value*, Names> names_;
+  // The names that the source's notes speak of, and the value that has each now, if one does.
+  absl::flat_hash_map<std::string, const ir::Value*> noted_;
 
   absl::flat_hash_map<std::string_view, const onnx::TensorProto*> originals_;
   absl::flat_hash_set<const ir::Value*> written_constants_;
-  // The names of the constants that are as the source had them, and of the others.
-  std::vector<std::string> unchanged_;
-  std::vector<std::string> changed_;
+  // Those that must be listed as inputs.
+  std::vector<Initializer> initializers_;
   int64_t constant_bytes_ = 0;
 };
 

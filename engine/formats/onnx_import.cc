@@ -47,6 +47,14 @@ bool HasSupportedInitializers(const onnx::NodeProto& node) {
   });
 }
 
+// Each message can then be freed once it is imported, so that no model is in memory twice.
+template <typename Message>
+std::vector<std::unique_ptr<Message>> TakeAll(google::protobuf::RepeatedPtrField<Message>& field) {
+  std::vector<std::unique_ptr<Message>> messages(field.size());
+  for (size_t k = messages.size(); k > 0; --k) messages[k - 1].reset(field.ReleaseLast());
+  return messages;
+}
+
 class OnnxImporter {
  public:
   OnnxImporter(OnnxSource& source, const rules::Library& library, const ImportOptions& options)
@@ -62,12 +70,12 @@ class OnnxImporter {
   }
 
   ir::Graph Run() && {
-    const onnx::GraphProto& graph = source_.model.graph();
+    onnx::GraphProto& graph = *source_.model.mutable_graph();
     values_.reserve(graph.node_size() + graph.initializer_size());
-    if (options_.is_for_export) source_.inputs.reserve(graph.node_size());
+    if (options_.is_for_export) NoteOperators(graph);
     AddInputs(graph);
     AnnotateInputs(graph);
-    AddGraph(graph, {OpsetsOf(source_.model.opset_import(), library_)});
+    AddBody(graph, {OpsetsOf(source_.model.opset_import(), library_)});
     if (graph.output_size() == 0) throw Error("the graph has no outputs.");
     for (const onnx::ValueInfoProto& output : graph.output()) {
       importer_.graph().AddOutput(output.name(), Find(output.name(), nullptr));
@@ -113,6 +121,14 @@ class OnnxImporter {
       return type;
     } catch (const Error&) {
       return ir::TensorType::Unknown();
+    }
+  }
+
+  void NoteOperators(const onnx::GraphProto& graph) {
+    absl::flat_hash_set<std::pair<std::string_view, std::string_view>> seen;
+    for (const onnx::NodeProto& node : graph.node()) {
+      if (seen.emplace(node.op_type(), node.domain()).second)
+        source_.operators.emplace_back(node.op_type(), node.domain());
     }
   }
 
@@ -167,27 +183,43 @@ class OnnxImporter {
     Define(name, importer_.graph().AddInput(name, ir::TensorType::Unknown()));
   }
 
-  void AddInitializers(const onnx::GraphProto& graph, bool may_pass_through) {
+  void AddInitializers(onnx::GraphProto& graph, bool is_main) {
+    const bool may_pass_through = is_main && passes_through();
+    absl::flat_hash_set<std::string_view> listed;
+    for (const onnx::ValueInfoProto& input : graph.input()) listed.insert(input.name());
     for (const onnx::SparseTensorProto& sparse : graph.sparse_initializer()) {
       if (!may_pass_through) throw Error("sparse initializers are not supported.");
       if (!input_names_.contains(sparse.values().name())) PassThrough(sparse.values().name());
     }
-    for (const onnx::TensorProto& tensor : graph.initializer()) {
-      const std::string& name = tensor.name();
-      if (input_names_.contains(name)) continue;
-      if (may_pass_through && !IsSupported(tensor)) {
-        PassThrough(name);
-        continue;
+    for (std::unique_ptr<onnx::TensorProto>& tensor : TakeAll(*graph.mutable_initializer())) {
+      const std::string& name = tensor->name();
+      const bool is_passed = may_pass_through && !IsSupported(*tensor);
+      if (!input_names_.contains(name)) is_passed ? PassThrough(name) : AddConstant(*tensor);
+      if (is_main && options_.is_for_export &&
+          (is_passed || listed.contains(name) || !IsPlain(*tensor))) {
+        source_.initializers.push_back(std::move(*tensor));
       }
-      const ir::Tensor contents =
-          WithContext([&] { return "initializer " + Quoted(name); },
-                      [&] { return TensorFromOnnx(tensor, source_.folder); });
-      Define(name, importer_.graph().AddConstant(name, contents));
+      tensor.reset();
     }
   }
 
+  void AddConstant(const onnx::TensorProto& tensor) {
+    const std::string& name = tensor.name();
+    const ir::Tensor contents = WithContext([&] { return "initializer " + Quoted(name); },
+                                            [&] { return TensorFromOnnx(tensor, source_.folder); });
+    Define(name, importer_.graph().AddConstant(name, contents));
+  }
+
   // Returns the names of its outputs.
-  Names AddGraph(const onnx::GraphProto& graph, const Scope& scope) {
+  Names AddGraph(onnx::GraphProto graph, const Scope& scope) {
+    AddBody(graph, scope);
+    Names outputs;
+    for (const onnx::ValueInfoProto& output : graph.output()) outputs.push_back(output.name());
+    return outputs;
+  }
+
+  // Takes the graph's initializers and nodes.
+  void AddBody(onnx::GraphProto& graph, const Scope& scope) {
     if (scope.depth > limits::kNesting) {
       throw Error(absl::StrCat("its functions and branches nest deeper than the limit of ",
                                limits::kNesting, ". Does a function call itself?"));
@@ -198,8 +230,16 @@ class OnnxImporter {
           declared_[info.name()] = info.type();
       }
     }
-    AddInitializers(graph, scope.depth == 0 && passes_through());
-    for (const onnx::NodeProto* node : SortedNodes(graph)) {
+    AddInitializers(graph, scope.depth == 0);
+    std::vector<std::unique_ptr<onnx::NodeProto>> nodes = TakeAll(*graph.mutable_node());
+    bool is_sorted = false;
+    for (size_t k = 0; k < nodes.size(); ++k) {
+      // The specification asks for producers first, so most files need no sorting.
+      if (!is_sorted && !HasAllInputs(*nodes[k])) {
+        SortNodes(std::span(nodes).subspan(k));
+        is_sorted = true;
+      }
+      const std::unique_ptr<const onnx::NodeProto> node = std::move(nodes[k]);
       if (const onnx::FunctionProto* function = inliner_.FunctionOf(*node)) {
         AddCall(*node, *function, scope);
       } else if (Is(*node, "If") && node->input_size() == 1) {
@@ -208,9 +248,13 @@ class OnnxImporter {
         AddNode(*node, scope);
       }
     }
-    Names outputs;
-    for (const onnx::ValueInfoProto& output : graph.output()) outputs.push_back(output.name());
-    return outputs;
+  }
+
+  bool HasAllInputs(const onnx::NodeProto& node) const {
+    const auto exists = [&](const std::string& name) {
+      return name.empty() || values_.contains(name);
+    };
+    return std::ranges::all_of(node.input(), exists) && std::ranges::all_of(Captures(node), exists);
   }
 
   bool Is(const onnx::NodeProto& node, const std::string& type) const {
@@ -368,6 +412,7 @@ class OnnxImporter {
     size_t variadic_count = 0;
     // If a parameter comes from open dimensions, the nodes that work it out are no longer needed.
     bool is_spelt_anew = false;
+    bool are_in_place = true;
     for (size_t k = 0; k < inputs.size() && node.source.problem.empty(); ++k) {
       const Names& slots = node.mapping->inputs;
       if (node.inputs[k] == nullptr || slots.empty()) continue;
@@ -379,12 +424,13 @@ class OnnxImporter {
       } else {
         is_spelt_anew = true;
       }
+      are_in_place = are_in_place && inputs[k].operand == k;
     }
     ir::Node* added = importer_.Add(std::move(node));
     if (added->op == nullptr) return added;
     if (is_spelt_anew) {
       added->source = nullptr;
-    } else {
+    } else if (!are_in_place) {
       source_.inputs[added->source] = std::move(inputs);
     }
     return added;
@@ -415,8 +461,6 @@ Model ImportOnnx(const std::string& contents, const std::string& folder,
     throw Error("this is not an ONNX or TFLite model, or it is cut off or damaged.");
   }
   ir::Graph graph = OnnxImporter(*source, library, options).Run();
-  source->body.mutable_node()->Swap(model.mutable_graph()->mutable_node());
-  source->body.mutable_initializer()->Swap(model.mutable_graph()->mutable_initializer());
   return {std::move(graph), options.is_for_export ? source : nullptr};
 }
 

@@ -86,7 +86,10 @@ std::string PrefixOf(const onnx::NodeProto& node) {
 }  // namespace
 
 OnnxInliner::OnnxInliner(const onnx::ModelProto& model) {
-  names_.ReserveAll(model.graph());
+  const auto branches = [](const onnx::NodeProto& node) { return !Subgraphs(node).empty(); };
+  if (model.functions_size() > 0 || std::ranges::any_of(model.graph().node(), branches)) {
+    names_.ReserveAll(model.graph());
+  }
   for (const onnx::FunctionProto& function : model.functions()) {
     auto& overloads = functions_[{function.domain(), function.name()}];
     if (!overloads.emplace(TextField(function, kFunctionOverload), &function).second) {

@@ -2,6 +2,7 @@
 
 #include <onnx/onnx_pb.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <set>
 #include <string_view>
@@ -39,44 +40,44 @@ std::vector<std::string> Captures(const onnx::NodeProto& node) {
   return {captures.begin(), captures.end()};
 }
 
-std::vector<const onnx::NodeProto*> SortedNodes(const onnx::GraphProto& graph) {
-  absl::flat_hash_map<std::string_view, int> producers(graph.node_size());
-  for (int k = 0; k < graph.node_size(); ++k) {
-    for (const std::string& name : graph.node(k).output()) {
+void SortNodes(std::span<std::unique_ptr<onnx::NodeProto>> nodes) {
+  absl::flat_hash_map<std::string_view, size_t> producers(nodes.size());
+  for (size_t k = 0; k < nodes.size(); ++k) {
+    for (const std::string& name : nodes[k]->output()) {
       if (!name.empty()) producers.emplace(name, k);
     }
   }
 
   enum class State : uint8_t { kNew, kOpen, kDone };
-  std::vector<State> states(graph.node_size(), State::kNew);
-  std::vector<const onnx::NodeProto*> sorted;
-  std::vector<int> stack;
+  std::vector<State> states(nodes.size(), State::kNew);
+  std::vector<std::unique_ptr<onnx::NodeProto>> sorted;
+  std::vector<size_t> stack;
   const auto visit_producer = [&](const std::string& name) {
     const auto producer = producers.find(name);
     if (producer == producers.end() || states[producer->second] == State::kDone) return;
     if (states[producer->second] == State::kOpen) {
       throw Error(absl::StrCat("the graph has a cycle: node ",
-                               Quoted(NodeName(graph.node(producer->second))),
+                               Quoted(NodeName(*nodes[producer->second])),
                                " depends on its own output ", Quoted(name), "."));
     }
     stack.push_back(producer->second);
   };
-  for (int start = 0; start < graph.node_size(); ++start) {
+  for (size_t start = 0; start < nodes.size(); ++start) {
     for (stack.push_back(start); !stack.empty();) {
-      const int index = stack.back();
-      const onnx::NodeProto& node = graph.node(index);
+      const size_t index = stack.back();
       if (states[index] == State::kNew) {
+        const onnx::NodeProto& node = *nodes[index];
         states[index] = State::kOpen;
         for (const std::string& name : node.input()) visit_producer(name);
         for (const std::string& name : Captures(node)) visit_producer(name);
         continue;
       }
-      if (states[index] == State::kOpen) sorted.push_back(&node);
+      if (states[index] == State::kOpen) sorted.push_back(std::move(nodes[index]));
       states[index] = State::kDone;
       stack.pop_back();
     }
   }
-  return sorted;
+  std::ranges::move(sorted, nodes.begin());
 }
 
 }  // namespace regraft::formats

@@ -3,11 +3,12 @@
 #ifndef REGRAFT_ENGINE_FORMATS_ONNX_ORDER_H_
 #define REGRAFT_ENGINE_FORMATS_ONNX_ORDER_H_
 
+#include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
 namespace onnx {
-class GraphProto;
 class NodeProto;
 }  // namespace onnx
 
@@ -19,8 +20,8 @@ std::string NodeName(const onnx::NodeProto& node);
 // The outer values that the node's subgraphs read, in order of name.
 std::vector<std::string> Captures(const onnx::NodeProto& node);
 
-// Producers first, and otherwise in the file's order. Throws if there is a cycle.
-std::vector<const onnx::NodeProto*> SortedNodes(const onnx::GraphProto& graph);
+// Puts producers first, and otherwise keeps the order. Throws if there is a cycle.
+void SortNodes(std::span<std::unique_ptr<onnx::NodeProto>> nodes);
 
 }  // namespace regraft::formats
 

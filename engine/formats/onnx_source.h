@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -27,11 +28,15 @@ struct OnnxSource {
     std::optional<ir::Tensor> parameter;
   };
 
-  // Once it is imported, the graph's nodes and initializers are in `body` instead.
+  // Once it is imported, it has no nodes or initializers.
   onnx::ModelProto model;
-  onnx::GraphProto body;
+  // The initializers that a constant could not give back as they are, and those listed as inputs.
+  std::vector<onnx::TensorProto> initializers;
+  // The operator and the domain of the main graph's nodes, each once and in order.
+  std::vector<std::pair<std::string, std::string>> operators;
   // Where its external data is.
   std::string folder;
+  // Without an entry, a node has its inputs where the file has them.
   absl::flat_hash_map<std::shared_ptr<const ir::SourceNode>, std::vector<Input>> inputs;
 };
 

@@ -1,5 +1,6 @@
 #include "engine/formats/onnx_tensors.h"
 
+#include <google/protobuf/io/coded_stream.h>
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
@@ -27,6 +28,16 @@ constexpr std::array kElementTypes = {
     "complex128",     "bfloat16",     "float8e4m3fn", "float8e4m3fnuz", "float8e5m2",
     "float8e5m2fnuz", "packed uint4", "packed int4",  "float4e2m1",     "float8e8m0",
     "packed uint2",   "packed int2"};
+
+// Those of kElementTypes that are supported.
+const std::array<std::optional<ir::DType>, kElementTypes.size()>& DTypes() {
+  static const auto kDTypes = [] {
+    std::array<std::optional<ir::DType>, kElementTypes.size()> dtypes;
+    std::ranges::transform(kElementTypes, dtypes.begin(), ir::DType::Parse);
+    return dtypes;
+  }();
+  return kDTypes;
+}
 
 constexpr int64_t kUnstated = -1;
 
@@ -119,9 +130,10 @@ struct AttributeWriter {
 
 ir::DType DTypeFromOnnx(int64_t element_type) {
   const bool is_listed = element_type >= 0 && element_type < std::ssize(kElementTypes);
+  const std::optional<ir::DType> dtype = is_listed ? DTypes()[element_type] : std::nullopt;
+  if (dtype) return *dtype;
   const std::string name =
       is_listed ? kElementTypes[element_type] : absl::StrCat("number ", element_type);
-  if (const std::optional<ir::DType> dtype = ir::DType::Parse(name)) return *dtype;
   throw Error(absl::StrCat("The element type ", name, " is not supported."));
 }
 
@@ -152,6 +164,16 @@ ir::Tensor TensorFromOnnx(const onnx::TensorProto& proto, const std::string& fol
   // float16 comes as its bits.
   const ir::TensorType stored{dtype == ir::kFloat16 ? ir::kUInt16 : dtype, type.shape};
   return ir::Tensor::FromIntegers(stored, Listed<int64_t>(proto.int32_data())).WithType(type);
+}
+
+bool IsPlain(const onnx::TensorProto& proto) {
+  onnx::TensorProto header;
+  header.set_name(proto.name());
+  header.set_data_type(proto.data_type());
+  *header.mutable_dims() = proto.dims();
+  const size_t size = proto.raw_data().size();
+  const size_t data_field = 1 + google::protobuf::io::CodedOutputStream::VarintSize64(size) + size;
+  return proto.has_raw_data() && proto.ByteSizeLong() == header.ByteSizeLong() + data_field;
 }
 
 lang::Value ValueFromOnnx(const onnx::AttributeProto& proto, const std::string& folder) {
@@ -215,11 +237,10 @@ ir::TensorType TypeFromOnnx(const onnx::TypeProto& proto,
 }
 
 int DTypeToOnnx(ir::DType dtype) {
-  const std::string name = dtype.ToString();
   for (int k = 0; k < std::ssize(kElementTypes); ++k) {
-    if (name == kElementTypes[k]) return k;
+    if (DTypes()[k] == dtype) return k;
   }
-  throw Refusal(absl::StrCat("ONNX has no element type ", name, "."));
+  throw Refusal(absl::StrCat("ONNX has no element type ", dtype.ToString(), "."));
 }
 
 onnx::TypeProto TypeToOnnx(const ir::TensorType& type) {

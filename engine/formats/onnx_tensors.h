@@ -22,6 +22,8 @@ namespace regraft::formats {
 ir::DType DTypeFromOnnx(int64_t element_type);
 // Whether regraft has the tensor's element type, and room for its shape.
 bool IsSupported(const onnx::TensorProto& proto);
+// Whether it has only what TensorToOnnx() writes.
+bool IsPlain(const onnx::TensorProto& proto);
 
 // `folder` is the model's, where external data must be.
 ir::Tensor TensorFromOnnx(const onnx::TensorProto& proto, const std::string& folder);

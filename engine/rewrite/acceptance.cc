@@ -8,6 +8,7 @@ namespace regraft::rewrite {
 namespace {
 
 std::optional<std::string> BrokenConstraint(const rules::Target& target, const ir::Node& node) {
+  if (target.constraints.empty()) return std::nullopt;
   const rules::Operator& op = rules::OperatorOf(node);
   const bool is_accepted = target.accepts.Has(&op);
   lang::Evaluator evaluator;

@@ -27,8 +27,7 @@ class Placer {
   void Place(ir::Node& node, const rules::Target& first) {
     std::string reasons;
     for (const rules::Target* target = &first; target != nullptr; target = target->fallback) {
-      const auto placement =
-          std::make_shared<const ir::Placement>(ir::Placement{target->name, reasons});
+      const PlacementPtr placement = PlacementOn(target->name, reasons);
       std::optional<std::string> objection = Objection(*target, node);
       if (!objection) objection = session_.Objection(node);
       if (MayLegalize(node, *target)) {
@@ -58,10 +57,16 @@ class Placer {
         absl::StrAppend(&reasons, reasons.empty() ? "" : " ", *objection);
       }
     }
-    node.placement = std::make_shared<const ir::Placement>(ir::Placement{"", reasons});
+    node.placement = PlacementOn("", reasons);
   }
 
  private:
+  // Most nodes are placed as the one before them was, and so can share its record.
+  PlacementPtr PlacementOn(const std::string& target, const std::string& reason) {
+    if (!last_ || last_->target != target || last_->reason != reason)
+      last_ = std::make_shared<const ir::Placement>(ir::Placement{target, reason});
+    return last_;
+  }
   void Emit(Event::Kind kind, const ir::Node& node, const rules::Target& target,
             const std::string& reason) const {
     session_.Emit([&] {
@@ -140,6 +145,7 @@ class Placer {
 
   ir::Graph& graph_;
   Session& session_;
+  PlacementPtr last_;
 };
 
 }  // namespace

@@ -18,6 +18,8 @@ namespace regraft::semantics {
 // Spells out types and values, so that equal bytes mean equal things.
 class TypeKey {
  public:
+  TypeKey() { bytes_.reserve(kUsualBytes); }
+
   TypeKey& Add(int64_t number);
   TypeKey& Add(const void* identity);
   TypeKey& Add(const std::string& text);
@@ -32,6 +34,8 @@ class TypeKey {
   const std::string& bytes() const { return bytes_; }
 
  private:
+  static constexpr size_t kUsualBytes = 500;
+
   std::string bytes_;
   bool is_complete_ = true;
 };
