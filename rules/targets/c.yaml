@@ -12,6 +12,9 @@ sets:
   # The streamlined layers that get portable kernels.
   blocked_layers: [integer.Conv, integer.Dense]
 settings:
+  next_steps:
+    - Add {name}.c to your build, and call {name}_run() as {name}.h describes.
+    - To check the results, use `regraft verify`; for each layer's cost, `regraft profile`.
   alignment: 16
   compiler: [cc, -O2]
   compiler_packages: [gcc, libc6-dev]

@@ -13,6 +13,9 @@ sets:
   window_strides: [1, 2, 3]
   window_dilations: [1, 2]
 settings:
+  next_steps:
+    - Build the .c files with Arm's core driver, and call {name}_run() as {name}.h describes.
+    - To check the results in the simulator, use `regraft verify`.
   alignment: 16
 constraints:
   # What a model's operators must meet before any rule lowers them.

@@ -8,6 +8,9 @@ sets:
   # The bits, and the fraction bits, of a float input for which the model has no quantiser.
   fixed_point_inputs: [42, 24]
 settings:
+  next_steps:
+    - See each stage in {name}_report.txt, and simulate the design with `regraft verify`.
+    - To synthesise it, run {name}.tcl in Vitis HLS.
   # Defaults of the options with these names.
   cycles_per_frame: 1000000
   clock_mhz: 200

@@ -1,30 +1,60 @@
-#include <algorithm>
-#include <iostream>
+#include <memory>
 
-#include "engine/base/text.h"
+#include "re2/re2.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/model_options.h"
+#include "tools/cli/summary.h"
+#include "tools/cli/terminal.h"
 #include "tools/compiler/report.h"
 
 namespace regraft::cli {
+namespace {
 
-bool Compile(const compiler::Request& request, const std::string& folder) {
-  compiler::Compiler compiler(request);
+struct Options {
+  compiler::Request request;
+  std::string folder;
+};
+
+Store IntoName(std::string& name) {
+  return [&name](const std::string& text) {
+    if (!RE2::FullMatch(text, R"([A-Za-z]\w*)"))
+      throw UsageError("It must be a letter, then letters, digits or _.");
+    name = text;
+  };
+}
+
+bool Compile(const Options& options) {
+  ShowProgress("Reading the model");
+  compiler::Compiler compiler(options.request);
+  ShowProgress("Applying rules");
   compiler.Lower();
+  ShowProgress("Generating code");
   backends::Compilation result = compiler.Compile();
   result.files["report.json"] =
       compiler::ReportText(compiler.graph(), compiler.library(), compiler.target(), result);
-  WriteFiles(folder, result.files);
-
-  const std::vector<const ir::Node*> nodes = compiler.graph().Nodes();
-  const auto tuned =
-      std::ranges::count_if(nodes, [](const ir::Node* node) { return node->kernel != nullptr; });
-  std::cout << "Compiled " << Counted(std::ssize(nodes), "node") << " for "
-            << compiler.target().name << " (" << tuned << " with tuned kernels) into " << folder
-            << ".\n"
-            << "RAM: " << result.figures["ram_bytes"]
-            << " bytes. Constants: " << result.figures["constant_bytes"] << " bytes.\n";
-  for (const std::string& note : result.notes) std::cout << note << "\n";
+  WriteFiles(options.folder, result.files);
+  PrintSummary(compiler.Job(), result, options.folder);
   return true;
+}
+
+}  // namespace
+
+Command CompileCommand() {
+  const auto options = std::make_shared<Options>();
+  return {
+      "compile",
+      "Writes a model as code for a target, with report.json",
+      ModelOptions(options->request,
+                   {TargetOption(options->request),
+                    OutputOption("DIR", "The folder for the code", options->folder),
+                    {"--name", "NAME", "The prefix of files and symbols; by default net",
+                     IntoName(options->request.settings.name)}}),
+      {{"C for a Cortex-M4, as out/net.h and out/net.c", "model.tflite --target cortex-m4 -o out"},
+       {"The fastest code that fits in 64 KiB of RAM",
+        "model.tflite --target cortex-m4 --ram-limit 65536 -o out"},
+       {"Portable C named kws, with rules of your own",
+        "model.onnx --target c --name kws --rules mine.yaml -o kws"}},
+      [options] { return Compile(*options); }};
 }
 
 }  // namespace regraft::cli

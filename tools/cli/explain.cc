@@ -1,16 +1,48 @@
-#include <iostream>
+#include <memory>
 
 #include "tools/cli/commands.h"
+#include "tools/cli/model_options.h"
+#include "tools/cli/terminal.h"
 #include "tools/explain/history.h"
 
 namespace regraft::cli {
+namespace {
 
-bool Explain(const compiler::Request& request, const ExplainOptions& options) {
-  const explain::History history(request);
-  std::cout << (options.node ? explain::NodeStory(history, *options.node)
-                             : explain::RuleStory(history, *options.rule, options.shows_all));
+struct Options {
+  compiler::Request request;
+  std::optional<std::string> node;
+  std::optional<std::string> rule;
+  bool shows_all = false;
+};
+
+bool Explain(const Options& options) {
+  if (options.node.has_value() == options.rule.has_value()) {
+    throw UsageError("explain needs either --node NAME or --rule NAME.");
+  }
+  ShowProgress("Applying rules");
+  const explain::History history(options.request);
+  Print(options.node ? explain::NodeStory(history, *options.node)
+                     : explain::RuleStory(history, *options.rule, options.shows_all));
   if (history.error) throw Error(*history.error);
   return true;
+}
+
+}  // namespace
+
+Command ExplainCommand() {
+  const auto options = std::make_shared<Options>();
+  return {"explain",
+          "Says why rules fired on a model, and why not",
+          ModelOptions(
+              options->request,
+              {TargetOption(options->request),
+               {"--node", "NAME", "Tells of this node, as the model names it", Into(options->node)},
+               {"--rule", "NAME", "Tells of this rule instead", Into(options->rule)},
+               {"--all", "", "Lists every firing and miss of the rule", Into(options->shows_all)}}),
+          {{"What became of a node", "model.onnx --target c --node conv1"},
+           {"Where a rule fired, and its nearest misses",
+            "model.onnx --target c --rule fuse-activation"}},
+          [options] { return Explain(*options); }};
 }
 
 }  // namespace regraft::cli

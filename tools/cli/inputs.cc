@@ -5,6 +5,11 @@
 
 namespace regraft::cli {
 
+Option InputOption(std::vector<std::string>& paths) {
+  return {"--input", "FILE", "A .npy file for each input; by default they are generated",
+          Into(paths), Use::kRepeated};
+}
+
 void ReadInputs(const std::vector<std::string>& paths, compiler::Request& request) {
   for (const std::string& path : paths) {
     if (!request.import.inputs) request.import.inputs.emplace();

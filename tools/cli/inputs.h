@@ -4,9 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "tools/cli/command.h"
 #include "tools/compiler/compiler.h"
 
 namespace regraft::cli {
+
+// --input, for a command that can do without.
+Option InputOption(std::vector<std::string>& paths);
 
 // Puts the .npy files, if there are any, into the request.
 void ReadInputs(const std::vector<std::string>& paths, compiler::Request& request);

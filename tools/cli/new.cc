@@ -1,15 +1,24 @@
 #include <filesystem>
-#include <iostream>
+#include <memory>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
+#include "engine/rules/library.h"
 #include "re2/re2.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/terminal.h"
 
 namespace regraft::cli {
 namespace {
+
+struct Options {
+  // "op" or "rule".
+  std::string kind;
+  std::string name;
+  std::string path;
+};
 
 namespace fs = std::filesystem;
 
@@ -23,9 +32,7 @@ void CheckName(const std::string& name, bool is_operator) {
                           : "Use a letter and then letters, digits and `-`, as in fuse-softsign.");
 }
 
-}  // namespace
-
-bool New(const NewOptions& options) {
+bool New(const Options& options) {
   const bool is_operator = options.kind == "op";
   CheckName(options.name, is_operator);
   const std::string path = options.path.empty() ? options.name + ".yaml" : options.path;
@@ -38,11 +45,27 @@ bool New(const NewOptions& options) {
   const std::string text = ReadFile(ResourcePath("templates/" + options.kind + ".yaml"));
   WriteFile(path, absl::StrReplaceAll(text, {{"NAME", options.name}}));
 
-  std::cout << "Wrote " << path << ". Edit it, check it with `regraft lint` and `regraft test`,\n"
-            << "and pass it to other commands with --rules.\n";
+  Print(absl::StrCat("Wrote ", path,
+                     ". Edit it, check it with `regraft lint` and `regraft test`,\n",
+                     "and pass it to other commands with --rules.\n"));
   if (namesake >= 0)
-    std::cout << "It will take the place of the built-in " << options.name << ".\n";
+    Print(absl::StrCat("It will take the place of the built-in ", options.name, ".\n"));
   return true;
+}
+
+}  // namespace
+
+Command NewCommand() {
+  const auto options = std::make_shared<Options>();
+  return {
+      "new",
+      "Writes an operator or a rule to start from",
+      {{"", "KIND", "What to define", Into(options->kind), Use::kRequired, {"op", "rule"}},
+       {"", "NAME", "Such as Swirl or fuse-swirl", Into(options->name), Use::kRequired},
+       OutputOption("FILE", "The new file; by default NAME.yaml", options->path, Use::kOptional)},
+      {{"An operator, in Swirl.yaml", "op Swirl"},
+       {"A rewrite, in a file that you name", "rule fuse-swirl -o fusion.yaml"}},
+      [options] { return New(*options); }};
 }
 
 }  // namespace regraft::cli

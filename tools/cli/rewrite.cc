@@ -1,22 +1,46 @@
-#include <iostream>
+#include <memory>
 
 #include "absl/debugging/leak_check.h"
+#include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/model_options.h"
+#include "tools/cli/terminal.h"
 
 namespace regraft::cli {
+namespace {
 
-bool Rewrite(compiler::Request request, const std::string& path) {
-  request.target = "onnx";
+struct Options {
+  compiler::Request request{.target = "onnx"};
+  std::string path;
+};
+
+bool Rewrite(const Options& options) {
+  const auto& [request, path] = options;
+  ShowProgress("Reading the model");
   // Taking a large graph apart would be a sixth of the work, and the program is about to end.
   compiler::Compiler& compiler = *absl::IgnoreLeak(new compiler::Compiler(request));
   const auto node_count = [&] { return static_cast<int64_t>(compiler.graph().node_count()); };
   const int64_t before = node_count();
+  ShowProgress("Applying rules");
   compiler.Lower();
   WriteFile(path, compiler.Compile().files.at(request.settings.name + ".onnx"));
-  std::cout << "Rewrote " << Counted(before, "node") << " as " << node_count() << " into " << path
-            << ".\n";
+  Print(absl::StrCat("Rewrote ", Counted(before, "node"), " as ", node_count(), " into ", path,
+                     ".\n"));
   return true;
+}
+
+}  // namespace
+
+Command RewriteCommand() {
+  const auto options = std::make_shared<Options>();
+  return {"rewrite",
+          "Simplifies an ONNX model, and writes it as ONNX",
+          ModelOptions(options->request, {OutputOption("FILE", "The new model", options->path)},
+                       "onnx"),
+          {{"Fold constants, fuse nodes and remove needless ones", "model.onnx -o small.onnx"},
+           {"With rules of your own", "model.onnx --rules mine.yaml -o small.onnx"}},
+          [options] { return Rewrite(*options); }};
 }
 
 }  // namespace regraft::cli

@@ -1,13 +1,21 @@
-#include <iostream>
+#include <memory>
 
 #include "absl/strings/str_cat.h"
 #include "backends/ethos_u/simulator/model_runner.h"
 #include "engine/formats/npy.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/model_options.h"
+#include "tools/cli/terminal.h"
 #include "tools/compiler/report.h"
 
 namespace regraft::cli {
 namespace {
+
+struct Options {
+  compiler::Request request{.target = "reference"};
+  std::vector<std::string> input_paths;
+  std::string folder;
+};
 
 namespace npu = backends::ethos_u;
 
@@ -31,16 +39,17 @@ backends::Outcome OutcomeOf(const compiler::Request& request) {
     return RunCompiled(request, contents);
   }
   compiler::Compiler compiler(request);
+  ShowProgress("Applying rules");
   compiler.Lower();
+  ShowProgress("Running on " + request.target);
   return compiler.Run();
 }
 
-}  // namespace
-
-bool Run(compiler::Request request, const std::vector<std::string>& input_paths,
-         const std::string& folder) {
+bool Run(const Options& options) {
+  compiler::Request request = options.request;
   std::vector<formats::InputFile>& inputs = request.import.inputs.emplace();
-  for (const std::string& path : input_paths) inputs.push_back({path, formats::ReadNpy(path)});
+  for (const std::string& path : options.input_paths)
+    inputs.push_back({path, formats::ReadNpy(path)});
   const backends::Outcome outcome = OutcomeOf(request);
 
   FileSet files;
@@ -54,9 +63,27 @@ bool Run(compiler::Request request, const std::vector<std::string>& input_paths,
     absl::StrAppend(&summary, name, ": ", value, "\n");
   if (!outcome.measurements.empty())
     files["measurements.json"] = compiler::FiguresText(outcome.measurements);
-  WriteFiles(folder, files);
-  std::cout << summary;
+  WriteFiles(options.folder, files);
+  Print(summary);
   return true;
+}
+
+}  // namespace
+
+Command RunCommand() {
+  const auto options = std::make_shared<Options>();
+  return {
+      "run",
+      "Runs a model on a target, by default in the interpreter",
+      ModelOptions(options->request,
+                   {TargetOption(options->request, Use::kOptional),
+                    {"--input", "FILE", "A .npy file for each input, in the model's order",
+                     Into(options->input_paths), Use::kRepeated},
+                    OutputOption("DIR", "The folder for output_0.npy and so on", options->folder)}),
+      {{"Run it in the interpreter", "model.tflite --input x.npy -o results"},
+       {"Run the generated C under QEMU, and count its instructions",
+        "model.tflite --target cortex-m4 --input x.npy -o results"}},
+      [options] { return Run(*options); }};
 }
 
 }  // namespace regraft::cli

@@ -1,10 +1,15 @@
 #include <algorithm>
-#include <iostream>
+#include <atomic>
+#include <memory>
 
 #include "absl/strings/str_cat.h"
+#include "backends/backend.h"
+#include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "re2/re2.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/rule_files.h"
+#include "tools/cli/terminal.h"
 #include "tools/compiler/selection.h"
 #include "tools/lint/allowance.h"
 #include "tools/testing/operator_tests.h"
@@ -12,6 +17,19 @@
 
 namespace regraft::cli {
 namespace {
+
+struct Options {
+  RuleFiles files;
+  std::vector<std::string> targets;
+  std::string filter;
+  // For each test of a rewrite, and for each kernel rule as a whole.
+  int variants = 100;
+  int kernel_variants = 2;
+  uint32_t seed = 0;
+  bool mutates = false;
+  bool only_lists = false;
+  std::string junit_path;
+};
 
 using testing::Check;
 
@@ -55,7 +73,7 @@ int Breadth(const rules::Rule& rule) {
 // Turns the tests of operators and rules into checks, which point into it.
 class Plan {
  public:
-  Plan(const rules::Library& library, const TestOptions& options)
+  Plan(const rules::Library& library, const Options& options)
       : library_(library), options_(options), targets_(ChooseTargets(library, options.targets)) {}
 
   std::vector<Check>& checks() { return checks_; }
@@ -121,7 +139,7 @@ class Plan {
   }
 
   const rules::Library& library_;
-  const TestOptions& options_;
+  const Options& options_;
   std::vector<const rules::Target*> targets_;
   std::vector<Check> checks_;
 };
@@ -130,8 +148,19 @@ void List(const std::vector<Check>& checks) {
   std::string last;
   for (const Check& check : checks) {
     const std::string line = absl::StrCat(check.owner, "\t", check.where.file->path, "\n");
-    if (std::exchange(last, line) != line) std::cout << line;
+    if (std::exchange(last, line) != line) Print(line);
   }
+}
+
+void RunWithProgress(std::vector<Check>& checks) {
+  std::atomic<int> started = 0;
+  for (Check& check : checks) {
+    check.start = [&, start = std::move(check.start)] {
+      ShowProgress(absl::StrCat("Test ", ++started, " of ", checks.size()));
+      return start();
+    };
+  }
+  testing::RunChecks(checks);
 }
 
 bool Report(const std::vector<Check>& checks) {
@@ -140,17 +169,18 @@ bool Report(const std::vector<Check>& checks) {
   for (const Check& check : checks) {
     if (check.failure.empty() && check.skipped.empty()) continue;
     ++(check.failure.empty() ? skipped : failed);
-    std::cerr << check.where.ToString() << ": " << check.owner << ": "
-              << (check.failure.empty() ? "skipped: " + check.skipped : check.failure) << "\n";
+    PrintError(check.where.ToString() + ":", check.failure.empty() ? Style::kWarning : Style::kBad);
+    PrintError(absl::StrCat(" ", check.owner, ": ",
+                            check.failure.empty() ? "skipped: " + check.skipped : check.failure,
+                            "\n"));
   }
-  std::cout << std::ssize(checks) - failed - skipped << " passed, " << failed << " failed"
-            << (skipped == 0 ? "" : absl::StrCat(", ", skipped, " skipped")) << "\n";
+  Print(absl::StrCat(std::ssize(checks) - failed - skipped, " passed, ", failed, " failed",
+                     skipped == 0 ? "" : absl::StrCat(", ", skipped, " skipped"), "\n"),
+        failed == 0 ? Style::kGood : Style::kBad);
   return failed == 0;
 }
 
-}  // namespace
-
-bool Test(const TestOptions& options) {
+bool Test(const Options& options) {
   const rules::Library library(options.files.AllPaths());
   library.RequireNoMistakes();
   const compiler::Selection selection(options.files.paths);
@@ -175,11 +205,40 @@ bool Test(const TestOptions& options) {
     throw Error(
         "there is no test to run. Add `tests` to an operator or a rule, or widen --filter.");
   }
-  testing::RunChecks(plan.checks());
+  RunWithProgress(plan.checks());
   const bool has_passed = Report(plan.checks());
   if (!options.junit_path.empty())
     WriteFile(options.junit_path, testing::JUnitReport(plan.checks()));
   return has_passed;
+}
+
+}  // namespace
+
+Command TestCommand() {
+  const auto options = std::make_shared<Options>();
+  return {
+      "test",
+      "Runs the tests in rule files",
+      {options->files.PathsOption(),
+       RulesOption(options->files.rule_paths),
+       {"--target", "TARGET",
+        "Where operators' tests run; by default on every target that is installed",
+        Into(options->targets), Use::kRepeated},
+       {"--filter", "REGEX", "Only the operators and rules with this in their name",
+        Into(options->filter)},
+       {"--variants", "N",
+        absl::StrCat("How many to derive from each rewrite's test; by default ", options->variants),
+        Into(options->variants)},
+       {"--kernel-variants", "N",
+        absl::StrCat("How many to run of each kernel; by default ", options->kernel_variants),
+        Into(options->kernel_variants)},
+       {"--seed", "N", "Gives other variants", Into(options->seed)},
+       {"--mutate", "", "Also names each guard that no test misses", Into(options->mutates)},
+       {"--list", "", "Lists what has tests, and runs nothing", Into(options->only_lists)},
+       {"--junit", "FILE", "Writes the results as JUnit XML", Into(options->junit_path)}},
+      {{"Test a file of your own, and find guards that no test needs", "mine.yaml --mutate"},
+       {"Test one built-in operator on one target", "--filter ^Softsign$ --target c"}},
+      [options] { return Test(*options); }};
 }
 
 }  // namespace regraft::cli

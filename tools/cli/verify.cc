@@ -1,4 +1,4 @@
-#include <iostream>
+#include <memory>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -6,18 +6,27 @@
 #include "engine/semantics/execution.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/inputs.h"
+#include "tools/cli/model_options.h"
+#include "tools/cli/terminal.h"
 #include "tools/verify/layers.h"
 #include "tools/verify/rewrites.h"
 
 namespace regraft::cli {
 namespace {
 
+struct Options {
+  compiler::Request request;
+  std::vector<std::string> input_paths;
+  uint32_t seed = 0;
+  std::optional<double> tolerance;
+};
+
 // Being less than one step, it holds integers to be exact.
 constexpr double kDefaultTolerance = 1e-4;
 
 class Verifier {
  public:
-  Verifier(const compiler::Request& request, const VerifyOptions& options)
+  Verifier(const compiler::Request& request, const Options& options)
       : request_(request),
         options_(options),
         tolerance_(options.tolerance.value_or(kDefaultTolerance)),
@@ -35,8 +44,10 @@ class Verifier {
     if (const std::optional<std::string> missing = backend.MissingTool(job_.target))
       throw Error(*missing);
     inputs_ = InputsFor(model_, request_, options_.seed);
+    ShowProgress("Running the reference");
     const verify::Trace reference = TraceReference();
 
+    ShowProgress("Running on " + job_.target.name);
     std::optional<std::string> mismatch;
     try {
       outputs_ = backend.Run(job_, inputs_).outputs;
@@ -49,7 +60,7 @@ class Verifier {
     if (mismatch) {
       Explain(*mismatch);
     } else {
-      std::cout << job_.target.name << " agrees with the reference.\n";
+      Print(job_.target.name + " agrees with the reference.\n", Style::kGood);
     }
   }
 
@@ -68,16 +79,18 @@ class Verifier {
     try {
       layers_ = verify::TraceTarget(job_, inputs_);
     } catch (const Error&) {
-      std::cout << job_.target.name << " cannot give every layer as an output, so these are from "
-                << "the rewritten graph in the interpreter.\n";
+      Print(absl::StrCat(job_.target.name,
+                         " cannot give every layer as an output, so these are from ",
+                         "the rewritten graph in the interpreter.\n"));
     }
-    std::cout << verify::LayerTable(
-        job_.graph, layers_ ? *layers_ : verify::TraceInterpreter(job_.graph, inputs_), reference);
+    Print(verify::LayerTable(
+        job_.graph, layers_ ? *layers_ : verify::TraceInterpreter(job_.graph, inputs_), reference));
   }
 
   void Explain(const std::string& mismatch) const {
     const std::string heading = absl::StrCat(
         job_.target.name, outputs_ ? " differs from the reference: " : " fails: ", mismatch, "\n");
+    ShowProgress("Looking for the cause");
     verify::Findings findings = verify::CheckRewrites(request_, inputs_);
     if (!findings.fault) CheckCode(findings);
     if (findings.fault) throw Error(absl::StrCat(heading, "The first fault: ", *findings.fault));
@@ -87,7 +100,7 @@ class Verifier {
         heading, "No rule is at fault. These round differently, each within its tolerance: ",
         absl::StrJoin(findings.rounding_rules, ", "), ".");
     if (options_.tolerance) throw Error(cause);
-    std::cout << cause << "\n";
+    Print(absl::StrCat(cause, "\n"));
   }
 
   // Checks the target against the rewritten graph.
@@ -112,7 +125,7 @@ class Verifier {
   }
 
   const compiler::Request& request_;
-  const VerifyOptions& options_;
+  const Options& options_;
   double tolerance_;
   compiler::Compiler compiler_;
   // As it was imported. The job has it lowered.
@@ -124,13 +137,31 @@ class Verifier {
   std::optional<verify::Trace> layers_;
 };
 
-}  // namespace
-
-bool Verify(compiler::Request request, const VerifyOptions& options) {
+bool Verify(const Options& options) {
+  compiler::Request request = options.request;
   ReadInputs(options.input_paths, request);
   Verifier verifier(request, options);
   WithContext([&] { return request.model; }, [&] { verifier.Run(); });
   return true;
+}
+
+}  // namespace
+
+Command VerifyCommand() {
+  const auto options = std::make_shared<Options>();
+  return {"verify",
+          "Compares a target with the interpreter, and names a faulty rule",
+          ModelOptions(options->request,
+                       {TargetOption(options->request),
+                        InputOption(options->input_paths),
+                        {"--seed", "N", "Gives other generated inputs", Into(options->seed)},
+                        {"--tolerance", "NUMBER",
+                         "A share of the largest magnitude for floats, and steps for integers",
+                         Into(options->tolerance)}}),
+          {{"Check the generated C, layer by layer", "model.tflite --target c"},
+           {"Check your own rules, on a real input",
+            "model.tflite --target c --rules mine.yaml --input x.npy"}},
+          [options] { return Verify(*options); }};
 }
 
 }  // namespace regraft::cli
