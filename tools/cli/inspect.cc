@@ -1,0 +1,94 @@
+#include "tools/cli/inspect.h"
+
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "backends/ethos_u/simulator/compiled_model.h"
+#include "engine/base/files.h"
+#include "engine/base/text.h"
+#include "tools/compiler/report.h"
+
+namespace regraft::cli {
+namespace {
+
+using compiler::Json;
+
+struct Port {
+  std::string name;
+  ir::TensorType type;
+};
+
+struct Signature {
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+};
+
+Signature SignatureOf(const formats::TfliteLayout& layout) {
+  const auto ports = [&](const std::vector<size_t>& tensors) {
+    std::vector<Port> list;
+    list.reserve(tensors.size());
+    for (const size_t k : tensors) list.push_back({layout.tensors[k].name, layout.tensors[k].type});
+    return list;
+  };
+  return {ports(layout.inputs), ports(layout.outputs)};
+}
+
+Signature SignatureOf(const ir::Graph& graph) {
+  Signature signature;
+  for (const auto& [name, value] : graph.inputs()) signature.inputs.push_back({name, value->type});
+  for (const auto& [name, value] : graph.outputs())
+    signature.outputs.push_back({name, value->type});
+  return signature;
+}
+
+Signature SignatureOf(const compiler::Request& request) {
+  const std::string contents = ReadFile(request.model);
+  if (!backends::ethos_u::IsCompiledModel(contents)) {
+    return SignatureOf(compiler::Compiler(request).graph());
+  }
+  return WithContext([&] { return request.model; },
+                     [&] { return SignatureOf(formats::ReadTfliteLayout(contents)); });
+}
+
+Json AsJson(const ir::Quantization& quant) {
+  return {{"scales", quant.scales},
+          {"zero_points", quant.zero_points},
+          {"axis", quant.axis == ir::Quantization::kPerTensor ? Json() : Json(quant.axis)}};
+}
+
+// A model always gives the dtype of an input, if not its rank.
+Json AsJson(const std::vector<Port>& ports, bool are_inputs) {
+  Json list = Json::array();
+  for (const auto& [name, type] : ports) {
+    Json shape = Json::array();
+    for (const ir::Dim& dim : type.shape) shape.push_back(dim.is_fixed() ? Json(dim.size) : Json());
+    list.push_back({{"name", name},
+                    {"dtype", type.is_known || are_inputs ? Json(type.dtype.ToString()) : Json()},
+                    {"shape", type.is_known ? shape : Json()},
+                    {"quant", type.quant ? AsJson(*type.quant) : Json()}});
+  }
+  return list;
+}
+
+void Print(const std::string& kind, const std::vector<Port>& ports) {
+  for (size_t k = 0; k < ports.size(); ++k) {
+    std::cout << kind << " " << k << " " << Quoted(ports[k].name) << ": "
+              << ports[k].type.ToString() << "\n";
+  }
+}
+
+}  // namespace
+
+bool Inspect(const compiler::Request& request, bool as_json) {
+  const Signature signature = SignatureOf(request);
+  if (as_json) {
+    std::cout << compiler::JsonText({{"inputs", AsJson(signature.inputs, true)},
+                                     {"outputs", AsJson(signature.outputs, false)}});
+  } else {
+    Print("input", signature.inputs);
+    Print("output", signature.outputs);
+  }
+  return true;
+}
+
+}  // namespace regraft::cli
