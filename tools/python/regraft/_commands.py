@@ -1,0 +1,120 @@
+"""One function for each command.
+
+NumPy and onnx are imported where they are used: onnx is optional, and the `regraft` command, which
+also loads this package, needs neither.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack, overload
+
+from . import _program
+from ._request import AnyPath, Model, Options, Paths, existing, flag, repeated, request_for
+from ._results import Finding, Forecast, Node, Outputs, Report
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+    from onnx import ModelProto
+
+
+def _fields_of(kind: type[Node | Finding], entry: dict[str, Any]) -> dict[str, Any]:
+    return {field.name: entry[field.name] for field in fields(kind)}
+
+
+def _nodes_of(report: dict[str, Any]) -> tuple[Node, ...]:
+    return tuple(Node(**_fields_of(Node, entry)) for entry in report["nodes"])
+
+
+def compile(
+    model: Model, *, target: str, output: AnyPath, name: str = "net", **options: Unpack[Options]
+) -> Report:
+    """Writes a model as code in the folder `output`. Files and symbols start with `name`."""
+    folder = Path(output)
+    words = [*flag("target", target), *flag("output", folder), *flag("name", name)]
+    with request_for(model, options) as request:
+        request.call("compile", *words).require_success()
+    report = json.loads((folder / "report.json").read_bytes())
+    return Report(
+        target=report["target"],
+        ram_bytes=report["ram_bytes"],
+        constant_bytes=report["constant_bytes"],
+        nodes=_nodes_of(report),
+        json=report,
+    )
+
+
+@overload
+def rewrite(model: Model, *, output: None = None, **options: Unpack[Options]) -> ModelProto: ...
+@overload
+def rewrite(model: Model, *, output: AnyPath, **options: Unpack[Options]) -> None: ...
+def rewrite(
+    model: Model, *, output: AnyPath | None = None, **options: Unpack[Options]
+) -> ModelProto | None:
+    """Simplifies an ONNX model, and returns the new one, or writes it to the file `output`."""
+    with request_for(model, options) as request:
+        path = request.folder / "rewritten.onnx" if output is None else Path(output)
+        request.call("rewrite", *flag("output", path)).require_success()
+        if output is not None:
+            return None
+        import onnx
+
+        return onnx.load(path)
+
+
+def run(
+    model: Model,
+    inputs: Sequence[ArrayLike] | Mapping[str, ArrayLike] | NDArray[Any],
+    *,
+    target: str = "reference",
+    **options: Unpack[Options],
+) -> Outputs:
+    """Runs a model once, on a target or by default in the interpreter.
+
+    `inputs` is a list of arrays in the model's order, a dict of them by name, or the only one.
+    """
+    import numpy as np
+
+    with request_for(model, options) as request:
+        folder = request.folder / "results"
+        words = [*flag("target", target), *flag("output", folder), *request.input_flags(inputs)]
+        request.call("run", *words).require_success()
+        names = [port["name"] for port in request.signature["outputs"]]
+        arrays = [np.load(folder / f"output_{k}.npy") for k in range(len(names))]
+        figures = folder / "measurements.json"
+        return Outputs(names, arrays, json.loads(figures.read_bytes()) if figures.exists() else {})
+
+
+def dry_run(model: Model, *, target: str, **options: Unpack[Options]) -> Forecast:
+    """Says what `compile` would do, and writes nothing.
+
+    It raises if the model or the rules cannot be read. A later failure, such as a node that no
+    target takes, is the result's `error`.
+    """
+    with request_for(model, options) as request:
+        reply = request.call("dry-run", *flag("target", target), "--json")
+    forecast = json.loads(reply.require_answer())
+    return Forecast(
+        target=forecast["target"],
+        error=reply.error() if reply.status != 0 else None,
+        ram_bytes=forecast.get("ram_bytes"),
+        constant_bytes=forecast.get("constant_bytes"),
+        nodes=_nodes_of(forecast),
+        json=forecast,
+    )
+
+
+def lint(paths: Paths | None = None, *, rules: Paths | None = None) -> list[Finding]:
+    """Returns the mistakes in rule files or folders, by default in the built-in ones.
+
+    `rules` loads more files, which those rely on.
+    """
+    files = existing(paths)
+    if paths is not None and not files:
+        return []
+    reply = _program.call(["lint", *files, *repeated("rules", existing(rules)), "--json"], {})
+    entries = json.loads(reply.require_answer())["findings"]
+    return [Finding(**_fields_of(Finding, each | {"file": Path(each["file"])})) for each in entries]
