@@ -1,0 +1,217 @@
+#include "engine/rewrite/attempt.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "engine/base/text.h"
+#include "engine/lang/arithmetic.h"
+
+namespace regraft::rewrite {
+namespace {
+
+using rules::Pattern;
+using Form = Pattern::Operand::Form;
+
+std::string Origin(const ir::Value& value) {
+  if (value.producer != nullptr) return "comes from " + value.producer->Describe();
+  return value.constant ? "is a constant" : "is a graph input";
+}
+
+lang::Value AttributeOf(const ir::Node& node, const std::string& name) {
+  const int index = IndexOfName(node.op->attributes, name);
+  return index < 0 ? lang::Value() : lang::Value::OfAttribute(node.attributes[index]);
+}
+
+}  // namespace
+
+bool Attempt::MatchStructure(ir::Node& root) {
+  if (!MatchNode(nodes_.size() - 1, root)) return false;
+  for (size_t k = 0; k < nodes_.size() && is_strict_; ++k) {
+    if (!KeepsToDefaults(pattern_.nodes[k], *nodes_[k]) || !IsPrivate(k)) return false;
+  }
+  return true;
+}
+
+void Attempt::Bind(lang::Evaluator& evaluator) const {
+  for (size_t k = 0; k < tensors_.size(); ++k) {
+    if (!tensors_[k]) continue;
+    const Pattern::Variable& variable = pattern_.variables[k];
+    lang::List list;
+    for (ir::Value* value : *tensors_[k])
+      list.push_back(evaluator.stage().TensorOf(variable.name, value));
+    evaluator.Bind(variable.name, variable.type.depth > 0 ? lang::Value::Of(list) : list[0]);
+  }
+  for (size_t k = 0; k < nodes_.size(); ++k)
+    BindAttributes(pattern_.nodes[k], *nodes_[k], evaluator);
+}
+
+bool Attempt::TestAttributes(lang::Evaluator& evaluator) {
+  for (size_t k = 0; k < nodes_.size(); ++k) {
+    for (const Pattern::Attribute& attribute : pattern_.nodes[k].attributes) {
+      if (!attribute.test) continue;
+      const lang::Value found = AttributeOf(*nodes_[k], attribute.name);
+      const lang::Value wanted = evaluator.Evaluate(*attribute.test);
+      const lang::Value equal = lang::Equal(evaluator.stage(), found, wanted);
+      const auto reason = [&] {
+        return absl::StrCat("`", attribute.name, "` of ", nodes_[k]->Describe(), " is ",
+                            found.ToString(), ", not ", wanted.ToString(), ".");
+      };
+      if (!Step(equal.is_known() && equal.AsBool(), reason)) return false;
+    }
+  }
+  return true;
+}
+
+void Attempt::BindAttributes(const Pattern::Node& pattern, const ir::Node& node,
+                             lang::Evaluator& evaluator) const {
+  for (const Pattern::Attribute& attribute : pattern.attributes) {
+    if (!attribute.variable) continue;
+    evaluator.Bind(pattern_.variables[*attribute.variable].name, AttributeOf(node, attribute.name));
+  }
+  if (!pattern.other_attributes) return;
+  lang::NamedValues others;
+  for (size_t k = 0; k < node.attributes.size(); ++k) {
+    const ir::Signature::AttributeSlot& slot = node.op->attributes[k];
+    const bool is_stated = !slot.has_default || (node.changed_attributes >> k & 1) != 0;
+    if (is_stated && IndexOfName(pattern.attributes, slot.name) < 0) {
+      others.emplace_back(slot.name, lang::Value::OfAttribute(node.attributes[k]));
+    }
+  }
+  evaluator.Bind(pattern_.variables[*pattern.other_attributes].name, lang::Value::Of(others));
+}
+
+bool Attempt::MatchNode(size_t index, ir::Node& node) {
+  const Pattern::Node& pattern = pattern_.nodes[index];
+  const bool is_swapped = (swapped_ >> index & 1) != 0;
+  if (is_swapped && !node.op->HasTag(rules::kCommutativeTag)) return false;
+  nodes_[index] = &node;
+
+  std::vector<ir::Value*> inputs = node.inputs;
+  if (is_swapped) std::swap(inputs[0], inputs[1]);
+  inputs.resize(std::max(inputs.size(), pattern.operands.size()));
+  for (size_t k = 0; k < inputs.size(); ++k) {
+    if (k >= pattern.operands.size()) {
+      const auto reason = [&] {
+        return absl::StrCat(node.Describe(), " has the input `", node.op->InputAt(k).name,
+                            "`, which the pattern leaves out.");
+      };
+      if (inputs[k] != nullptr && !Step(false, reason)) return false;
+    } else if (pattern.operands[k].form == Form::kRest) {
+      inputs.resize(node.inputs.size());
+      if (!MatchRest(pattern.operands[k], inputs, k)) return false;
+      break;
+    } else if (!MatchOperand(pattern.operands[k], inputs[k], node)) {
+      return false;
+    }
+  }
+  return BindOutputs(pattern, node);
+}
+
+bool Attempt::MatchRest(const Pattern::Operand& operand, const std::vector<ir::Value*>& inputs,
+                        size_t first) {
+  std::vector<ir::Value*> rest;
+  for (size_t k = first; k < inputs.size(); ++k) rest.push_back(inputs[k]);
+  const auto is_constant = [](const ir::Value* v) { return v == nullptr || v->constant; };
+  if (operand.variable) tensors_[*operand.variable] = rest;
+  return Step(!operand.is_const || std::ranges::all_of(rest, is_constant), [&] {
+    return absl::StrCat("Not all of `", operand.span.Text(), "` are constants.");
+  });
+}
+
+bool Attempt::MatchOperand(const Pattern::Operand& operand, ir::Value* value,
+                           const ir::Node& user) {
+  const auto fails = [&](const std::function<std::string()>& cause) {
+    return Step(false, [&] {
+      return absl::StrCat("The operand `", operand.span.Text(), "` of ", user.Describe(), " ",
+                          cause(), ".");
+    });
+  };
+  if (operand.form == Form::kAnything) return true;
+  if (operand.form == Form::kAbsent) return value == nullptr || fails([] { return "is present"; });
+  if (value == nullptr && !operand.is_optional) return fails([] { return "is absent"; });
+  if (value != nullptr && operand.is_const && !value->constant) {
+    return fails([&] { return "is not a constant: it " + Origin(*value); });
+  }
+  if (operand.variable) {
+    std::optional<std::vector<ir::Value*>>& bound = tensors_[*operand.variable];
+    if (bound && (*bound)[0] != value)
+      return fails([] { return "is another value than elsewhere"; });
+    bound = {{value}};
+  }
+  if (!operand.producer) {
+    ++progress_;
+    return true;
+  }
+
+  ir::Node* producer = value->producer;
+  const std::vector<const rules::Operator*>& operators =
+      pattern_.nodes[*operand.producer].operators;
+  const ir::Node* earlier = nodes_[*operand.producer];
+  if (producer == nullptr || std::ranges::count(operators, producer->op) == 0 ||
+      (earlier != nullptr && earlier != producer) || operand.output >= producer->outputs.size() ||
+      producer->outputs[operand.output] != value) {
+    return fails([&] { return Origin(*value); });
+  }
+  ++progress_;
+  return earlier != nullptr || MatchNode(*operand.producer, *producer);
+}
+
+bool Attempt::BindOutputs(const Pattern::Node& pattern, const ir::Node& node) {
+  if (pattern.has_output_list) {
+    if (pattern.outputs[0]) tensors_[*pattern.outputs[0]] = node.outputs;
+    return true;
+  }
+  const auto wrong_count = [&] {
+    return absl::StrCat(node.Describe(), " has ", Counted(std::ssize(node.outputs), "output"), ".");
+  };
+  const size_t named = std::max<size_t>(pattern.outputs.size(), 1);
+  const bool must_name_all = is_strict_ && node.op->has_variadic_output();
+  if (named > node.outputs.size() || (must_name_all && named < node.outputs.size())) {
+    return Step(false, wrong_count);
+  }
+  for (size_t k = 0; k < pattern.outputs.size(); ++k) {
+    if (pattern.outputs[k]) tensors_[*pattern.outputs[k]] = {{node.outputs[k]}};
+  }
+  for (size_t k = named; k < node.outputs.size() && is_strict_ && !pattern.is_shared; ++k) {
+    const auto is_used = [&] {
+      return absl::StrCat("The output `", node.op->OutputAt(k).name, "` of ", node.Describe(),
+                          " is used, but the pattern leaves it out.");
+    };
+    if (node.outputs[k]->use_count() > 0) return Step(false, is_used);
+  }
+  return true;
+}
+
+bool Attempt::KeepsToDefaults(const Pattern::Node& pattern, const ir::Node& node) {
+  for (size_t k = 0; k < node.attributes.size() && !pattern.takes_other_attributes; ++k) {
+    const std::string& name = node.op->attributes[k].name;
+    if ((node.changed_attributes >> k & 1) == 0 || IndexOfName(pattern.attributes, name) >= 0)
+      continue;
+    return Step(false, [&] {
+      return absl::StrCat("`", name, "` of ", node.Describe(), " is ",
+                          ir::AttributeText(node.attributes[k]),
+                          ", and the pattern allows only its default.");
+    });
+  }
+  return true;
+}
+
+bool Attempt::IsPrivate(size_t index) {
+  if (index + 1 == nodes_.size() || pattern_.nodes[index].is_shared) return true;
+  const ir::Node& node = *nodes_[index];
+  for (const ir::Value* output : node.outputs) {
+    const auto outside = std::ranges::find_if(output->uses, [&](const ir::Use& use) {
+      return std::ranges::count(nodes_, use.node) == 0;
+    });
+    const auto reason = [&] {
+      return absl::StrCat(
+          "The result of ", node.Describe(), " is also ",
+          output->ports.empty() ? "used by " + outside->node->Describe() : "a graph output", ".");
+    };
+    if (!Step(outside == output->uses.end() && output->ports.empty(), reason)) return false;
+  }
+  return true;
+}
+
+}  // namespace regraft::rewrite

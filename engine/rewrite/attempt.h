@@ -1,0 +1,67 @@
+#ifndef REGRAFT_ENGINE_REWRITE_ATTEMPT_H_
+#define REGRAFT_ENGINE_REWRITE_ATTEMPT_H_
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "engine/rewrite/matcher.h"
+
+namespace regraft::rewrite {
+
+// One attempt to match a pattern, with one order of each commutative node's operands.
+class Attempt {
+ public:
+  Attempt(const rules::Pattern& pattern, uint64_t swapped, bool is_strict, Miss* miss)
+      : pattern_(pattern),
+        swapped_(swapped),
+        is_strict_(is_strict),
+        miss_(miss),
+        nodes_(pattern.nodes.size()),
+        tensors_(pattern.variables.size()) {}
+
+  const std::vector<ir::Node*>& nodes() const { return nodes_; }
+
+  void Preset(size_t variable, ir::Value* value) { tensors_[variable] = {{value}}; }
+
+  // Counts a step if it passes. Otherwise notes the reason, if it is the nearest miss so far.
+  template <typename Reason>
+  bool Step(bool passes, const Reason& reason) {
+    if (passes) {
+      ++progress_;
+    } else if (miss_ != nullptr && progress_ > miss_->progress) {
+      *miss_ = {reason(), progress_};
+    }
+    return passes;
+  }
+
+  bool MatchStructure(ir::Node& root);
+  void Bind(lang::Evaluator& evaluator) const;
+  bool TestAttributes(lang::Evaluator& evaluator);
+
+ private:
+  void BindAttributes(const rules::Pattern::Node& pattern, const ir::Node& node,
+                      lang::Evaluator& evaluator) const;
+  bool MatchNode(size_t index, ir::Node& node);
+  bool MatchRest(const rules::Pattern::Operand& operand, const std::vector<ir::Value*>& inputs,
+                 size_t first);
+  bool MatchOperand(const rules::Pattern::Operand& operand, ir::Value* value, const ir::Node& user);
+  bool BindOutputs(const rules::Pattern::Node& pattern, const ir::Node& node);
+  bool KeepsToDefaults(const rules::Pattern::Node& pattern, const ir::Node& node);
+  // Whether an inner node can go when the root is replaced, or may stay.
+  bool IsPrivate(size_t index);
+
+  const rules::Pattern& pattern_;
+  // Bit k swaps the operands of node k.
+  uint64_t swapped_;
+  bool is_strict_;
+  Miss* miss_;
+  int progress_ = 0;
+  std::vector<ir::Node*> nodes_;
+  // For each variable that is bound to tensors: one, or a list.
+  std::vector<std::optional<std::vector<ir::Value*>>> tensors_;
+};
+
+}  // namespace regraft::rewrite
+
+#endif  // REGRAFT_ENGINE_REWRITE_ATTEMPT_H_
