@@ -66,7 +66,7 @@ class Evaluator {
   Value CallOperator(const Expr& call, List inputs);
   Value Text(const Expr& expr);
 
-  // Loops and statements, in statements.cc.
+  // Loops, in iteration.cc, and statements, in statements.cc.
   Value Block(const Expr& block);
   Value Comprehension(const Expr& expr);
   Value Reduction(const Expr& expr);
