@@ -230,10 +230,8 @@ void AddTensorsAndTypes(Builtins& builtins) {
       {"q", {kAnyType, kAnyType, kIntType}, Gives(kQuantType), MakeQuant, 2},
       {"int_type", {kIntType, kBoolType}, Gives(kDTypeType), IntType},
       {"at_most", {kIntType}, Gives(kIntType), AtMost},
-      {"is_fixed",
-       {kAnyType},
-       Gives(kBoolType),
-       [](const Call& call) { return Value::Bool(call[0].is_known()); }},
+      Elementwise("is_fixed", 1, Gives(kBoolType),
+                  [](const Call& call) { return Value::Bool(call[0].is_known()); }),
   };
   builtins.insert(builtins.end(), more.begin(), more.end());
 }

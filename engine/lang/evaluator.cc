@@ -324,7 +324,7 @@ std::string Evaluator::Explain(const Expr& condition) {
   if (condition.form == Form::kBinary && condition.op == Operator::kOr) {
     const Value first = Evaluate(*operands[0]);
     facts = {Explain(*operands[0]), first.is_known() ? Explain(*operands[1]) : ""};
-  } else if (condition.form == Form::kCall && condition.name == "all") {
+  } else if (condition.builtin != nullptr && condition.name == "all") {
     return Explain(*operands[0]);
   } else if (condition.form == Form::kBinary && IsComparison(condition.op)) {
     for (const ExprPtr& side : operands) {

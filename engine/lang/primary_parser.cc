@@ -7,6 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "engine/base/text.h"
 #include "engine/lang/parser.h"
 
 namespace regraft::lang {
@@ -119,6 +120,10 @@ ExprPtr Parser::Call(const std::string& name, size_t begin) {
   while (!Sees(")")) {
     const size_t start = Peek().begin;
     if (Sees("**") || Sees("=", 1)) {
+      if (IndexOfName(call->named, std::string(Peek().text)) >= 0) {
+        throw Error(code_.snippet->At(start), "duplicate-name",
+                    absl::StrCat("`", std::string(Peek().text), "` is given twice."));
+      }
       const std::string key = Accept("**") ? "" : Word();
       if (!key.empty()) Expect("=");
       ExprPtr value = Expression();

@@ -40,7 +40,12 @@ Function Parser::FunctionDefinition() {
   Function function{.name = Name(), .span = From(begin)};
   Expect("(");
   while (!Sees(")")) {
+    const size_t start = Peek().begin;
     const std::string name = Name();
+    if (name != "_" && IndexOfName(function.parameters, name) >= 0) {
+      throw Error(From(start).Where(), "duplicate-name",
+                  absl::StrCat("The function already has a parameter `", name, "`."));
+    }
     Expect(":");
     const std::string type_name(Peek().text);
     const std::optional<Type> type = Type::Parse(type_name);

@@ -244,7 +244,7 @@ class Driver {
       if (std::ranges::all_of(node->inputs, is_constant)) {
         folded.insert(node);
       } else if (const std::optional<std::string> objection = Objection(target, *node)) {
-        throw Refusal(absl::StrCat(target.name, " would not take the result: ", *objection));
+        throw Refusal(absl::StrCat(target.name, kResultNotTaken, *objection));
       }
     }
   }

@@ -5,6 +5,9 @@
 
 namespace regraft::rewrite {
 
+// In the reason why a rule did not fire, this stands between a target's name and its objection.
+inline constexpr const char* kResultNotTaken = " would not take the result: ";
+
 struct Pass {
   rules::Phase phase = rules::Phase::kSimplify;
   // For nodes that are not placed. A placed node gets the rules of its own target, which must also

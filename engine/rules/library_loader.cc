@@ -12,6 +12,7 @@
 #include "engine/rules/library.h"
 #include "engine/rules/reader.h"
 #include "engine/rules/yaml_traps.h"
+#include "re2/re2.h"
 
 namespace regraft::rules {
 namespace {
@@ -20,17 +21,34 @@ namespace fs = std::filesystem;
 
 constexpr const char* kFormat = "1";
 
-void CheckFormat(const Yaml& document, bool is_first) {
-  const Yaml* format = document.Find("format");
-  if (format == nullptr && is_first) {
-    throw Error(document.where, "format", "This file does not say which format it has.",
-                absl::StrCat("Start it with `format: ", kFormat, "`."));
-  }
-  if (format != nullptr && format->Text() != kFormat) {
+void RequireStatedFormat(const std::vector<Yaml>& documents, const Location& start) {
+  if (documents.empty()) throw Error(start, "format", "This file defines nothing.");
+  if (documents[0].Find("format") != nullptr) return;
+  throw Error(documents[0].where, "format", "This file does not say which format it has.",
+              absl::StrCat("Start it with `format: ", kFormat, "`."));
+}
+
+void RefuseOtherFormats(const std::vector<Yaml>& documents) {
+  for (const Yaml& document : documents) {
+    const Yaml* format = document.kind == Yaml::Kind::kMap ? document.Find("format") : nullptr;
+    if (format == nullptr || format->Text() == kFormat) continue;
+    const bool is_later = RE2::FullMatch(format->text, R"([1-9]\d*)");
     throw Error(format->where, "format",
                 absl::StrCat("This regraft reads format ", kFormat, ", not ", format->text, "."),
-                "Use a later release of regraft.");
+                is_later ? "Use a later release of regraft."
+                         : absl::StrCat("Write `format: ", kFormat, "`."));
   }
+}
+
+// These names go into patterns, command lines and generated code.
+void CheckDefinitionName(const Yaml& name, bool is_operator) {
+  static const RE2 kOperatorName(R"([A-Za-z_]\w*(\.[A-Za-z_]\w*)*)");
+  static const RE2 kOtherName(R"(\w[\w.-]*)");
+  if (RE2::FullMatch(name.Text(), is_operator ? kOperatorName : kOtherName)) return;
+  throw Error(name.where, "bad-name", absl::StrCat(Quoted(name.text), " cannot be a name."),
+              is_operator
+                  ? "Use words joined by dots. A model's name for it goes in `onnx` or `tflite`."
+                  : "Use letters, digits, `_`, `.` and `-`.");
 }
 
 std::vector<SourceFile> ReadUserFiles(const std::vector<std::string>& paths) {
@@ -53,10 +71,13 @@ std::vector<std::string> FindRuleFiles(const std::string& path) {
   std::error_code ignored;
   if (!fs::is_directory(path, ignored)) return {path};
   std::vector<std::string> files;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
-    const std::string extension = absl::AsciiStrToLower(entry.path().extension().string());
-    const bool is_hidden = entry.path().filename().string().starts_with('.');
-    if (!is_hidden && (extension == ".yaml" || extension == ".yml")) files.push_back(entry.path());
+  for (fs::recursive_directory_iterator entry(path), end; entry != end; ++entry) {
+    const std::string extension = absl::AsciiStrToLower(entry->path().extension().string());
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (extension == ".yaml" || extension == ".yml") {
+      files.push_back(entry->path());
+    }
   }
   if (files.empty()) throw Error(absl::StrCat(path, ": this folder has no .yaml or .yml file."));
   std::ranges::sort(files);
@@ -118,17 +139,16 @@ class LibraryLoader {
     const auto file = std::make_shared<const SourceFile>(SourceFile{source.path, text});
     if (is_built_in) library_.built_in_files_.insert(file.get());
     std::vector<Yaml> documents;
-    if (!reader_.Try([&] { documents = ParseYaml(file); })) {
+    // Nothing else is read from a file of another format, since its keys may mean other things.
+    if (!reader_.Try([&] { RefuseOtherFormats(documents = ParseYaml(file)); })) {
       doubtful_codes_.insert({"unknown-function", "unknown-member", "unknown-operator",
                               "unknown-tag", "unknown-target"});
-    } else if (documents.empty()) {
-      reader_.Try([&] { throw Error({file, 0}, "format", "This file defines nothing."); });
+      return;
     }
-    for (size_t k = 0; k < documents.size(); ++k) {
-      const Yaml& document = library_.documents_.emplace_back(std::move(documents[k]));
+    reader_.Try([&] { RequireStatedFormat(documents, {file, 0}); });
+    for (Yaml& parsed : documents) {
+      const Yaml& document = library_.documents_.emplace_back(std::move(parsed));
       FindTraps(document, library_.mistakes_);
-      reader_.Try([&] { CheckFormat(document, k == 0); });
-      if (document.kind != Yaml::Kind::kMap) continue;
       Try(document.where, [&] { Declare(document, is_built_in); });
     }
   }
@@ -149,6 +169,7 @@ class LibraryLoader {
   T& Add(std::deque<T>& definitions, const Yaml& document, const Yaml& name, bool is_built_in) {
     T& definition = definitions.emplace_back();
     definition.name = name.text;
+    reader_.Try([&] { CheckDefinitionName(name, std::is_same_v<T, Operator>); });
     definition.document = &document;
     definition.is_built_in = is_built_in;
     if (const Yaml* doc = document.Find("doc")) reader_.Try([&] { definition.doc = doc->Text(); });

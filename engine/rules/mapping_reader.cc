@@ -1,5 +1,8 @@
 // The `onnx` and `tflite` sections of an operator.
 
+#include <algorithm>
+#include <array>
+
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 #include "engine/lang/parser.h"
@@ -67,6 +70,11 @@ void ReadOnnxName(Reader& reader, const Yaml& yaml, const Operator& op, Mapping&
 void ReadTfliteName(Reader& reader, const Yaml& yaml, Mapping& mapping) {
   reader.CheckKeys(yaml,
                    {"op", "code", "custom", "inputs", "options", "attrs", "where", "updates"});
+  const auto has = [&](const char* key) { return yaml.Find(key) != nullptr; };
+  if (std::ranges::count_if(std::array{"op", "code", "custom"}, has) > 1) {
+    throw Error(yaml.where, "wrong-form", "This names more than one TFLite operator.",
+                "Keep one of `op`, `code` and `custom`, or write a list of mappings.");
+  }
   if (const Yaml* custom = yaml.Find("custom")) {
     mapping.custom = custom->Text();
   } else if (const Yaml* code = yaml.Find("code")) {

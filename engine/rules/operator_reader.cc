@@ -64,6 +64,13 @@ void ReadInput(Reader& reader, const YamlEntry& entry, Operator& op) {
     throw Error(entry.value.where, "wrong-value", "This input needs a type.",
                 "Add `any`, `float`, `int`, `number` or a dtype.");
   }
+  const auto is_type = [](const std::string& word) {
+    return word != "optional" && word != "variadic" && word != "shape_only";
+  };
+  if (type.like && std::ranges::count_if(words, is_type) != 2) {
+    throw Error(entry.value.where, "wrong-value", "`like` cannot be joined with another type.",
+                "List the types, and compare the dtypes in `where`.");
+  }
   op.inputs.push_back(input);
   op.input_types.push_back(type);
 }
@@ -91,6 +98,13 @@ void ReadAttributeSlot(Reader& reader, const YamlEntry& entry, Operator& op) {
   op.attributes.push_back({NameOf(entry.key), AttributeTypeNamed(type.Text(), type.where),
                            is_map && entry.value.Find("default") != nullptr});
   op.attribute_rules.push_back(rules);
+  const Yaml* values = is_map ? entry.value.Find("values") : nullptr;
+  const bool has_none =
+      values != nullptr && values->kind == Yaml::Kind::kList && values->items.empty();
+  if (has_none || (values != nullptr && op.attributes.back().type != ir::AttributeType::kString)) {
+    throw Error(values->where, "wrong-value", "`values` lists what a `string` attribute may be.",
+                "Test any other attribute in `where`.");
+  }
 }
 
 void ReadOutputSlot(Reader& reader, const YamlEntry& entry, Operator& op) {

@@ -96,7 +96,9 @@ class PatternParser {
 
     parser_.Expect("(");
     while (!parser_.Sees(")")) {
-      if (parser_.Accept("**")) {
+      if (node.takes_other_attributes && parser_.Sees("**")) {
+        parser_.Fail("The first `**` takes all the other attributes.", "Remove this one.");
+      } else if (parser_.Accept("**")) {
         node.takes_other_attributes = true;
         node.other_attributes = NewVariable(NameSpan(), lang::kAttributesType);
       } else if (parser_.Sees("=", 1)) {
@@ -223,6 +225,10 @@ class PatternParser {
   Pattern::Attribute Attribute(const Pattern::Node& node) {
     const lang::Span span = NameSpan();
     Pattern::Attribute attribute{span.Text()};
+    if (IndexOfName(node.attributes, attribute.name) >= 0) {
+      throw Error(span.Where(), "duplicate-name",
+                  absl::StrCat("`", attribute.name, "` is given twice."));
+    }
     const lang::Type type = AttributeType(node, attribute.name);
     if (type.kind == lang::Type::Kind::kNone) {
       throw Error(span.Where(), "unknown-attribute",

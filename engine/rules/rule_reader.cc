@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 #include "engine/lang/parser.h"
+#include "engine/rules/limited_values.h"
 #include "engine/rules/reader.h"
 
 namespace regraft::rules {
@@ -99,6 +100,20 @@ void ReadStreams(Reader& reader, const Yaml& yaml, lang::Checker& checker, Kerne
   }
 }
 
+// A kernel that got `scratch` with no size would write over its neighbours in the arena.
+void CheckScratch(const Yaml& yaml, const KernelTemplate& kernel) {
+  const Yaml* size = yaml.Find("scratch");
+  const bool is_passed = std::ranges::count(kernel.words, ArgumentKind::kScratch) > 0;
+  if (size == nullptr && (is_passed || yaml.Find("lean") != nullptr)) {
+    throw Error(yaml.where, "missing-key", "This kernel does not say how much `scratch` it needs.",
+                "Add `scratch: ...`, in bytes.");
+  }
+  if (size != nullptr && !is_passed) {
+    throw Error(size->where, "wrong-form", "The kernel never gets this memory.",
+                "Pass `scratch` in its `call`.");
+  }
+}
+
 KernelTemplate ReadKernel(Reader& reader, const Yaml& yaml, lang::Checker& checker) {
   reader.CheckKeys(yaml, {"source", "include", "defines", "call", "scratch", "in_place", "overread",
                           "lean", "streams", "figures"});
@@ -117,6 +132,7 @@ KernelTemplate ReadKernel(Reader& reader, const Yaml& yaml, lang::Checker& check
   ReadStreams(reader, yaml, checker, kernel);
   if (const Yaml* lean = yaml.Find("lean")) ReadLeanForm(reader, *lean, checker, kernel);
   ReadKernelCall(yaml.Get("call"), checker, kernel);
+  CheckScratch(yaml, kernel);
   return kernel;
 }
 
@@ -163,6 +179,7 @@ void ReadRule(Reader& reader, Rule& rule) {
   if (document.Find("kernel") != nullptr) rule.phase = Phase::kSpecialize;
   reader.Try([&] { rule.phase = PhaseOf(document.Get("phase")); });
   const bool has_targets = reader.Try([&] {
+    RefuseEmptyList(document.Find("targets"));
     for (const Yaml& target : document.ItemsOf("targets")) {
       ChoiceOf(target, NamesOf(library.targets()), "unknown-target", "a target");
       rule.targets.push_back(target.text);
@@ -172,7 +189,7 @@ void ReadRule(Reader& reader, Rule& rule) {
     reader.Try([&] { rule.priority = reader.Constant(*priority, lang::kIntType).AsInt(); });
   }
   if (const Yaml* tolerance = document.Find("tolerance")) {
-    reader.Try([&] { rule.tolerance = reader.Constant(*tolerance, lang::kFloatType).AsReal(); });
+    reader.Try([&] { rule.tolerance = ToleranceOf(reader, *tolerance); });
   }
 
   lang::Checker checker(library);
@@ -191,6 +208,11 @@ void ReadRule(Reader& reader, Rule& rule) {
   rule.cost = reader.Code(document.Find("cost"), checker, lang::kFloatType);
   if (rule.phase != Phase::kSpecialize) checker.AllowOperators();
   ReadResult(reader, checker, rule);
+  if (rule.cost && rule.parameters.empty()) {
+    throw Error(document.Get("cost").where, "wrong-form",
+                "A `cost` chooses among the candidates in `params`, and this rule has none.",
+                "To prefer one rule to another, use `priority`.");
+  }
 }
 
 }  // namespace regraft::rules

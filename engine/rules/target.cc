@@ -13,7 +13,8 @@ const std::vector<std::string>& Target::Setting(const std::string& key) const {
 
 int64_t Target::NumberSetting(const std::string& key) const {
   int32_t number = 0;
-  if (absl::SimpleAtoi(Setting(key)[0], &number) && number > 0) return number;
+  const std::vector<std::string>& words = Setting(key);
+  if (words.size() == 1 && absl::SimpleAtoi(words[0], &number) && number > 0) return number;
   throw Error(where(), "wrong-value",
               absl::StrCat("The setting `", key, "` must be a positive number."));
 }

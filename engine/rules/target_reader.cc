@@ -3,6 +3,7 @@
 #include "absl/strings/ascii.h"
 #include "engine/base/text.h"
 #include "engine/lang/parser.h"
+#include "engine/rules/limited_values.h"
 #include "engine/rules/reader.h"
 #include "engine/rules/yaml_traps.h"
 
@@ -36,6 +37,19 @@ lang::Value ReadSet(Reader& reader, const Yaml& list) {
   return lang::Value::Of(std::move(members));
 }
 
+std::vector<Phase> ReadPhases(const Yaml& list) {
+  std::vector<Phase> phases;
+  for (const Yaml& name : list.Items()) {
+    const Phase phase = PhaseOf(name);
+    if (!phases.empty() && phase <= phases.back()) {
+      throw Error(name.where, "wrong-value", "Phases run once each, in a fixed order.",
+                  "List them in that order: simplify, legalize, specialize.");
+    }
+    phases.push_back(phase);
+  }
+  return phases;
+}
+
 void Inherit(const Target& parent, Target& target) {
   target.fallback = parent.fallback;
   target.backend = parent.backend;
@@ -54,6 +68,7 @@ void ReadConstraints(Reader& reader, Target& target) {
     reader.Try([&] {
       reader.CheckKeys(item, {"for", "require", "because"});
       const Yaml* operators = item.Find("for");
+      RefuseEmptyList(operators);
       target.constraints.push_back(
           {operators == nullptr ? OperatorSet() : ReadOperatorSet(reader, *operators),
            reader.OneGuard(item, checker)});
@@ -79,10 +94,7 @@ void ReadTarget(Reader& reader, Target& target) {
     });
   }
   if (const Yaml* phases = document.Find("phases")) {
-    target.phases.clear();
-    reader.Try([&] {
-      for (const Yaml& phase : phases->Items()) target.phases.push_back(PhaseOf(phase));
-    });
+    reader.Try([&] { target.phases = ReadPhases(*phases); });
   }
   if (const Yaml* accepts = document.Find("accepts")) {
     reader.Try([&] { target.accepts = ReadOperatorSet(reader, *accepts); });

@@ -7,6 +7,7 @@
 #include "engine/lang/evaluator.h"
 #include "engine/lang/parser.h"
 #include "engine/lang/tensors.h"
+#include "engine/rules/limited_values.h"
 
 namespace regraft::rules {
 namespace {
@@ -30,7 +31,7 @@ class TestReader {
           entry.key.text, Evaluate(*AttributeCodeOf(entry.value, type), lang::Type::Of(type)));
     }
     if (const Yaml* tolerance = yaml_.Find("tolerance")) {
-      test.tolerance = reader_.Constant(*tolerance, lang::kFloatType).AsReal();
+      test.tolerance = ToleranceOf(reader_, *tolerance);
     }
     for (const YamlEntry& entry : yaml_.EntriesOf("expect")) {
       size_t output = ChoiceOf(entry.key, NamesOf(op.outputs), "unknown-variable", "an output");
@@ -58,6 +59,9 @@ class TestReader {
     test.graph = CodeOf(yaml_.Get("graph"));
     checker.Check(*test.graph);
     if (const Yaml* becomes = yaml_.Find("becomes")) test.becomes = Becomes(*becomes);
+    if (test.becomes && test.refused) {
+      throw Error(yaml_.where, "wrong-form", "A rule's test has `becomes` or `refused`, not both.");
+    }
     if (const Yaml* target = yaml_.Find("target")) {
       test.target = &library.targets()[ChoiceOf(*target, NamesOf(library.targets()),
                                                 "unknown-target", "a target")];

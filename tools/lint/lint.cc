@@ -52,6 +52,7 @@ std::vector<Diagnostic> Lint(const rules::Library& library, const compiler::Sele
     CheckGuards(review);
   }
   CheckTargets(review);
+  CheckTargetNames(review);
   CheckRules(review);
 
   std::vector<Diagnostic> findings = review.findings();

@@ -60,6 +60,7 @@ void CheckUnusedNames(Review& review);
 void CheckExpressions(Review& review);
 void CheckGuards(Review& review);
 void CheckTargets(Review& review);
+void CheckTargetNames(Review& review);
 void CheckRules(Review& review);
 
 }  // namespace regraft::lint

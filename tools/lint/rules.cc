@@ -105,9 +105,10 @@ class Examination {
   void ReportFault(const Diagnostic& fault, const rules::TestCase& test) {
     is_complete_ = false;
     if (fault.code == "no-fixpoint") {
-      // The message names the rules, and is the same in the tests of each.
-      const size_t start = fault.message.rfind("The rule");
-      const std::string message = fault.message.substr(start == std::string::npos ? 0 : start);
+      // Without its "context: ", the message names only the rules, and is the same in the tests of
+      // each.
+      const size_t colon = fault.message.rfind(": ");
+      const std::string message = fault.message.substr(colon == std::string::npos ? 0 : colon + 2);
       if (!known_faults_.insert(message).second) return;
       review_.Report(KeyOf(rule_, "rule"), fault.code,
                      absl::StrCat(message, " The test at line ", test.where.Line(), " shows it."),

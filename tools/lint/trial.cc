@@ -18,14 +18,13 @@ class Observer {
 
   void Hear(const Event& event) {
     const bool is_own = event.rule == rule_.name;
-    if (event.kind == Event::Kind::kTrying || event.kind == Event::Kind::kPlaced) {
+    if (event.kind == Event::Kind::kTrying || event.kind == Event::Kind::kPlaced ||
+        event.kind == Event::Kind::kPhaseEnded) {
       Keep();
     } else if (event.kind == Event::Kind::kRejected) {
       if (std::exchange(is_pending_, false)) trial_.objection = event.reason;
     } else if (event.kind == Event::Kind::kFired && is_own) {
       is_pending_ = true;
-    } else if (event.kind == Event::Kind::kPhaseEnded) {
-      Keep();
     } else if (event.kind == Event::Kind::kRefused && is_own) {
       trial_.refusals.push_back(event.reason);
       const size_t start = event.reason.find(kNotTaken);
@@ -40,7 +39,7 @@ class Observer {
   }
 
  private:
-  static constexpr std::string_view kNotTaken = " would not take the result: ";
+  static constexpr std::string_view kNotTaken = rewrite::kResultNotTaken;
 
   void Keep() { trial_.has_fired |= std::exchange(is_pending_, false); }
 
