@@ -1,9 +1,9 @@
 add_library(regraft_options INTERFACE)
-target_include_directories(regraft_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(regraft_options INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 # Contraction would make results depend on the machine that built regraft.
-target_compile_options(regraft_options INTERFACE
-  -ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers
+set(flags -ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers
   $<$<BOOL:${REGRAFT_WARNINGS_AS_ERRORS}>:-Werror>)
+target_compile_options(regraft_options INTERFACE "$<BUILD_INTERFACE:${flags}>")
 target_link_libraries(regraft_options INTERFACE absl::strings absl::cleanup)
 
 # Reading the standard headers once takes a quarter off a first build. ccache cannot cache that.

@@ -7,11 +7,16 @@ file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/backends/*_test.cc
   ${PROJECT_SOURCE_DIR}/tools/*_test.cc
   support/*.cc)
-add_executable(unit_tests ${unit_tests})
+add_executable(unit_tests ${unit_tests} public_api_test.cc)
 target_link_libraries(unit_tests PRIVATE regraft_tools GTest::gmock GTest::gtest_main)
 regraft_precompile(unit_tests <gmock/gmock.h> <gtest/gtest.h>)
 # Optimising them would take longer than running them.
 target_compile_options(unit_tests PRIVATE -O0)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+# The example is a project of its own. This gives clang-tidy a command for it.
+add_library(numpy_backend OBJECT EXCLUDE_FROM_ALL ../examples/numpy_backend/main.cc)
+target_link_libraries(numpy_backend PRIVATE regraft_options)
+target_include_directories(numpy_backend PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
 include(rule_tests.cmake)

@@ -64,17 +64,6 @@ void WriteFile(const std::string& path, const std::string& contents) {
   change.Commit();
 }
 
-std::string ResourcePath(const std::string& name) {
-  const fs::path program_folder = fs::canonical("/proc/self/exe").parent_path();
-  // The first is a build folder, the second an installation.
-  for (const fs::path& prefix : {program_folder, program_folder.parent_path()}) {
-    const fs::path path = prefix / "share/regraft" / name;
-    if (fs::exists(path)) return fs::canonical(path);
-  }
-  throw Error(absl::StrCat("share/regraft/", name, " is not beside the program in ",
-                           program_folder.string(), ". Build or install regraft again."));
-}
-
 TemporaryFolder::TemporaryFolder() try : TemporaryFolder(SystemTemporaryFolder()) {
 } catch (const Error& error) {
   throw Error({}, "", error.what(), "Set TMPDIR to a folder for temporary files.");
