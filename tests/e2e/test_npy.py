@@ -36,7 +36,7 @@ def test_every_layout(tmp_path, version, byte_order, order):
     ]
     for k, array in enumerate(arrays):
         stored = array.astype(array.dtype.newbyteorder(byte_order), order=order)
-        with open(tmp_path / f"{k}.npy", "wb") as file:
+        with (tmp_path / f"{k}.npy").open("wb") as file:
             np.lib.format.write_array(file, stored, version=(version, 0))
     pass_through(tmp_path, arrays)
     for k, array in enumerate(arrays):
@@ -65,7 +65,7 @@ def header_alone(shape):
     ],
 )
 def test_what_cannot_be_read_says_why(tmp_path, write, cause):
-    with open(tmp_path / "0.npy", "wb") as file:
+    with (tmp_path / "0.npy").open("wb") as file:
         write(file)
     message = pass_through(tmp_path, [np.zeros(2, np.float32)], status=1).stderr
     assert "0.npy" in message

@@ -5,6 +5,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/error.h"
+#include "engine/base/interrupts.h"
+#include "engine/base/read_log.h"
 #include "engine/base/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/help.h"
@@ -77,12 +79,15 @@ std::vector<Command> AllCommands() {
 }
 
 int Main(int argc, const char* const* argv) {
+  CleanUpOnInterrupt();
+  // So that no command overwrites what it has read.
+  const ReadLog inputs;
   try {
     return Dispatch({argv + 1, argv + argc});
   } catch (const Error& error) {
     Complain(error);
   } catch (const std::bad_alloc&) {
-    Complain("regraft", "out of memory.");
+    Complain("regraft", "out of memory. Give it more, or use a smaller model or --shape.");
   } catch (const std::exception& error) {
     Complain("regraft", error.what());
   }

@@ -1,5 +1,9 @@
+#include <algorithm>
+#include <filesystem>
+#include <iterator>
 #include <memory>
 
+#include "engine/base/output.h"
 #include "re2/re2.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/model_options.h"
@@ -23,6 +27,18 @@ Store IntoName(std::string& name) {
   };
 }
 
+// A file that comes back through an option, as a folding file does, has the user's edits.
+void KeepEditedFiles(const Options& options, backends::Compilation& result) {
+  for (const auto& [option, value] : options.request.settings.options) {
+    const std::filesystem::path name = std::filesystem::path(value).filename();
+    std::error_code ignored;
+    if (std::filesystem::equivalent(value, options.folder / name, ignored) &&
+        result.files.erase(name) > 0) {
+      result.notes.push_back(value + " stays as it is, since --" + option + " names it.");
+    }
+  }
+}
+
 bool Compile(const Options& options) {
   ShowProgress("Reading the model");
   compiler::Compiler compiler(options.request);
@@ -32,7 +48,9 @@ bool Compile(const Options& options) {
   backends::Compilation result = compiler.Compile();
   result.files["report.json"] =
       compiler::ReportText(compiler.graph(), compiler.library(), compiler.target(), result);
-  WriteFiles(options.folder, result.files);
+  KeepEditedFiles(options, result);
+  std::ranges::move(WriteOutputFolder(options.folder, options.request.settings.name, result.files),
+                    std::back_inserter(result.notes));
   PrintSummary(compiler.Job(), result, options.folder);
   return true;
 }

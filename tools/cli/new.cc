@@ -4,6 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "engine/base/files.h"
+#include "engine/base/output.h"
 #include "engine/base/text.h"
 #include "engine/rules/library.h"
 #include "re2/re2.h"
@@ -43,7 +44,7 @@ bool New(const Options& options) {
   const int namesake = is_operator ? IndexOfName(built_in.operators(), options.name)
                                    : IndexOfName(built_in.rules(), options.name);
   const std::string text = ReadFile(ResourcePath("templates/" + options.kind + ".yaml"));
-  WriteFile(path, absl::StrReplaceAll(text, {{"NAME", options.name}}));
+  WriteOutputFile(path, absl::StrReplaceAll(text, {{"NAME", options.name}}));
 
   Print(absl::StrCat("Wrote ", path,
                      ". Edit it, check it with `regraft lint` and `regraft test`,\n",

@@ -2,6 +2,8 @@
 
 #include "absl/debugging/leak_check.h"
 #include "absl/strings/str_cat.h"
+#include "engine/base/file_change.h"
+#include "engine/base/output.h"
 #include "engine/base/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/model_options.h"
@@ -24,9 +26,10 @@ bool Rewrite(const Options& options) {
   const int64_t before = node_count();
   ShowProgress("Applying rules");
   compiler.Lower();
-  WriteFile(path, compiler.Compile().files.at(request.settings.name + ".onnx"));
-  Print(absl::StrCat("Rewrote ", Counted(before, "node"), " as ", node_count(), " into ", path,
-                     ".\n"));
+  WriteOutputFile(path, compiler.Compile().files.at(request.settings.name + ".onnx"));
+  const std::string summary = absl::StrCat("Rewrote ", Counted(before, "node"), " as ",
+                                           node_count(), " into ", path, ".\n");
+  IsStandardOutput(path) ? PrintError(summary) : Print(summary);
   return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "backends/ethos_u/simulator/model_runner.h"
+#include "engine/base/output.h"
 #include "engine/formats/npy.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/model_options.h"
@@ -63,7 +64,9 @@ bool Run(const Options& options) {
     absl::StrAppend(&summary, name, ": ", value, "\n");
   if (!outcome.measurements.empty())
     files["measurements.json"] = compiler::FiguresText(outcome.measurements);
-  WriteFiles(options.folder, files);
+  // No --name is like this one.
+  for (const std::string& note : WriteOutputFolder(options.folder, "(run)", files))
+    absl::StrAppend(&summary, note, "\n");
   Print(summary);
   return true;
 }

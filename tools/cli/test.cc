@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "backends/backend.h"
 #include "engine/base/files.h"
+#include "engine/base/output.h"
 #include "engine/base/text.h"
 #include "re2/re2.h"
 #include "tools/cli/commands.h"
@@ -208,7 +209,7 @@ bool Test(const Options& options) {
   RunWithProgress(plan.checks());
   const bool has_passed = Report(plan.checks());
   if (!options.junit_path.empty())
-    WriteFile(options.junit_path, testing::JUnitReport(plan.checks()));
+    WriteOutputFile(options.junit_path, testing::JUnitReport(plan.checks()));
   return has_passed;
 }
 
