@@ -13,10 +13,7 @@ install(FILES LICENSE RENAME copyright DESTINATION share/doc/regraft COMPONENT p
 if(NOT CMAKE_CROSSCOMPILING)
   install(CODE "
     include([[${PROJECT_SOURCE_DIR}/cmake/completions.cmake]])
-    set(program [[$<TARGET_FILE:regraft>]])
-    install_completions(\${program} bash share/bash-completion/completions/regraft)
-    install_completions(\${program} zsh share/zsh/vendor-completions/_regraft)
-    install_completions(\${program} fish share/fish/vendor_completions.d/regraft.fish)"
+    install_completions([[$<TARGET_FILE:regraft>]])"
     COMPONENT program)
 endif()
 
