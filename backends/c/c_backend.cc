@@ -1,11 +1,13 @@
 #include "backends/c/c_backend.h"
 
 #include "absl/strings/str_cat.h"
+#include "backends/c/header.h"
 #include "backends/c/interface.h"
 #include "backends/c/poison.h"
 #include "backends/c/run_body.h"
 #include "backends/c/runner.h"
 #include "backends/c/schedule.h"
+#include "backends/c/toolchain.h"
 
 namespace regraft::backends {
 namespace {
@@ -34,8 +36,10 @@ Compilation Generate(const Job& job, const c::Schedule& schedule, bool is_for_pr
       absl::StrCat("The model ", name, ", as regraft compiled it for ", job.target.name, "."));
   Compilation compilation{
       file.Files(heading),
-      {{"ram_bytes", plan.arena_bytes}, {"constant_bytes", file.constant_bytes()}}};
-  compilation.files[name + ".h"] = heading + c::PrintHeader(name, job.graph, plan);
+      {{"ram_bytes", plan.arena_bytes}, {"constant_bytes", file.ConstantBytes()}}};
+  compilation.files[name + ".h"] = heading + c::PrintHeader(name, job.graph, plan.arena_bytes);
+  for (const ir::Node* node : job.graph.Nodes())
+    compilation.node_figures[node->id]["constant_bytes"] = file.ConstantBytesOf(*node);
   return compilation;
 }
 

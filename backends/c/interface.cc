@@ -6,96 +6,37 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
+#include "absl/strings/substitute.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 
 namespace regraft::backends::c {
 namespace {
 
-constexpr const char* kHeaderStart = R"(//
-// Give the model an arena of $NAME_ARENA_BYTES, aligned to 64 bytes. Fill the inputs, call
-// $name_run() and read the outputs. There is no other state, so separate arenas can run at once.
-
-#ifndef $NAME_H_
-#define $NAME_H_
-
-#include <stdint.h>
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-
-// All working memory, inputs and outputs included.
-#define $NAME_ARENA_BYTES $BYTES
-)";
-
-constexpr const char* kInputDeclaration = R"(#define $NAME_INPUT_$K_BYTES $BYTES
-$TYPE *$name_input_$K(void *arena);
-)";
-
-constexpr const char* kOutputDeclaration = R"(#define $NAME_OUTPUT_$K_BYTES $BYTES
-const $TYPE *$name_output_$K(const void *arena);
-// Its size along an axis in the last run, or -1 if it has no such axis.
-int $name_output_$K_dim(const void *arena, int axis);
-)";
-
-constexpr const char* kHeaderEnd = R"(
-// Returns 0 on success, 1 if the data breaks a requirement, as an index out of range does, and 2 if
-// an accelerator's driver fails. It may overwrite the inputs.
-int $name_run(void *arena);
-
-$BODY
-void $name_reset(void *arena);
-
-#ifdef __cplusplus
-}
-#endif
-
-#endif  // $NAME_H_
-)";
-
-constexpr const char* kRunDefinition = R"(
+constexpr const char* kRunAndReset = R"(
 static inline const void *rg_const_at(const void *arena, size_t offset) {
   return (const unsigned char *)arena + offset;
 }
 
-int $name_run(void *arena) {
-$BODY  return 0;
-}
-)";
-
-constexpr const char* kResetDefinition = R"(
-void $name_reset(void *arena) {
-$BODY}
-)";
-
-constexpr const char* kInputDefinition = R"(
-$TYPE *$name_input_$K(void *arena) { return rg_at(arena, $OFFSET); }
-)";
-
-constexpr const char* kOutputDefinition = R"(
-const $TYPE *$name_output_$K(const void *arena) { return rg_const_at(arena, $OFFSET); }
-
-int $name_output_$K_dim(const void *arena, int axis) {
-$BODY}
-)";
-
-std::string Fill(const char* form, const std::string& name, size_t k, const ir::TensorType& type,
-                 int64_t number, const std::string& body = "") {
-  return absl::StrReplaceAll(form, {{"$name", name},
-                                    {"$NAME", absl::AsciiStrToUpper(name)},
-                                    {"$K", absl::StrCat(k)},
-                                    {"$TYPE", TypeName(type.dtype)},
-                                    {"$BYTES", absl::StrCat(number)},
-                                    {"$OFFSET", absl::StrCat(number)},
-                                    {"$BODY", body}});
+REGRAFT_CODE int $0_run(void *arena) {
+$1  return 0;
 }
 
-std::string Describe(const char* kind, size_t k, const ir::Port& port) {
-  return "\n" + Comment(absl::StrCat(kind, " ", k, " is ", Quoted(port.name), ": ",
-                                     port.value->type.ToString()));
-}
+REGRAFT_CODE void $0_reset(void *arena) {
+$2}
+)";
+
+// These take the element type, the function's name and the offset in the arena.
+constexpr const char* kInput = R"(
+REGRAFT_CODE $0 *$1(void *arena) { return rg_at(arena, $2); }
+)";
+
+constexpr const char* kOutput = R"(
+REGRAFT_CODE const $0 *$1(const void *arena) { return rg_const_at(arena, $2); }
+
+REGRAFT_CODE int $1_dim(const void *arena, int axis) {
+$3}
+)";
 
 std::string DimBody(const ir::Value& value, const MemoryPlan& plan) {
   const std::vector<ir::Dim>& shape = value.type.shape;
@@ -140,6 +81,25 @@ std::string OutputCopy(const ir::Value& value, int64_t offset, const MemoryPlan&
   return Copy(offset, source, value.type);
 }
 
+std::string RunBody(const ir::Graph& graph, const MemoryPlan& plan, std::string calls,
+                    SourceFile& file) {
+  std::string body = std::move(calls);
+  for (size_t k = 0; k < graph.outputs().size(); ++k)
+    body += OutputCopy(*graph.outputs()[k].value, plan.outputs[k], plan, file);
+  for (size_t k = 0; k < graph.states().size(); ++k)
+    body += OutputCopy(*graph.states()[k].next, plan.next_states[k], plan, file);
+  for (size_t k = 0; k < graph.states().size(); ++k) {
+    const ir::Value* state = graph.states()[k].current;
+    body += Copy(plan.tensors.at(state), absl::StrCat("rg_at(arena, ", plan.next_states[k], ")"),
+                 state->type);
+  }
+  // The arena and rg_at() count as used, even in a model that computes nothing.
+  if (!absl::StrContains(body, "  rg_at(") && !absl::StrContains(body, "(rg_at(") &&
+      !absl::StrContains(body, "  if (chain"))
+    body += "  (void)rg_at(arena, 0);\n";
+  return body;
+}
+
 }  // namespace
 
 void CheckModelName(const std::string& name) {
@@ -165,54 +125,20 @@ void ReserveInterface(const std::string& name, const ir::Graph& graph, Identifie
   }
 }
 
-std::string PrintHeader(const std::string& name, const ir::Graph& graph, const MemoryPlan& plan) {
-  std::string text = Fill(kHeaderStart, name, 0, {}, plan.arena_bytes);
-  for (size_t k = 0; k < graph.inputs().size(); ++k) {
-    const ir::TensorType& type = graph.inputs()[k].value->type;
-    absl::StrAppend(&text, Describe("Input", k, graph.inputs()[k]),
-                    Fill(kInputDeclaration, name, k, type, type.ByteCount()));
-  }
-  for (size_t k = 0; k < graph.outputs().size(); ++k) {
-    const ir::TensorType& type = graph.outputs()[k].value->type;
-    absl::StrAppend(&text, Describe("Output", k, graph.outputs()[k]),
-                    Fill(kOutputDeclaration, name, k, type, type.ByteCount()));
-  }
-  return text +
-         Fill(kHeaderEnd, name, 0, {}, 0,
-              graph.states().empty()
-                  ? "// Clears the state of a stateful model. This one has none, and needs no call."
-                  : "// Clears the state that this model keeps in the arena. Call it before the "
-                    "first run.");
-}
-
 void PrintInterface(const std::string& name, const ir::Graph& graph, const MemoryPlan& plan,
                     const std::string& calls, SourceFile& file) {
-  std::string body = calls;
-  for (size_t k = 0; k < graph.outputs().size(); ++k) {
-    body += OutputCopy(*graph.outputs()[k].value, plan.outputs[k], plan, file);
-  }
-  for (size_t k = 0; k < graph.states().size(); ++k) {
-    body += OutputCopy(*graph.states()[k].next, plan.next_states[k], plan, file);
-  }
-  for (size_t k = 0; k < graph.states().size(); ++k) {
-    const ir::Value* state = graph.states()[k].current;
-    body += Copy(plan.tensors.at(state), absl::StrCat("rg_at(arena, ", plan.next_states[k], ")"),
-                 state->type);
-  }
-  // The arena and rg_at() count as used, even in a model that computes nothing.
-  if (!absl::StrContains(body, "  rg_at(") && !absl::StrContains(body, "(rg_at(") &&
-      !absl::StrContains(body, "  if (chain"))
-    body += "  (void)rg_at(arena, 0);\n";
-  file.Append(Fill(kRunDefinition, name, 0, {}, 0, body));
-  file.Append(Fill(kResetDefinition, name, 0, {}, 0, ResetBody(graph, plan, file)));
+  const std::string run = RunBody(graph, plan, calls, file);
+  file.Append(absl::Substitute(kRunAndReset, name, run, ResetBody(graph, plan, file)));
   for (size_t k = 0; k < graph.inputs().size(); ++k) {
     const ir::Value* value = graph.inputs()[k].value;
-    file.Append(Fill(kInputDefinition, name, k, value->type, plan.tensors.at(value)));
+    file.Append(absl::Substitute(kInput, TypeName(value->type.dtype),
+                                 absl::StrCat(name, "_input_", k), plan.tensors.at(value)));
   }
   for (size_t k = 0; k < graph.outputs().size(); ++k) {
     const ir::Value& value = *graph.outputs()[k].value;
-    file.Append(
-        Fill(kOutputDefinition, name, k, value.type, plan.outputs[k], DimBody(value, plan)));
+    file.Append(absl::Substitute(kOutput, TypeName(value.type.dtype),
+                                 absl::StrCat(name, "_output_", k), plan.outputs[k],
+                                 DimBody(value, plan)));
   }
 }
 

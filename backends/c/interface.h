@@ -1,10 +1,9 @@
-// The API of a generated model: its header, and the functions that the header declares.
+// The API of a generated model: the functions that its header declares.
 
 #ifndef REGRAFT_BACKENDS_C_INTERFACE_H_
 #define REGRAFT_BACKENDS_C_INTERFACE_H_
 
 #include <string>
-#include <vector>
 
 #include "backends/c/source_file.h"
 #include "backends/memory_plan.h"
@@ -16,8 +15,6 @@ void CheckModelName(const std::string& name);
 
 // Keeps the names of the API from being handed out.
 void ReserveInterface(const std::string& name, const ir::Graph& graph, Identifiers& identifiers);
-
-std::string PrintHeader(const std::string& name, const ir::Graph& graph, const MemoryPlan& plan);
 
 // Appends the definitions to `file`. `calls` are the statements that run the nodes.
 void PrintInterface(const std::string& name, const ir::Graph& graph, const MemoryPlan& plan,

@@ -139,7 +139,7 @@ class Body {
 
  private:
   std::string Constant(const std::string& label, const ir::Tensor& tensor) {
-    return file_.Constant(absl::StrCat("node", site_.number, "_", label), tensor);
+    return file_.Constant(absl::StrCat("node", site_.number, "_", label), tensor, &node_);
   }
 
   std::string ArgumentOf(const Argument& argument) {

@@ -15,8 +15,8 @@ static inline int32_t rg_clip(int32_t row) { return row < 0 ? 0 : row; }
 constexpr const char* kSlide = R"(
 // A line buffer has room for `rows` rows in each plane, from the row `origin` on. This moves them
 // so that the rows from `first` up to `end` have room too, and returns the new origin.
-static int32_t rg_slide(void *buffer, int32_t planes, int32_t rows, size_t row_bytes,
-                        int32_t origin, int32_t first, int32_t end) {
+static REGRAFT_CODE int32_t rg_slide(void *buffer, int32_t planes, int32_t rows, size_t row_bytes,
+                                     int32_t origin, int32_t first, int32_t end) {
   if (first >= origin && end <= origin + rows) return origin;
   const int32_t shift = first < origin ? first - origin : end - origin - rows;
   for (unsigned char *plane = buffer; planes > 0; --planes, plane += rows * row_bytes) {

@@ -5,10 +5,9 @@
 #include <fstream>
 #include <numeric>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "backends/c/cycle_estimate.h"
+#include "backends/c/toolchain.h"
 #include "backends/number_table.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
@@ -16,32 +15,9 @@
 namespace regraft::backends::c {
 namespace {
 
-using Command = std::vector<std::string>;
-
 // As in runtime/harness.c.
 constexpr int kRequirementFailed = 3;
 constexpr std::array kMeasurements = {"instructions", "ram_bytes", "flash_bytes"};
-
-bool IsEmulated(const rules::Target& target) { return target.settings.contains("emulator"); }
-
-// The compiler's test takes only literals.
-bool ProcessorHas([[maybe_unused]] const std::string& feature) {
-#ifdef __x86_64__
-  if (feature == "avx2") return __builtin_cpu_supports("avx2");
-  if (feature == "fma") return __builtin_cpu_supports("fma");
-#endif
-  return false;
-}
-
-std::string InstallAdvice(const rules::Target& target, const std::string& tool) {
-  return absl::StrCat("On Debian or Ubuntu: apt-get install ",
-                      absl::StrJoin(target.Setting(tool + "_packages"), " "));
-}
-
-Command With(Command command, const Command& more) {
-  command.insert(command.end(), more.begin(), more.end());
-  return command;
-}
 
 // Tells the harness which inputs and outputs there are.
 std::string PortsHeader(const ir::Graph& graph) {
@@ -50,35 +26,6 @@ std::string PortsHeader(const ir::Graph& graph) {
   text += "\n#define FOR_EACH_OUTPUT(DO)";
   for (size_t k = 0; k < graph.outputs().size(); ++k) absl::StrAppend(&text, " DO(", k, ")");
   return text + "\n";
-}
-
-Command BoardOptions(const rules::Target& target, const std::string& runtime) {
-  Command options = {runtime + "/board.c", "-nostartfiles"};
-  for (const char* name :
-       {"board_flash_start", "board_flash_bytes", "board_ram_start", "board_ram_bytes"}) {
-    options.push_back(absl::StrCat("-Wl,--defsym=", name, "=", target.Setting(name)[0]));
-  }
-  return With(options, {"-T", runtime + "/board.ld"});
-}
-
-void Build(const rules::Target& target, const std::string& harness, const std::string& folder) {
-  const std::string runtime = ResourcePath("c-runtime");
-  const Command compile = With(target.Setting("compiler"), {"-std=c99", "-I.", "-c", "net.c"});
-  Command link = With(target.Setting(target.settings.contains("linker") ? "linker" : "compiler"),
-                      {"-std=c99", "-I.", "-o", "program", runtime + "/" + harness, "net.o"});
-  link =
-      With(link, IsEmulated(target) ? BoardOptions(target, runtime) : Command{runtime + "/host.c"});
-  for (const Command& step : {compile, With(link, {"-lm"})}) {
-    const ProcessResult result = RunProcess(step, folder);
-    if (result.status == 0) continue;
-    const bool lacks_libc = absl::StrContains(result.output, "math.h: No such file") ||
-                            absl::StrContains(result.output, "'math.h' file not found");
-    throw Error(absl::StrCat(absl::StrContains(result.output, "board is too small")
-                                 ? "the model does not fit the emulated board"
-                                 : step[0] + " could not build the generated C",
-                             ":\n", result.output.substr(0, 4000),
-                             lacks_libc ? InstallAdvice(target, "compiler") : ""));
-  }
 }
 
 // Reads what the harness wrote: for each output its sizes and its bytes, and then the measurements.
@@ -118,7 +65,8 @@ class Program {
   Program(const Job& job, FileSet sources, const std::string& harness) : target_(job.target) {
     sources["ports.h"] = PortsHeader(job.graph);
     WriteFiles(folder_.path(), sources);
-    Build(target_, harness, folder_.path());
+    CompileObject(target_, "net.c", folder_.path());
+    LinkProgram(target_, {ResourcePath("c-runtime") + "/" + harness, "net.o"}, folder_.path());
   }
 
   Results Run(const Command& emulator_options = {}) const {
@@ -162,22 +110,6 @@ std::vector<int64_t> ShortestIntervals(Results results, size_t runs) {
 }
 
 }  // namespace
-
-std::optional<std::string> MissingTool(const rules::Target& target) {
-  for (const char* tool : {"compiler", "linker", "emulator"}) {
-    if (!target.settings.contains(tool) || IsInstalled(target.Setting(tool)[0])) continue;
-    return absl::StrCat("running on ", target.name, " needs ", target.Setting(tool)[0],
-                        ", which is not on the PATH. ", InstallAdvice(target, tool));
-  }
-  if (!target.settings.contains("processor_features")) return std::nullopt;
-  for (const std::string& feature : target.Setting("processor_features")) {
-    if (ProcessorHas(feature)) continue;
-    return absl::StrCat("running on ", target.name, " needs a processor with ", feature,
-                        ", which this machine lacks. `compile` works anywhere, and so does "
-                        "`run --target c`.");
-  }
-  return std::nullopt;
-}
 
 Outcome BuildAndRun(const Job& job, FileSet sources, const std::vector<ir::Tensor>& inputs) {
   sources["inputs.bin"] = BytesOf(inputs);

@@ -10,8 +10,6 @@ namespace regraft::backends::c {
 // The name that the harness knows the model by.
 inline constexpr const char* kHarnessModelName = "net";
 
-std::optional<std::string> MissingTool(const rules::Target& target);
-
 Outcome BuildAndRun(const Job& job, FileSet sources, const std::vector<ir::Tensor>& inputs);
 
 // The function that a model calls where one interval of a profile ends and the next begins.

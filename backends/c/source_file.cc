@@ -1,5 +1,6 @@
 #include "backends/c/source_file.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "absl/strings/ascii.h"
@@ -17,12 +18,28 @@ constexpr const char* kPreamble = R"(#include "$name.h"
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __cplusplus
+#error "Compile this file as C. Its header can be included from C++."
+#endif
+
+#ifdef $NAME_CONSTANT_SECTION
+#define REGRAFT_CONSTANT __attribute__((section($NAME_CONSTANT_SECTION)))
+#else
+#define REGRAFT_CONSTANT
+#endif
+
+#ifdef $NAME_CODE_SECTION
+#define REGRAFT_CODE __attribute__((section($NAME_CODE_SECTION)))
+#else
+#define REGRAFT_CODE
+#endif
+
 // Each node stays a function of its own, so that stack frames do not add up and profilers can tell
 // the nodes apart.
 #ifdef __GNUC__
-#define $NODE static __attribute__((noinline))
+#define $NODE static REGRAFT_CODE __attribute__((noinline))
 #else
-#define $NODE static
+#define $NODE static REGRAFT_CODE
 #endif
 
 // When Clang 19 vectorises floats for Helium, it gets comparisons with NaN wrong.
@@ -42,14 +59,14 @@ std::string MacroValue(const ir::Attribute& value) {
   if (const auto* reals = std::get_if<std::vector<float>>(&value))
     return Join(*reals, ", ", FloatLiteral);
   const auto* real = std::get_if<float>(&value);
-  const std::string text =
-      real != nullptr ? FloatLiteral(*real) : IntegerLiteral(std::get<int64_t>(value));
-  return text[0] == '-' ? "(" + text + ")" : text;
+  return MacroOperand(real != nullptr ? FloatLiteral(*real)
+                                      : IntegerLiteral(std::get<int64_t>(value)));
 }
 
 }  // namespace
 
-std::string SourceFile::Constant(const std::string& hint, const ir::Tensor& tensor) {
+std::string SourceFile::Constant(const std::string& hint, const ir::Tensor& tensor,
+                                 const ir::Node* user) {
   const ir::Tensor flat = tensor.WithType(ir::TensorType::Fixed(tensor.dtype(), {tensor.size()}));
   const size_t hash = flat.Hash();
   for (auto [entry, end] = arrays_.equal_range(hash); entry != end; ++entry) {
@@ -58,33 +75,42 @@ std::string SourceFile::Constant(const std::string& hint, const ir::Tensor& tens
   std::string name = identifiers_.New(hint);
   std::vector<std::string> elements(flat.size());
   for (int64_t k = 0; k < std::ssize(elements); ++k) elements[k] = ElementLiteral(flat, k);
-  Append(WrappedList(
-      absl::StrCat("static const ", TypeName(flat.dtype()), " ", name, "[", flat.size(), "] = {"),
-      elements, "};"));
-  constant_bytes_ += flat.type().ByteCount();
+  Append(WrappedList(absl::StrCat("static const ", TypeName(flat.dtype()), " ", name, "[",
+                                  flat.size(), "] REGRAFT_CONSTANT = {"),
+                     elements, "};"));
+  constant_bytes_[user] += flat.type().ByteCount();
   arrays_.emplace(hash, Array{flat, name});
   return name;
 }
 
-std::string SourceFile::IncludeLine(const std::string& path) {
-  const auto [entry, is_new] = kernel_names_.try_emplace(ReadFile(path));
-  if (is_new) {
-    // Not `.c`, since every .c file in the output is compiled on its own.
-    const std::string stem = std::filesystem::path(path).stem();
-    entry->second = absl::StrCat(name_, "_", identifiers_.New("kernel_" + stem), ".h");
-    kernel_files_[entry->second] = entry->first;
-  }
-  return absl::StrCat("#include \"", entry->second, "\"\n");
+int64_t SourceFile::ConstantBytes() const {
+  int64_t total = 0;
+  for (const auto& [user, bytes] : constant_bytes_) total += bytes;
+  return total;
 }
 
-void SourceFile::IncludeOnce(const std::string& path) {
-  if (!kernel_names_.contains(ReadFile(path))) Append(IncludeLine(path));
+int64_t SourceFile::ConstantBytesOf(const ir::Node& node) const {
+  return constant_bytes_.contains(&node) ? constant_bytes_.at(&node) : 0;
+}
+
+const std::string& SourceFile::IncludeLine(const std::string& path) {
+  if (include_lines_.contains(path)) return include_lines_.at(path);
+  const std::string contents = ReadFile(path);
+  // Copies count as one file.
+  auto file = std::ranges::find(kernel_files_, contents, &FileSet::value_type::second);
+  if (file == kernel_files_.end()) {
+    const std::string stem =
+        identifiers_.New("kernel_" + std::filesystem::path(path).stem().string());
+    // Not `.c`, since every .c file in the output is compiled on its own.
+    file = kernel_files_.emplace(absl::StrCat(name_, "_", stem, ".h"), contents).first;
+  }
+  return include_lines_[path] = absl::StrCat("#include \"", file->first, "\"\n");
 }
 
 std::string SourceFile::Instantiate(const ir::Kernel& kernel) {
-  for (const std::string& path : kernel.includes) IncludeOnce(path);
+  for (const std::string& path : kernel.includes) AppendOnce(IncludeLine(path));
   if (kernel.defines.empty()) {
-    IncludeOnce(kernel.source);
+    AppendOnce(IncludeLine(kernel.source));
     return kernel.function;
   }
   std::string text;
@@ -107,7 +133,10 @@ FileSet SourceFile::Files(const std::string& heading) const {
   const std::string helpers = helpers_.Definitions();
   FileSet files = kernel_files_;
   files[name_ + ".c"] = absl::StrCat(
-      heading, "\n", absl::StrReplaceAll(kPreamble, {{"$name", name_}, {"$NODE", NodeMacro()}}),
+      heading, "\n",
+      absl::StrReplaceAll(
+          kPreamble,
+          {{"$name", name_}, {"$NAME", absl::AsciiStrToUpper(name_)}, {"$NODE", NodeMacro()}}),
       helpers.empty() ? "" : "\n", helpers, body_);
   return files;
 }

@@ -11,6 +11,7 @@
 #include "backends/printing/helpers.h"
 #include "backends/printing/spelling.h"
 #include "engine/base/files.h"
+#include "engine/ir/graph.h"
 #include "engine/ir/kernel.h"
 
 namespace regraft::backends::c {
@@ -29,14 +30,17 @@ class SourceFile {
     if (appended_once_.insert(text).second) Append(text);
   }
 
-  // Returns the name of an array with the tensor's elements, which must not be empty.
-  std::string Constant(const std::string& hint, const ir::Tensor& tensor);
+  // Returns the name of an array with the tensor's elements, which must not be empty. Its bytes
+  // count towards the first `user` that asks for it.
+  std::string Constant(const std::string& hint, const ir::Tensor& tensor,
+                       const ir::Node* user = nullptr);
   // Returns the name of the kernel's function.
   std::string Instantiate(const ir::Kernel& kernel);
 
   // The macro that starts each node's function.
   std::string NodeMacro() const;
-  int64_t constant_bytes() const { return constant_bytes_; }
+  int64_t ConstantBytes() const;
+  int64_t ConstantBytesOf(const ir::Node& node) const;
   // The .c file, and the kernels that it includes.
   FileSet Files(const std::string& heading) const;
 
@@ -47,8 +51,7 @@ class SourceFile {
   };
 
   // Copies a kernel's file into the output, and returns the line that includes it.
-  std::string IncludeLine(const std::string& path);
-  void IncludeOnce(const std::string& path);
+  const std::string& IncludeLine(const std::string& path);
 
   std::string name_;
   Identifiers identifiers_;
@@ -56,10 +59,10 @@ class SourceFile {
   std::string body_;
   std::set<std::string> appended_once_;
   std::unordered_multimap<size_t, Array> arrays_;
-  int64_t constant_bytes_ = 0;
+  std::unordered_map<const ir::Node*, int64_t> constant_bytes_;
   FileSet kernel_files_;
-  // From the contents of a kernel's file to its name in the output. Copies count as one file.
-  std::map<std::string, std::string> kernel_names_;
+  // By the path of a kernel's file.
+  std::map<std::string, std::string> include_lines_;
   // From a template's macros and file to the number of that instance.
   std::map<std::string, size_t> instances_;
 };

@@ -22,6 +22,11 @@ std::string FloatLiteral(float value);
 std::string DoubleLiteral(double value);
 std::string ElementLiteral(const ir::Tensor& tensor, int64_t index);
 
+// A literal as a macro's value: a negative one gets parentheses.
+inline std::string MacroOperand(const std::string& literal) {
+  return literal.starts_with('-') ? "(" + literal + ")" : literal;
+}
+
 // Whole lines of `//` comment. No text can end it early or carry it on to the next line.
 std::string Comment(const std::string& text, const std::string& indent = "");
 

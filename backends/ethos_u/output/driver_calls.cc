@@ -17,18 +17,26 @@ constexpr const char* kStart =
 #include "ethosu_driver.h"
 #include "$name.h"
 
-// The NPU must be able to read the constants and the commands. To put them in a linker section,
-// define this as its name, in quotes.
-#ifdef $NAME_NPU_SECTION
+// The NPU must be able to read the constants and the commands. To give them a linker section of
+// their own, define $NAME_NPU_SECTION as its name, in quotes.
+#if defined($NAME_NPU_SECTION)
 #define NPU_DATA __attribute__((aligned(32), section($NAME_NPU_SECTION)))
+#elif defined($NAME_CONSTANT_SECTION)
+#define NPU_DATA __attribute__((aligned(32), section($NAME_CONSTANT_SECTION)))
 #else
 #define NPU_DATA __attribute__((aligned(32)))
+#endif
+
+#ifdef $NAME_CODE_SECTION
+#define REGRAFT_CODE __attribute__((section($NAME_CODE_SECTION)))
+#else
+#define REGRAFT_CODE
 #endif
 
 // The NPU does not see the data cache. The functions below need a privileged Cortex-M, and know
 // only the core's own cache. Otherwise define REGRAFT_OWN_CACHE_FUNCTIONS, and supply them.
 #if !defined(REGRAFT_OWN_CACHE_FUNCTIONS) && __ARM_ARCH_PROFILE == 'M'
-static void for_each_line(uintptr_t operation, const void *start, size_t bytes) {
+static REGRAFT_CODE void for_each_line(uintptr_t operation, const void *start, size_t bytes) {
   const uint32_t configuration = *(volatile uint32_t *)0xE000ED14;  // CCR
   __asm__ volatile("dsb" ::: "memory");
   if ((configuration & (1UL << 16)) == 0) return;  // The cache is absent, or off.
@@ -38,11 +46,11 @@ static void for_each_line(uintptr_t operation, const void *start, size_t bytes) 
   __asm__ volatile("dsb\n\tisb" ::: "memory");
 }
 
-static void regraft_clean_dcache(const void *start, size_t bytes) {
+static REGRAFT_CODE void regraft_clean_dcache(const void *start, size_t bytes) {
   for_each_line(0xE000EF68, start, bytes);  // DCCMVAC
 }
 
-static void regraft_invalidate_dcache(void *start, size_t bytes) {
+static REGRAFT_CODE void regraft_invalidate_dcache(void *start, size_t bytes) {
   for_each_line(0xE000EF5C, start, bytes);  // DCIMVAC
 }
 #else
@@ -54,7 +62,7 @@ void regraft_invalidate_dcache(void *start, size_t bytes);
 )";
 
 constexpr const char* kInvoke = R"(
-static int invoke(const uint8_t *commands, size_t command_bytes, void *arena) {
+static REGRAFT_CODE int invoke(const uint8_t *commands, size_t command_bytes, void *arena) {
 $REGIONS  struct ethosu_driver *driver = ethosu_reserve_driver();
 $CHECK_FAST_MEMORY$CLEAN_CONSTANTS  // All of the arena: a dirty line could be written back later, over the NPU's work.
   regraft_clean_dcache(arena, $NAME_ARENA_BYTES);
@@ -92,7 +100,7 @@ constexpr const char* kCleanConstants =
 
 constexpr const char* kFunction = R"(
 int $FUNCTION(void *arena);
-int $FUNCTION(void *arena) { return invoke($ARRAY, sizeof $ARRAY, arena); }
+REGRAFT_CODE int $FUNCTION(void *arena) { return invoke($ARRAY, sizeof $ARRAY, arena); }
 )";
 
 std::string Array(const std::string& name, const std::string& bytes) {

@@ -26,7 +26,7 @@ AVX_INLINE f32x8 KERNEL(function)(f32x8 v) {
   }
 }
 
-static void KERNEL(activation)(const float* x, float* y, int count) {
+static REGRAFT_CODE void KERNEL(activation)(const float* x, float* y, int count) {
   const int whole = count / kAvxLanes * kAvxLanes, rest = count % kAvxLanes;
   AVX_UNROLL_TWICE
   for (int i = 0; i < whole; i += kAvxLanes) {

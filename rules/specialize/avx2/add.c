@@ -19,7 +19,7 @@ AVX_INLINE void KERNEL(vector)(const int8_t* a, const int8_t* b, int8_t* y, int 
   i32_store_steps(y, KERNEL(scale)(sums, SUM), count, epilogue);
 }
 
-static void KERNEL(add)(const int8_t* a, const int8_t* b, int8_t* y, int count) {
+static REGRAFT_CODE void KERNEL(add)(const int8_t* a, const int8_t* b, int8_t* y, int count) {
   const int rest = count & (kAvxLanes - 1), whole = count - rest;
   for (int i = 0; i < whole; i += kAvxLanes) KERNEL(vector)(a + i, b + i, y + i, kAvxLanes);
   if (rest != 0) KERNEL(vector)(a + whole, b + whole, y + whole, rest);

@@ -19,7 +19,8 @@ AVX_INLINE void KERNEL(vector)(const float* whole, const float* other, int is_sc
   f32_store(y, f32_clamp(result, LOW, HIGH), count);
 }
 
-static void KERNEL(arithmetic)(const float* whole, const float* other, float* y, int count) {
+static REGRAFT_CODE void KERNEL(arithmetic)(const float* whole, const float* other, float* y,
+                                            int count) {
   const int is_scalar = REPEATS > 1 && INNER == 1;
   // Along a run, `other` either stays or moves in step.
   const int run = REPEATS == 1 ? count : is_scalar ? window_min(count, REPEATS) : INNER;

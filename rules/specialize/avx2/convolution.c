@@ -128,9 +128,9 @@ AVX_INLINE void KERNEL(band)(const T(_cell) * x, const T(_word) * packed, const 
 }
 
 // Unlike `y`, the addend points at row 0.
-static void KERNEL(convolution)(const T(_stored) * x, const T(_word) * packed,
-                                const T(_stored) * addend, T(_stored) * y, void* scratch,
-                                int first_row, int end_row) {
+static REGRAFT_CODE void KERNEL(convolution)(const T(_stored) * x, const T(_word) * packed,
+                                             const T(_stored) * addend, T(_stored) * y,
+                                             void* scratch, int first_row, int end_row) {
   const window_axis rows = KERNEL(rows), columns = KERNEL(columns);
   const int in_row = columns.size * CHANNELS, out_row = columns.outputs * GROUPS * FILTERS;
   const int origin = window_origin(rows, first_row);

@@ -98,9 +98,9 @@ AVX_INLINE void KERNEL(row)(const T(_stored) * x, int origin, int top, const T(_
 }
 
 // Unlike `y`, the addend points at row 0.
-static void KERNEL(depthwise)(const T(_stored) * x, const T(_word) * packed,
-                              const T(_stored) * addend, T(_stored) * y, int first_row,
-                              int end_row) {
+static REGRAFT_CODE void KERNEL(depthwise)(const T(_stored) * x, const T(_word) * packed,
+                                           const T(_stored) * addend, T(_stored) * y, int first_row,
+                                           int end_row) {
   const window_axis rows = KERNEL(rows), columns = KERNEL(columns);
   const int out_row = columns.outputs * CHANNELS;
   if (addend != NULL) addend += first_row * out_row;

@@ -12,6 +12,9 @@ enum { kAvxLanes = 8 };
 #define AVX_UNROLL _Pragma("GCC unroll 64")
 #define AVX_UNROLL_TWICE _Pragma("GCC unroll 2")
 #else
+#ifdef __x86_64__
+#pragma message("The kernels take slow paths. They need -mavx2 -mfma.")
+#endif
 #define AVX_NATIVE 0
 #define AVX_INLINE static inline
 #define AVX_UNROLL

@@ -24,7 +24,7 @@ AVX_INLINE void KERNEL(panel)(const float* a, const float* b, float* y, int widt
   }
 }
 
-static void KERNEL(matmul)(const float* a, const float* b, float* y) {
+static REGRAFT_CODE void KERNEL(matmul)(const float* a, const float* b, float* y) {
   const int width = VECTORS * kAvxLanes;
   for (int n = 0; n < MATRICES; ++n, a += A_STEP, b += B_STEP, y += HEIGHT * WIDTH) {
     int m = 0;

@@ -37,7 +37,7 @@ AVX_INLINE void KERNEL(reduce)(const float* x, int height, int width, float* y, 
   }
 }
 
-static void KERNEL(pool)(const float* x, float* y, int first_row, int end_row) {
+static REGRAFT_CODE void KERNEL(pool)(const float* x, float* y, int first_row, int end_row) {
   const window_axis rows = KERNEL(rows), columns = KERNEL(columns);
   const int block = 8 * kAvxLanes;
   for (int image = 0; image < IMAGES; ++image) {

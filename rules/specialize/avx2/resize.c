@@ -16,8 +16,9 @@ AVX_INLINE void KERNEL(blend)(const float* const* pixels, const f32x8* weights, 
   f32_store(y + c, sum, lanes);
 }
 
-static void KERNEL(resize)(const float* x, const int32_t* rows, const float* row_weights,
-                           const int32_t* columns, const float* column_weights, float* y) {
+static REGRAFT_CODE void KERNEL(resize)(const float* x, const int32_t* rows,
+                                        const float* row_weights, const int32_t* columns,
+                                        const float* column_weights, float* y) {
   for (int image = 0; image < IMAGES; ++image, x += HEIGHT * WIDTH * CHANNELS) {
     for (int row = 0; row < NEW_HEIGHT; ++row) {
       for (int column = 0; column < NEW_WIDTH; ++column, y += CHANNELS) {

@@ -21,7 +21,7 @@ AVX_INLINE f32x8 KERNEL(weigh)(const float* x, float peak, float* y, int count) 
   return weights;
 }
 
-static void KERNEL(softmax)(const float* x, float* y) {
+static REGRAFT_CODE void KERNEL(softmax)(const float* x, float* y) {
   const int rest = CLASSES % kAvxLanes, whole = CLASSES - rest;
   for (int row = 0; row < ROWS; ++row, x += CLASSES, y += CLASSES) {
     f32x8 peaks = f32_all(-INFINITY), totals = f32_all(0);

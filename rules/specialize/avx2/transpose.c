@@ -41,7 +41,7 @@ AVX_INLINE void KERNEL(columns)(const float* x, float* y, int width) {
   if (HEIGHT % 8 != 0) KERNEL(block)(x + i * WIDTH, y + i, HEIGHT % 8, width);
 }
 
-static void KERNEL(transpose)(const float* x, float* y) {
+static REGRAFT_CODE void KERNEL(transpose)(const float* x, float* y) {
   for (int n = 0; n < MATRICES; ++n, x += HEIGHT * WIDTH, y += HEIGHT * WIDTH) {
     int j = 0;
     for (; j + 8 <= WIDTH; j += 8) KERNEL(columns)(x + j, y + j * HEIGHT, 8);

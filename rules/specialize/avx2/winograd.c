@@ -147,9 +147,9 @@ AVX_INLINE void KERNEL(gather)(const float* products, const float* bias, const f
 }
 
 // Unlike `y`, the addend points at row 0.
-static void KERNEL(winograd)(const float* x, const float* weights, const float* bias,
-                             const float* addend, float* y, void* scratch, int first_row,
-                             int end_row) {
+static REGRAFT_CODE void KERNEL(winograd)(const float* x, const float* weights, const float* bias,
+                                          const float* addend, float* y, void* scratch,
+                                          int first_row, int end_row) {
   const window_axis rows = KERNEL(rows), columns = KERNEL(columns);
   float* const planes = scratch;
   float* const products = planes + 16 * KERNEL(kInputPlane);

@@ -59,8 +59,8 @@ LAYER_INLINE void KERNEL(block)(const KERNEL(input) * x, int origin, int top, in
   for (int k = 0; k < count; ++k) y[k] = (KERNEL(output))sums[k];
 }
 
-static void KERNEL(integer_layer)(const KERNEL(input) * x, const int8_t* weights,
-                                  KERNEL(output) * y, int first_row, int end_row) {
+static REGRAFT_CODE void KERNEL(integer_layer)(const KERNEL(input) * x, const int8_t* weights,
+                                               KERNEL(output) * y, int first_row, int end_row) {
   const window_axis rows = {ROWS}, columns = {COLUMNS};
   const int filter_size = rows.taps * columns.taps * CHANNELS;
   const int origin = window_origin(rows, first_row);

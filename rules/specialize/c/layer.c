@@ -94,9 +94,9 @@ LAYER_INLINE void KERNEL(pixel)(const KERNEL(element) * x, int origin, int top, 
   }
 }
 
-static void KERNEL(layer)(const KERNEL(element) * x, const KERNEL(element) * weights,
-                          const KERNEL(parameter) * parameters, KERNEL(element) * y, int first_row,
-                          int end_row) {
+static REGRAFT_CODE void KERNEL(layer)(const KERNEL(element) * x, const KERNEL(element) * weights,
+                                       const KERNEL(parameter) * parameters, KERNEL(element) * y,
+                                       int first_row, int end_row) {
   const window_axis rows = KERNEL(rows), columns = KERNEL(columns);
   for (int image = 0; image < IMAGES; ++image) {
     for (int row = first_row; row < end_row; ++row) {

@@ -26,8 +26,8 @@ M4_INLINE void KERNEL(run)(const int8_t* a, const int8_t* b, const int32_t* tabl
   for (int i = 0; i < size % 8; ++i) y[i] = KERNEL(one)(a[i * a_step], b + i * b_step, table);
 }
 
-static void KERNEL(arithmetic)(const int8_t* a, const int8_t* b, const int32_t* table, int8_t* y,
-                               int size) {
+static REGRAFT_CODE void KERNEL(arithmetic)(const int8_t* a, const int8_t* b, const int32_t* table,
+                                            int8_t* y, int size) {
   const int run = A_SIZE + B_SIZE > 1 ? A_SIZE + B_SIZE : size;
   for (int at = 0; at < size; at += run) {
     KERNEL(run)(A_SIZE ? a : a + at, B_SIZE ? b : b + at, table, y + at, run);

@@ -11,9 +11,9 @@
 // Such a function is kept apart from its caller, whose variables would take registers. GCC's first
 // scheduling pass would hoist its loads, and then spill the sums.
 #if M4_DSP && defined(__clang__)
-#define M4_APART static __attribute__((noinline))
+#define M4_APART static REGRAFT_CODE __attribute__((noinline))
 #elif M4_DSP
-#define M4_APART static __attribute__((noinline, optimize("no-schedule-insns")))
+#define M4_APART static REGRAFT_CODE __attribute__((noinline, optimize("no-schedule-insns")))
 #else
-#define M4_APART static
+#define M4_APART static REGRAFT_CODE
 #endif

@@ -112,7 +112,7 @@ M4_ASSEMBLY void KERNEL(multiply)(M4_ARGUMENT const int8_t* tile, M4_ARGUMENT co
             [tie] "i"(TIE), [low] "i"(LOW), [high] "i"(HIGH), [common_shift] "i"(COMMON_SHIFT));
 }
 #else
-static void KERNEL(multiply)(const int8_t* tile, const int32_t* packed, int8_t* y) {
+static REGRAFT_CODE void KERNEL(multiply)(const int8_t* tile, const int32_t* packed, int8_t* y) {
   for (int filter = 0; filter < FILTERS; ++filter) {
     const int32_t* pair = packed + filter / 2 * (2 + 2 * STEPS + 6);
     const int32_t* weights = pair + 2 + filter % 2;
@@ -242,8 +242,8 @@ M4_INLINE void KERNEL(group)(const int8_t* x, const int32_t* packed, int8_t* y, 
   }
 }
 
-static void KERNEL(convolution)(const int8_t* x, const int32_t* packed, int8_t* y, void* scratch,
-                                int first_row, int end_row) {
+static REGRAFT_CODE void KERNEL(convolution)(const int8_t* x, const int32_t* packed, int8_t* y,
+                                             void* scratch, int first_row, int end_row) {
   const m4_axis rows = KERNEL(rows), columns = KERNEL(columns);
   for (int image = 0; image < IMAGES; ++image) {
     for (int group = 0; group < GROUPS; ++group) {

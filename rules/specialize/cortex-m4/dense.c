@@ -118,7 +118,7 @@ M4_ASSEMBLY void KERNEL(multiply)(M4_ARGUMENT const int8_t* x, M4_ARGUMENT const
             [tie] "i"(TIE), [low] "i"(LOW), [high] "i"(HIGH), [common_shift] "i"(COMMON_SHIFT));
 }
 #else
-static void KERNEL(multiply)(const int8_t* x, const int32_t* packed, int8_t* y) {
+static REGRAFT_CODE void KERNEL(multiply)(const int8_t* x, const int32_t* packed, int8_t* y) {
   for (int unit = 0; unit < UNITS; ++unit) {
     const int32_t* block = packed + unit / 4 * (4 + 8 * STEPS + 3 * SCALES);
     const int32_t* weights = block + 4 + unit % 4;
@@ -135,8 +135,8 @@ static void KERNEL(multiply)(const int8_t* x, const int32_t* packed, int8_t* y) 
 }
 #endif
 
-static void KERNEL(dense)(const int8_t* x, const int32_t* packed, int8_t* y, void* scratch,
-                          int rows) {
+static REGRAFT_CODE void KERNEL(dense)(const int8_t* x, const int32_t* packed, int8_t* y,
+                                       void* scratch, int rows) {
   int8_t* const spread = (int8_t*)scratch;
   for (int row = 0; row < rows; ++row, x += DEPTH, y += UNITS) {
     for (int i = 0; SPREAD && i < 2 * STEPS; ++i) {

@@ -86,7 +86,8 @@ M4_ASSEMBLY void KERNEL(pixel)(M4_ARGUMENT const int32_t* packed,
             [common_shift] "i"(COMMON_SHIFT));
 }
 #else
-static void KERNEL(pixel)(const int32_t* packed, const int8_t* const* taps, int8_t* y) {
+static REGRAFT_CODE void KERNEL(pixel)(const int32_t* packed, const int8_t* const* taps,
+                                       int8_t* y) {
   for (int channel = 0; channel < DEPTH; ++channel) {
     const int32_t* group = packed + channel / 4 * (4 + 4 * STEPS + 12);
     const int32_t* weights = group + 4 + channel % 4;
@@ -128,8 +129,8 @@ M4_INLINE void KERNEL(image)(const int8_t* x, const int32_t* packed, int8_t* y, 
   }
 }
 
-static void KERNEL(depthwise)(const int8_t* x, const int32_t* packed, int8_t* y, void* scratch,
-                              int first_row, int end_row) {
+static REGRAFT_CODE void KERNEL(depthwise)(const int8_t* x, const int32_t* packed, int8_t* y,
+                                           void* scratch, int first_row, int end_row) {
   const m4_axis rows = KERNEL(rows), columns = KERNEL(columns);
   for (int image = 0; image < IMAGES; ++image) {
     KERNEL(image)(x + image * rows.size * columns.size * DEPTH, packed,

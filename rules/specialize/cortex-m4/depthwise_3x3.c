@@ -168,7 +168,8 @@ M4_ASSEMBLY void KERNEL(row)(M4_ARGUMENT const int8_t* x, M4_ARGUMENT const int3
             [common_shift] "i"(COMMON_SHIFT));
 }
 #else
-static void KERNEL(row)(const int8_t* x, const int32_t* packed, int8_t* y, int padded) {
+static REGRAFT_CODE void KERNEL(row)(const int8_t* x, const int32_t* packed, int8_t* y,
+                                     int padded) {
   for (int channel = 0; channel < CHANNELS; ++channel) {
     const uint32_t* words = (const uint32_t*)packed + 8 * channel;
     const int32_t weights[3][3] = {{m4_low(words[3]), m4_high(words[3]), m4_high(words[4])},
@@ -202,8 +203,8 @@ M4_INLINE void KERNEL(image)(const int8_t* x, const int32_t* packed, int8_t* y, 
   }
 }
 
-static void KERNEL(depthwise_3x3)(const int8_t* x, const int32_t* packed, int8_t* y, int first_row,
-                                  int end_row) {
+static REGRAFT_CODE void KERNEL(depthwise_3x3)(const int8_t* x, const int32_t* packed, int8_t* y,
+                                               int first_row, int end_row) {
   const m4_axis rows = KERNEL(rows);
   for (int image = 0; image < IMAGES; ++image) {
     KERNEL(image)(x + image * rows.size * WIDTH * CHANNELS, packed,

@@ -9,6 +9,9 @@
 #define M4_DSP 1
 #else
 #define M4_DSP 0
+#ifdef __arm__
+#pragma message("The kernels take slow paths. They need DSP instructions and unaligned access.")
+#endif
 #endif
 
 // Inlining is what turns a layer's sizes into constants, so it must also happen at -Os.
@@ -36,8 +39,16 @@ M4_INLINE uint32_t m4_bytes(int32_t a, int32_t b, int32_t c, int32_t d) {
 #if M4_DSP
 
 // An inner loop that needs all 14 registers is a whole function in assembly: no compiler can then
-// claim one for a frame pointer.
-#define M4_ASSEMBLY static __attribute__((naked, noinline))
+// claim one for a frame pointer. GCC would still put stack canaries and profiling calls before it,
+// and those overwrite its arguments.
+#define M4_ASSEMBLY                \
+  static REGRAFT_CODE M4_NO_CANARY \
+      __attribute__((naked, noinline, no_instrument_function, no_profile_instrument_function))
+#if __has_attribute(no_stack_protector)
+#define M4_NO_CANARY __attribute__((no_stack_protector))
+#else
+#define M4_NO_CANARY __attribute__((optimize("no-stack-protector")))
+#endif
 #define M4_ARGUMENT __attribute__((unused))
 
 // Ends such a function. Its macros and register names would otherwise outlive it.

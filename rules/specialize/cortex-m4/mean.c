@@ -36,7 +36,8 @@ M4_INLINE int8_t KERNEL(finish)(int32_t sum) {
   return (int8_t)(value < LOW ? LOW : value > HIGH ? HIGH : value);
 }
 
-static void KERNEL(mean)(const int8_t* x, int8_t* y, void* scratch, int first_row, int end_row) {
+static REGRAFT_CODE void KERNEL(mean)(const int8_t* x, int8_t* y, void* scratch, int first_row,
+                                      int end_row) {
   int32_t* const sums = (int32_t*)scratch;
   for (int image = 0; image < IMAGES; ++image, y += CHANNELS) {
     if (first_row == 0) memset(sums, 0, sizeof(int32_t[(CHANNELS + 3) / 4 * 4]));

@@ -66,7 +66,7 @@ M4_INLINE void KERNEL(image)(const int8_t* x, int8_t* y, int first_row, int end_
   }
 }
 
-static void KERNEL(pool)(const int8_t* x, int8_t* y, int first_row, int end_row) {
+static REGRAFT_CODE void KERNEL(pool)(const int8_t* x, int8_t* y, int first_row, int end_row) {
   const m4_axis rows = KERNEL(rows), columns = KERNEL(columns);
   for (int image = 0; image < IMAGES; ++image) {
     KERNEL(image)(x + image * rows.size * columns.size * CHANNELS,

@@ -5,8 +5,8 @@
 //   MULTIPLIER, OFFSET, SHIFT   as in convolution.c
 //   TIE, LOW, HIGH              as in helium.h
 
-static void KERNEL(add)(const int8_t* coarse, const int8_t* fine, const int32_t* table, int8_t* y,
-                        int size) {
+static REGRAFT_CODE void KERNEL(add)(const int8_t* coarse, const int8_t* fine, const int32_t* table,
+                                     int8_t* y, int size) {
 #if M55_HELIUM
   __asm__ volatile(M55_MACROS
                    "  vmov.i32 q3, %[shift]                                  \n"

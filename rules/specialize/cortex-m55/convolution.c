@@ -149,7 +149,7 @@ M4_ASSEMBLY void KERNEL(multiply)(M4_ARGUMENT const void* x, M4_ARGUMENT const v
             [tie] "i"(TIE), [low] "i"(LOW), [high] "i"(HIGH));
 }
 #else
-static int8_t KERNEL(output)(const int8_t* window, const int32_t* block, int lane) {
+static REGRAFT_CODE int8_t KERNEL(output)(const int8_t* window, const int32_t* block, int lane) {
   const int32_t* constants = block + 1 + lane;
   uint32_t sum = (uint32_t)constants[0];
   for (int k = 0; k < TAPS; ++k) {
@@ -159,7 +159,7 @@ static int8_t KERNEL(output)(const int8_t* window, const int32_t* block, int lan
   return m55_clamp(scaled >> (24 - constants[12]), LOW, HIGH);
 }
 
-static void KERNEL(multiply)(const void* x, const void* packed, void* y, int windows) {
+static REGRAFT_CODE void KERNEL(multiply)(const void* x, const void* packed, void* y, int windows) {
   const int32_t* block = (const int32_t*)packed;
   for (int done = 0; done < FILTERS; done += 4, block += 17 + 16 * STEPS) {
     for (int n = 0; n < windows; ++n) {
@@ -172,8 +172,8 @@ static void KERNEL(multiply)(const void* x, const void* packed, void* y, int win
 }
 #endif
 
-static void KERNEL(convolution)(const int8_t* x, const int32_t* packed, int8_t* y, void* scratch,
-                                int first_row, int end_row) {
+static REGRAFT_CODE void KERNEL(convolution)(const int8_t* x, const int32_t* packed, int8_t* y,
+                                             void* scratch, int first_row, int end_row) {
   const m4_patches layer = {{ROWS}, {COLUMNS}, PATCHES};
   m4_convolve(layer, KERNEL(multiply), x, packed, y, scratch, first_row, end_row);
 }

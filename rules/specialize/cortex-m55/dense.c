@@ -130,7 +130,7 @@ M4_ASSEMBLY void KERNEL(row)(M4_ARGUMENT const int8_t* x, M4_ARGUMENT const int3
             [low] "i"(LOW), [high] "i"(HIGH));
 }
 #else
-static void KERNEL(row)(const int8_t* x, const int32_t* packed, int8_t* y) {
+static REGRAFT_CODE void KERNEL(row)(const int8_t* x, const int32_t* packed, int8_t* y) {
   const int half = SHARED ? 4 : 12;
   for (int unit = 0; unit < UNITS; ++unit) {
     const int lane = unit % 8, width = m4_min(UNITS - (unit - lane), 8);
@@ -146,6 +146,7 @@ static void KERNEL(row)(const int8_t* x, const int32_t* packed, int8_t* y) {
 }
 #endif
 
-static void KERNEL(dense)(const int8_t* x, const int32_t* packed, int8_t* y, int rows) {
+static REGRAFT_CODE void KERNEL(dense)(const int8_t* x, const int32_t* packed, int8_t* y,
+                                       int rows) {
   for (int row = 0; row < rows; ++row) KERNEL(row)(x + row * DEPTH, packed, y + row * UNITS);
 }

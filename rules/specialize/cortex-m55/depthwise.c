@@ -156,7 +156,8 @@ M4_ASSEMBLY void KERNEL(run)(M4_ARGUMENT const int8_t* const* lines,
             [tie] "i"(TIE), [low] "i"(LOW), [high] "i"(HIGH));
 }
 #else
-static int8_t KERNEL(output)(const int8_t* const* lines, int at, const int32_t* block, int lane) {
+static REGRAFT_CODE int8_t KERNEL(output)(const int8_t* const* lines, int at, const int32_t* block,
+                                          int lane) {
   const int taps = LINES * TAPS, vector = lane % 2 * 2 + lane / 2 % 2;
   const int32_t* biases = block + 1 + 4 * m4_min(taps, 2);
   const int32_t* scale = block + 17 + 4 * taps + 8 * vector + lane / 4;
@@ -169,7 +170,8 @@ static int8_t KERNEL(output)(const int8_t* const* lines, int at, const int32_t* 
   return m55_clamp(steps + ZERO_POINT, LOW, HIGH);
 }
 
-static void KERNEL(run)(const int8_t* const* lines, const int32_t* packed, int8_t* y, int windows) {
+static REGRAFT_CODE void KERNEL(run)(const int8_t* const* lines, const int32_t* packed, int8_t* y,
+                                     int windows) {
   const int channels = GROUP * DEPTH;
   for (int done = 0; done < channels; done += 16, packed += 49 + 4 * LINES * TAPS) {
     for (int n = 0; n < windows; ++n) {
@@ -183,7 +185,7 @@ static void KERNEL(run)(const int8_t* const* lines, const int32_t* packed, int8_
 #endif
 
 // Makes a padded copy of an input row, of `bytes` bytes.
-static void KERNEL(pad)(int8_t* to, const int8_t* x, int origin, int row, int bytes) {
+static REGRAFT_CODE void KERNEL(pad)(int8_t* to, const int8_t* x, int origin, int row, int bytes) {
   const m4_axis rows = {ROWS}, columns = {COLUMNS};
   const int line = columns.size * DEPTH, before = m4_min(columns.pad * DEPTH, bytes);
   const int inside = m4_min(line, bytes - before);
@@ -197,8 +199,8 @@ static void KERNEL(pad)(int8_t* to, const int8_t* x, int origin, int row, int by
 }
 
 // If the layer has padding, `scratch` is a ring of LINES padded rows.
-static void KERNEL(depthwise)(const int8_t* x, const int32_t* packed, int8_t* y, void* scratch,
-                              int first_row, int end_row) {
+static REGRAFT_CODE void KERNEL(depthwise)(const int8_t* x, const int32_t* packed, int8_t* y,
+                                           void* scratch, int first_row, int end_row) {
   const m4_axis rows = {ROWS}, columns = {COLUMNS};
   if (UPRIGHT) {
     KERNEL(run)(&x, packed, y, end_row - first_row);

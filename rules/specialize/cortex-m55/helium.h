@@ -4,6 +4,9 @@
 #define M55_HELIUM 1
 #else
 #define M55_HELIUM 0
+#ifdef __arm__
+#pragma message("The kernels take slow paths. They need Helium, which -mfloat-abi=soft turns off.")
+#endif
 #endif
 
 // The first half of TFLite's rescaling: the top of the product with a Q0.31 multiplier. A layer

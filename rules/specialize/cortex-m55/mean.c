@@ -30,7 +30,8 @@ M4_INLINE int8_t KERNEL(finish)(int32_t sum) {
   return m55_clamp(steps + ZERO_POINT, LOW, HIGH);
 }
 
-static void KERNEL(mean)(const int8_t* x, int8_t* y, void* scratch, int first_row, int end_row) {
+static REGRAFT_CODE void KERNEL(mean)(const int8_t* x, int8_t* y, void* scratch, int first_row,
+                                      int end_row) {
   int32_t* const sums = (int32_t*)scratch;
   M4_NO_UNROLL
   for (int c = 0; c < CHANNELS; c += 4) {

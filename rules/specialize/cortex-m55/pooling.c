@@ -45,7 +45,8 @@ M4_INLINE void KERNEL(reduce)(const int8_t* x, int8_t* y, int line, int height, 
   }
 }
 #else
-static void KERNEL(reduce)(const int8_t* x, int8_t* y, int line, int height, int width, int n) {
+static REGRAFT_CODE void KERNEL(reduce)(const int8_t* x, int8_t* y, int line, int height, int width,
+                                        int n) {
   const int cells = height * width;
   for (int c = 0; c < n; ++c) {
     int32_t result = AVERAGE ? 0 : LOW;
@@ -64,7 +65,7 @@ M4_INLINE int KERNEL(cells)(m4_axis axis, int start) {
   return m4_is_padded(axis) ? m4_min(start + axis.taps, axis.size) - m4_max(start, 0) : axis.taps;
 }
 
-static void KERNEL(pool)(const int8_t* x, int8_t* y, int first_row, int end_row) {
+static REGRAFT_CODE void KERNEL(pool)(const int8_t* x, int8_t* y, int first_row, int end_row) {
   const m4_axis rows = {ROWS}, columns = {COLUMNS};
   const int line = columns.size * CHANNELS, lanes = AVERAGE ? 8 : 16;
   for (int row = first_row; row < end_row; ++row) {

@@ -58,8 +58,8 @@ M4_APART void KERNEL(multiply)(const void* x, const void* packed, void* y, int r
 }
 
 #ifdef PATCHES
-static void KERNEL(convolution)(const float* x, const float* packed, float* y, void* scratch,
-                                int first_row, int end_row) {
+static REGRAFT_CODE void KERNEL(convolution)(const float* x, const float* packed, float* y,
+                                             void* scratch, int first_row, int end_row) {
   const m4_patches layer = {{ROWS}, {COLUMNS}, PATCHES};
   m4_convolve(layer, KERNEL(multiply), x, packed, y, scratch, first_row, end_row);
 }

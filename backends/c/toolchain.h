@@ -1,0 +1,39 @@
+// The programs that a target's settings name, and how generated C is built with them.
+
+#ifndef REGRAFT_BACKENDS_C_TOOLCHAIN_H_
+#define REGRAFT_BACKENDS_C_TOOLCHAIN_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/rules/target.h"
+
+namespace regraft::backends::c {
+
+using Command = std::vector<std::string>;
+
+Command With(Command command, const Command& more);
+
+// If the program of a setting such as "compiler" is not installed, a sentence that says how to get
+// it. `purpose` is what needs it, as in "running on".
+std::optional<std::string> MissingProgram(const rules::Target& target, const std::string& setting,
+                                          const std::string& purpose);
+
+// The same for all that running on the target needs, this machine's processor included.
+std::optional<std::string> MissingTool(const rules::Target& target);
+
+// Makes NAME.o of NAME.c in `folder`.
+void CompileObject(const rules::Target& target, const std::string& source,
+                   const std::string& folder);
+
+// Makes the program `program` in `folder`, from objects and sources. If the target has an emulator,
+// it is for that one's board.
+void LinkProgram(const rules::Target& target, const std::vector<std::string>& inputs,
+                 const std::string& folder);
+
+inline bool IsEmulated(const rules::Target& target) { return target.settings.contains("emulator"); }
+
+}  // namespace regraft::backends::c
+
+#endif  // REGRAFT_BACKENDS_C_TOOLCHAIN_H_
