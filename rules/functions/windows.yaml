@@ -6,6 +6,14 @@ functions: |
 
   fn padded_size(size: ints, pads: ints) { size + pads[:len(size)] + pads[len(size):] }
 
+  # Kernels work out positions in 32 bits.
+  fn within_window_limits(kernel: ints, steps: ints) {
+    require all(steps <= 1048576), "A stride, dilation or pad is past the limit of 1048576."
+    require all(kernel <= 1073741824) and product(kernel) <= 1073741824,
+      "The kernel {kernel} has more than the limit of 1073741824 taps."
+    kernel
+  }
+
   # How many whole windows fit along each axis.
   fn window_counts(size: ints, kernel: ints, strides: ints, dilations: ints, pads: ints) {
     let axes = len(size)
@@ -14,7 +22,8 @@ functions: |
       "The kernel, strides, dilations and pads must each cover {axes} axes."
     require all(kernel > 0) and all(strides > 0) and all(dilations > 0) and all(pads >= 0),
       "The kernel, strides and dilations must be positive, and the pads must not be negative."
-    let room = padded_size(size, pads) - window_span(kernel, dilations)
+    let taps = within_window_limits(kernel, [strides..., dilations..., pads...])
+    let room = padded_size(size, pads) - window_span(taps, dilations)
     require all(room >= 0), "The kernel {kernel} does not fit the padded input."
     room / strides + 1
   }
