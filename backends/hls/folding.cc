@@ -30,9 +30,9 @@ struct Limit {
 
 std::vector<Limit> LimitsOf(const Settings& settings) {
   std::vector<Limit> limits;
-  for (const auto& [option, resource] : {std::pair{"max-luts", &Costs::luts},
-                                         {"max-brams", &Costs::brams},
-                                         {"max-dsps", &Costs::dsps}}) {
+  for (const auto& [option, resource] : {std::pair{"lut-limit", &Costs::luts},
+                                         {"bram-limit", &Costs::brams},
+                                         {"dsp-limit", &Costs::dsps}}) {
     // A part may well have none to spare.
     const std::optional<int64_t> most = settings.Text(option) == "0" ? 0 : settings.Count(option);
     if (most) limits.push_back({option, resource, *most});

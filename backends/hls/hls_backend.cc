@@ -119,20 +119,20 @@ class HlsBackend : public Backend {
 
   std::vector<Option> Options() const override {
     return {
-        {"cycles-per-frame", "N", "Fold to at most this many cycles per frame"},
-        {"frames-per-second", "RATE", "Fold to at least this rate, at the clock"},
+        {"cycles-per-frame", "N", "Folds to at most this many cycles per frame"},
+        {"frames-per-second", "RATE", "Folds to at least this rate, at the clock"},
         {"clock-mhz", "MHZ", "The clock of the design"},
         {"part", "NAME", "The FPGA, as Vitis names it"},
-        {"max-luts", "N", "A limit on the estimated LUTs"},
-        {"max-brams", "N", "A limit on the estimated 18 Kib block RAMs"},
-        {"max-dsps", "N", "A limit on the estimated DSP slices"},
-        {"folding", "FILE", "Keep the choices in this file, as `compile` writes it"},
+        {"lut-limit", "N", "A limit on the estimated LUTs"},
+        {"bram-limit", "N", "A limit on the estimated 18 Kib block RAMs"},
+        {"dsp-limit", "N", "A limit on the estimated DSP slices"},
+        {"folding", "FILE", "Keeps the choices in this file, as `compile` writes it"},
         {"test-frames", "N", "How many frames of data the test bench gets"},
         {"simulation",
          "KIND",
          "How `run` runs the stages: one after another, or as threads on bounded FIFOs",
          {"sequential", "threads"}},
-        {"hls-include", "FOLDER", "Where `run` finds ap_int.h and hls_stream.h"},
+        {"hls-include", "DIR", "Where `run` finds ap_int.h and hls_stream.h"},
     };
   }
 

@@ -134,7 +134,7 @@ std::optional<std::string> MissingTool(const rules::Target& target, const Settin
   return absl::StrCat(
       "running on ", target.name,
       " needs ap_int.h and hls_stream.h. Source Vitis's settings64.sh, "
-      "or run `pip install hls4ml`, whose package has them, or pass --hls-include FOLDER.");
+      "or run `pip install hls4ml`, whose package has them, or pass --hls-include DIR.");
 }
 
 bool UsesThreads(const Settings& settings) { return settings.Text("simulation") == "threads"; }

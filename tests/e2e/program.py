@@ -30,6 +30,12 @@ def regraft(*arguments, **call_options):
     return call(REGRAFT, *arguments, **call_options)
 
 
+def shell(script, path, **call_options):
+    """Runs lines as a user would type them, with the folder `path` first on the PATH."""
+    environment = os.environ | {"PATH": f"{path}:{os.environ['PATH']}"}
+    return call("bash", "-e", "-o", "pipefail", "-c", script, env=environment, **call_options)
+
+
 def compile_model(model, target, folder, *options, name="net"):
     """Returns the C sources."""
     regraft("compile", model, "--target", target, "--name", name, "-o", folder, *options)

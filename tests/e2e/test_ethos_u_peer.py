@@ -48,7 +48,7 @@ def compiled_operations(model, target, folder, *options):
         graph = file.Subgraphs(0)
         tensor = graph.Tensors(graph.Operators(stream["operator"]).Inputs(1))
         regions = [file.Buffers(tensor.Buffer()).DataAsNumpy()]
-        regions += [np.zeros(listing[size], np.uint8) for size in ("arena_bytes", "fast_bytes")]
+        regions += [np.zeros(listing[size], np.uint8) for size in ("ram_bytes", "fast_ram_bytes")]
         for op in stream["operations"]:
             if op.get("destination_region", len(regions)) < len(regions):
                 moved = regions[op["source_region"]][op["source"] :][: op["bytes"]]

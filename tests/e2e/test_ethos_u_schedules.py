@@ -43,7 +43,7 @@ def test_random_network_within_a_limit(tmp_path, chip, seed):
     [
         ["--memory-mode", "Sram_Only", "--optimize", "ram"],
         ["--memory-mode", "Dedicated_Sram"],
-        ["--memory-mode", "Dedicated_Sram", "--fast-bytes", "2000"],
+        ["--memory-mode", "Dedicated_Sram", "--fast-ram-limit", "2000"],
     ],
     ids=" ".join,
 )

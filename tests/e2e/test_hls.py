@@ -140,11 +140,11 @@ def test_an_aim_out_of_reach_names_the_stage_and_the_best(residual, tmp_path):
 
 def test_resource_limits(residual, tmp_path):
     limit = build(residual, tmp_path, "--cycles-per-frame", 100)["estimated_luts"] * 2 // 3
-    fitted = build(residual, tmp_path, "--max-luts", limit)
+    fitted = build(residual, tmp_path, "--lut-limit", limit)
     assert fitted["estimated_luts"] <= limit and fitted["cycles_per_frame"] > 100
-    error = build(residual, tmp_path, "--max-luts", limit, "--cycles-per-frame", 100, status=1)
+    error = build(residual, tmp_path, "--lut-limit", limit, "--cycles-per-frame", 100, status=1)
     assert f"The best that fits is {fitted['cycles_per_frame']} cycles" in error
-    assert "even for its slowest folding" in build(residual, tmp_path, "--max-luts", 9, status=1)
+    assert "even for its slowest folding" in build(residual, tmp_path, "--lut-limit", 9, status=1)
 
 
 def test_the_folding_file_gives_the_same_design_back(residual, tmp_path):

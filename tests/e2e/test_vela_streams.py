@@ -122,7 +122,7 @@ def test_a_cpu_operator_must_not_write_over_its_input(tmp_path, mixed):
 
 def kinds_found(model, folder):
     listing = disassemble(model.save(folder / "changed.tflite"), status=1)
-    return {finding["kind"] for finding in findings_of(listing)}
+    return {finding["code"] for finding in findings_of(listing)}
 
 
 @pytest.mark.parametrize("wait", [DMA_WAIT, KERNEL_WAIT])

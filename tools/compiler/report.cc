@@ -31,7 +31,7 @@ std::string ReportText(const ir::Graph& graph, const rules::Library& library,
                        const rules::Target& target, const backends::Compilation& compilation) {
   Json report = {{"target", target.name}};
   for (const auto& [name, value] : compilation.figures) report[name] = value;
-  if (!compilation.notes.empty()) report["notes"] = compilation.notes;
+  report["notes"] = compilation.notes;
   report["nodes"] = NodesJson(graph, library);
   auto entry = report["nodes"].begin();
   for (const ir::Node* node : graph.Nodes()) {

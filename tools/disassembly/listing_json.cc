@@ -116,10 +116,10 @@ Json JsonOf(const CommandStream& stream) {
   Json findings = Json::array();
   for (const npu::Finding& finding : stream.findings) {
     findings.push_back(
-        {{"operation", finding.operation}, {"kind", finding.kind}, {"message", finding.message}});
+        {{"operation", finding.operation}, {"code", finding.kind}, {"message", finding.message}});
   }
   return {{"operator", stream.position},
-          {"chip", chip.name},
+          {"target", chip.name},
           {"findings", std::move(findings)},
           {"estimate", JsonOf(stream.estimate.total)},
           {"operations", std::move(operations)}};
@@ -133,11 +133,12 @@ std::string ListingJson(const Disassembly& disassembly) {
   if (const std::optional<MemoryUse>& memory = disassembly.memory) {
     json["constant_bytes"] = memory->constant_bytes;
     json["sram_bytes"] = memory->sram_bytes;
-    json["arena_bytes"] = memory->arena_bytes;
-    json["fast_bytes"] = memory->fast_bytes;
+    json["ram_bytes"] = memory->arena_bytes;
+    json["fast_ram_bytes"] = memory->fast_bytes;
     json["cpu_operators"] = disassembly.cpu_operators;
   }
   json["estimate"] = JsonOf(disassembly.estimate);
+  json["streams"] = Json::array();
   for (const CommandStream& stream : disassembly.streams) json["streams"].push_back(JsonOf(stream));
   return json.dump(2) + "\n";
 }

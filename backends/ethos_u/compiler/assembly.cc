@@ -61,8 +61,8 @@ int64_t PlaceInFastMemory(const std::vector<Buffer>& buffers, int64_t limit,
 void AddFigures(const StreamEstimate::Step& step, Figures& figures) {
   const Traffic& traffic = step.alone.traffic;
   figures["estimated_cycles"] += step.added_cycles;
-  figures["estimated_sram_bytes"] += traffic.sram_read + traffic.sram_written;
-  figures["estimated_external_bytes"] += traffic.external_read + traffic.external_written;
+  figures["estimated_sram_traffic_bytes"] += traffic.sram_read + traffic.sram_written;
+  figures["estimated_external_traffic_bytes"] += traffic.external_read + traffic.external_written;
   figures["macs"] += step.alone.macs;
 }
 

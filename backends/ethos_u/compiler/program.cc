@@ -40,7 +40,7 @@ Machine MachineOf(const Job& job) {
   const std::optional<std::string> mode = job.settings.Text(kMemoryModeOption);
   const std::optional<int64_t> fast_bytes = job.settings.Count(kFastBytesOption);
   if (fast_bytes && mode != "Dedicated_Sram")
-    throw Error("--fast-bytes needs --memory-mode Dedicated_Sram.");
+    throw Error("--fast-ram-limit needs --memory-mode Dedicated_Sram.");
   return {{.name = target.name,
            .config_word = config_word,
            .macs = int64_t{1} << (config_word & 0xF),

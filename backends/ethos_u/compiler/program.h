@@ -15,7 +15,7 @@
 namespace regraft::backends::ethos_u {
 
 inline constexpr const char* kMemoryModeOption = "memory-mode";
-inline constexpr const char* kFastBytesOption = "fast-bytes";
+inline constexpr const char* kFastBytesOption = "fast-ram-limit";
 
 struct Program {
   const Chip* chip = nullptr;
