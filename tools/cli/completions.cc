@@ -107,7 +107,9 @@ std::string ZshSpecifications(const Option& option) {
   if (option.is_positional()) return ShellWord(repeat + ZshValue(option));
   const std::string help = absl::StrReplaceAll(option.help, {{"[", "\\["}, {"]", "\\]"}});
   return Join(Spellings(option), " ", [&](const std::string& spelling) {
-    return ShellWord(absl::StrCat(repeat, spelling, "[", help, "]", ZshValue(option)));
+    const bool takes_equals = spelling == option.name && !option.value.empty();
+    return ShellWord(
+        absl::StrCat(repeat, spelling, takes_equals ? "=[" : "[", help, "]", ZshValue(option)));
   });
 }
 
@@ -179,7 +181,7 @@ Command CompletionsCommand() {
   return {"completions",
           "Prints a script that lets a shell complete commands and options",
           {{"", "SHELL", "The shell", Into(*shell), Use::kRequired, {"bash", "zsh", "fish"}}},
-          {{"Use it in this shell", "bash > regraft.bash && source regraft.bash"}},
+          {{"Use it in this shell", "bash > regraft.bash && source ./regraft.bash"}},
           [shell] { return Completions(*shell); }};
 }
 
