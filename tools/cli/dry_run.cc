@@ -1,16 +1,19 @@
 #include <memory>
 
+#include "engine/base/output.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/model_options.h"
 #include "tools/cli/terminal.h"
 #include "tools/explain/dot.h"
 #include "tools/explain/forecast.h"
+#include "tools/picture/page.h"
 
 namespace regraft::cli {
 namespace {
 
 struct Options {
   compiler::Request request;
+  std::optional<std::string> html_path;
   bool as_json = false;
   bool as_dot = false;
   bool shows_steps = false;
@@ -21,27 +24,21 @@ bool DryRun(const Options& options) {
   if (options.as_dot && (options.as_json || options.shows_steps)) {
     throw UsageError("--dot goes with neither --json nor --steps.");
   }
+  if (options.html_path) picture::RequireGraphviz();
   ShowProgress("Applying rules");
   compiler::Compiler compiler(options.request);
-  explain::Forecast forecast{compiler.target().name, explain::CountOperators(compiler.graph()),
-                             explain::Trace(compiler.library(), {.diffs = options.shows_steps})};
-  // What led up to a failure is what the user came to see, so the error waits for the report.
-  try {
-    compiler.Lower([&](const rewrite::Event& event) { forecast.trace.Note(event); });
-    forecast.graph = &compiler.graph();
-    forecast.figures = compiler.Compile().figures;
-  } catch (const Error& error) {
-    forecast.error = error;
-  }
+  explain::History history(compiler, {.diffs = options.shows_steps});
+  history.Compile();
+  if (options.html_path) WriteOutputFile(*options.html_path, picture::PageText(history));
 
   if (options.as_json) {
-    Print(explain::ForecastJson(forecast, compiler.library(), options.shows_steps));
-  } else if (!options.as_dot) {
-    Print(explain::ForecastText(forecast, options.shows_steps, options.shows_all));
-  } else if (forecast.graph != nullptr) {
-    Print(explain::DotText(*forecast.graph, forecast.target));
+    Print(explain::ForecastJson(history, options.shows_steps));
+  } else if (options.as_dot) {
+    Print(explain::DotText(history));
+  } else {
+    Print(explain::ForecastText(history, options.shows_steps, options.shows_all));
   }
-  if (forecast.error) throw Error(*forecast.error);
+  history.ThrowIfFailed();
   return true;
 }
 
@@ -57,6 +54,7 @@ Command DryRunCommand() {
           {TargetOption(options->request),
            {"--steps", "", "Shows each rewrite as a diff", Into(options->shows_steps)},
            {"--all", "", "Lists everything, however large the model", Into(options->shows_all)},
+           HtmlOption(options->html_path),
            JsonOption(options->as_json),
            {"--dot", "", "Prints the final graph for Graphviz", Into(options->as_dot)}}),
       {{"What runs on the NPU, what falls back, and why", "model.tflite --target ethos-u55-128"},

@@ -3,7 +3,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/model_options.h"
 #include "tools/cli/terminal.h"
-#include "tools/explain/history.h"
+#include "tools/explain/stories.h"
 
 namespace regraft::cli {
 namespace {
@@ -20,10 +20,11 @@ bool Explain(const Options& options) {
     throw UsageError("explain needs either --node NAME or --rule NAME.");
   }
   ShowProgress("Applying rules");
-  const explain::History history(options.request);
+  compiler::Compiler compiler(options.request);
+  const explain::History history(compiler, {.diffs = true, .refusals = true});
   Print(options.node ? explain::NodeStory(history, *options.node)
                      : explain::RuleStory(history, *options.rule, options.shows_all));
-  if (history.error) throw Error(*history.error);
+  history.ThrowIfFailed();
   return true;
 }
 

@@ -93,6 +93,11 @@ Option TargetOption(compiler::Request& request, Use use) {
           Into(request.target), use};
 }
 
+Option HtmlOption(std::optional<std::string>& path) {
+  return {"--html", "FILE", "Draws the graph, its memory and its costs as one HTML page",
+          Into(path)};
+}
+
 std::vector<Option> ModelOptions(compiler::Request& request, const std::vector<Option>& own,
                                  const std::optional<std::string>& only_backend) {
   std::vector<Option> options = {

@@ -32,6 +32,7 @@ class Compiler {
  public:
   explicit Compiler(const Request& request);
 
+  const Request& request() const { return request_; }
   const rules::Library& library() const { return library_; }
   const rules::Target& target() const { return *target_; }
   const ir::Graph& graph() const { return graph_; }

@@ -1,11 +1,10 @@
 #include "tools/explain/dot.h"
 
-#include <map>
-
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "engine/base/text.h"
 #include "engine/ir/graph_text.h"
+#include "tools/explain/diagram.h"
 
 namespace regraft::explain {
 namespace {
@@ -31,47 +30,27 @@ std::string NodeAttributes(const ir::Node& node, const std::string& target) {
                       placement.reason.empty() ? "" : ", tooltip=" + DotString({placement.reason}));
 }
 
-class DotWriter {
- public:
-  std::string Write(const ir::Graph& graph, const std::string& target) && {
-    for (const ir::Port& input : graph.inputs()) givers_[input.value] = AddPort(input);
-    for (const ir::Node* node : graph.Nodes()) {
-      const std::string vertex = AddVertex(NodeAttributes(*node, target));
-      for (const ir::Value* input : node->inputs) AddEdge(input, vertex);
-      for (const ir::Value* output : node->outputs) givers_[output] = vertex;
-    }
-    for (const ir::Port& output : graph.outputs()) AddEdge(output.value, AddPort(output));
-    return absl::StrCat("digraph {\n  node [shape=box, style=filled];\n", body_, "}\n");
-  }
-
- private:
-  // Names in a model need not be unique, so vertices are numbered.
-  std::string AddVertex(const std::string& attributes) {
-    std::string vertex = absl::StrCat("n", vertex_count_++);
-    absl::StrAppend(&body_, "  ", vertex, " [", attributes, "];\n");
-    return vertex;
-  }
-
-  std::string AddPort(const ir::Port& port) {
-    return AddVertex(absl::StrCat("label=", DotString({ir::Printable(port.name)}), ", shape=oval"));
-  }
-
-  void AddEdge(const ir::Value* value, const std::string& user) {
-    const auto giver = givers_.find(value);
-    if (giver == givers_.end()) return;
-    absl::StrAppend(&body_, "  ", giver->second, " -> ", user,
-                    " [label=", DotString({value->type.ToString()}), "];\n");
-  }
-
-  std::string body_;
-  size_t vertex_count_ = 0;
-  std::map<const ir::Value*, std::string> givers_;
-};
+std::string BoxAttributes(const Box& box, const std::string& target) {
+  if (box.node != nullptr) return NodeAttributes(*box.node, target);
+  return absl::StrCat("label=", DotString({ir::Printable(box.name)}), ", shape=oval");
+}
 
 }  // namespace
 
-std::string DotText(const ir::Graph& graph, const std::string& target) {
-  return DotWriter().Write(graph, target);
+std::string DotText(const History& history) {
+  if (history.lowered() == nullptr) return "";
+  const Diagram diagram = DiagramOf(*history.lowered());
+  std::string text = "digraph {\n  node [shape=box, style=filled];\n";
+  // Names in a model need not be unique, so boxes are numbered.
+  for (size_t k = 0; k < diagram.size(); ++k) {
+    absl::StrAppend(&text, "  n", k, " [",
+                    BoxAttributes(diagram[k], history.compiler().target().name), "];\n");
+    for (const auto& [from, value] : diagram[k].arrows) {
+      absl::StrAppend(&text, "  n", from, " -> n", k,
+                      " [label=", DotString({value->type.ToString()}), "];\n");
+    }
+  }
+  return text + "}\n";
 }
 
 }  // namespace regraft::explain

@@ -5,13 +5,13 @@
 
 #include <string>
 
-#include "engine/ir/graph.h"
+#include "tools/explain/history.h"
 
 namespace regraft::explain {
 
-// Nodes on `target` are green, those on a fallback yellow, and blocked ones red. Constants are left
-// out.
-std::string DotText(const ir::Graph& graph, const std::string& target);
+// Nodes on the target are green, those on a fallback yellow, and blocked ones red. It is empty if a
+// rule failed.
+std::string DotText(const History& history);
 
 }  // namespace regraft::explain
 

@@ -11,8 +11,7 @@ using compiler::Json;
 
 Json PhaseJson(const PhaseCounts& phase, const Trace& trace, bool shows_steps) {
   Json fired = Json::array();
-  for (const Attempt* firing : trace.Firings()) {
-    if (firing->phase != phase.phase) continue;
+  for (const Attempt* firing : trace.Firings(phase.phase)) {
     fired.push_back({{"rule", firing->rule},
                      {"node", firing->node.name},
                      {"op", firing->node.op},
@@ -27,17 +26,17 @@ Json PhaseJson(const PhaseCounts& phase, const Trace& trace, bool shows_steps) {
 
 }  // namespace
 
-std::string ForecastJson(const Forecast& forecast, const rules::Library& library,
-                         bool shows_steps) {
-  Json json = {{"target", forecast.target},
-               {"error", forecast.error ? Json(forecast.error->what()) : Json()}};
-  for (const auto& [name, value] : forecast.figures) json[name] = value;
+std::string ForecastJson(const History& history, bool shows_steps) {
+  Json json = {{"target", history.compiler().target().name},
+               {"error", history.error() ? Json(history.error()->what()) : Json()}};
+  for (const auto& [name, value] : history.compilation().figures) json[name] = value;
   json["phases"] = Json::array();
-  for (const PhaseCounts& phase : forecast.trace.phases()) {
-    json["phases"].push_back(PhaseJson(phase, forecast.trace, shows_steps));
+  for (const PhaseCounts& phase : history.trace().phases()) {
+    json["phases"].push_back(PhaseJson(phase, history.trace(), shows_steps));
   }
-  json["nodes"] =
-      forecast.graph == nullptr ? Json::array() : compiler::NodesJson(*forecast.graph, library);
+  json["nodes"] = history.lowered() == nullptr
+                      ? Json::array()
+                      : compiler::NodesJson(*history.lowered(), history.compiler().library());
   return compiler::JsonText(json);
 }
 

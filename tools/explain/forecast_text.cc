@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <functional>
 #include <map>
-#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
@@ -80,8 +79,7 @@ std::string StepsText(const std::vector<const Attempt*>& firings) {
 
 std::string PhaseText(const PhaseCounts& phase, const Trace& trace, bool shows_steps,
                       const Limits& limits) {
-  std::vector<const Attempt*> firings = trace.Firings();
-  std::erase_if(firings, [&](const Attempt* firing) { return firing->phase != phase.phase; });
+  const std::vector<const Attempt*> firings = trace.Firings(phase.phase);
   std::string text = absl::StrCat("\n", rules::NameOf(phase.phase), ": ");
   if (phase.after && firings.empty()) return text + "no rule fires\n";
   absl::StrAppend(
@@ -122,12 +120,11 @@ std::string PlacementText(const std::vector<const ir::Node*>& nodes, const Limit
 // Why nodes fell back, or else why they are blocked.
 Lines Reasons(const std::vector<const ir::Node*>& nodes, bool of_blocked, const Limits& limits) {
   std::map<std::pair<std::string, std::string>, Names> groups;
-  Names downstream;
+  Names unchecked;
   for (const ir::Node* node : nodes) {
     const ir::Placement& placement = *node->placement;
     if (placement.reason.empty() || placement.target.empty() != of_blocked) continue;
-    const bool is_downstream = node->op == nullptr && node->source->problem.empty();
-    (is_downstream ? downstream : groups[{node->op_name(), placement.reason}])
+    (IsUnchecked(*node) ? unchecked : groups[{node->op_name(), placement.reason}])
         .push_back(Quoted(node->name));
   }
   Lines lines;
@@ -135,34 +132,34 @@ Lines Reasons(const std::vector<const ir::Node*>& nodes, bool of_blocked, const 
     lines.push_back(absl::StrCat(ir::Printable(cause.first), " at ",
                                  ListText(names, limits.width / 2), ": ", cause.second));
   }
-  if (!downstream.empty()) {
+  if (!unchecked.empty()) {
     lines.push_back("Not checked, since an input's type is unknown: " +
-                    ListText(downstream, limits.width / 2));
+                    ListText(unchecked, limits.width / 2));
   }
   return lines;
 }
 
 }  // namespace
 
-std::string ForecastText(const Forecast& forecast, bool shows_steps, bool shows_all) {
+std::string ForecastText(const History& history, bool shows_steps, bool shows_all) {
   const std::vector<const ir::Node*> nodes =
-      forecast.graph == nullptr ? std::vector<const ir::Node*>() : forecast.graph->Nodes();
-  const bool is_large = std::max<size_t>(Total(forecast.operators), nodes.size()) > kScreen.nodes;
+      history.lowered() == nullptr ? std::vector<const ir::Node*>() : history.lowered()->Nodes();
+  const bool is_large = std::max(history.model().node_count(), nodes.size()) > kScreen.nodes;
   // Rules that never stop make a small model's lists long too.
-  const bool is_cut = !shows_all && (is_large || forecast.graph == nullptr);
+  const bool is_cut = !shows_all && (is_large || history.lowered() == nullptr);
   const Limits limits = is_cut ? kScreen : Limits();
 
-  std::string text = ModelText(forecast.operators, limits);
-  for (const PhaseCounts& phase : forecast.trace.phases()) {
-    text += PhaseText(phase, forecast.trace, shows_steps, limits);
+  std::string text = ModelText(CountOperators(history.model()), limits);
+  for (const PhaseCounts& phase : history.trace().phases()) {
+    text += PhaseText(phase, history.trace(), shows_steps, limits);
   }
   Lines figures;
-  for (const auto& [name, value] : forecast.figures)
+  for (const auto& [name, value] : history.compilation().figures)
     figures.push_back(absl::StrCat(name, ": ", value));
   return absl::StrCat(text, PlacementText(nodes, limits),
                       Section("fallback", Reasons(nodes, false, limits), limits.lines),
                       Section("blocked", Reasons(nodes, true, limits), limits.lines),
-                      Section("compiles for " + forecast.target, figures));
+                      Section("compiles for " + history.compiler().target().name, figures));
 }
 
 }  // namespace regraft::explain

@@ -1,40 +1,49 @@
-// A model before and after lowering, with every attempt between, and what `explain` tells from it.
+// A model before and after lowering, with the attempts between. What led up to a failure is what
+// the user came to see, so an error is kept until the report is out.
 
 #ifndef REGRAFT_TOOLS_EXPLAIN_HISTORY_H_
 #define REGRAFT_TOOLS_EXPLAIN_HISTORY_H_
 
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "tools/compiler/compiler.h"
 #include "tools/explain/trace.h"
 
 namespace regraft::explain {
 
-struct History {
-  // Loads and lowers the model.
-  explicit History(const compiler::Request& request);
+class History {
+ public:
+  // Lowers the compiler's model.
+  History(compiler::Compiler& compiler, Trace::Detail detail);
 
-  // Why the rule is not tried on any node, or nothing if it can be.
-  std::optional<std::string> WhyIdle(const rules::Rule& rule) const;
+  // Runs the back end, unless there is an error already.
+  void Compile();
 
-  std::vector<std::string> disabled;
-  compiler::Compiler compiler;
-  ir::Graph model;
-  Trace trace;
-  // If a rule failed, the trace ends there, and the compiler's graph is half lowered.
-  std::optional<Error> error;
+  const compiler::Compiler& compiler() const { return compiler_; }
+  // As it was imported.
+  const ir::Graph& model() const { return model_; }
+  const Trace& trace() const { return trace_; }
+  // Null if a rule failed. The trace ends there.
+  const ir::Graph* lowered() const { return lowered_; }
+  // Empty until Compile() succeeds.
+  const backends::Compilation& compilation() const { return compilation_; }
+
+  const std::optional<Error>& error() const { return error_; }
+  void ThrowIfFailed() const;
+
+ private:
+  const compiler::Compiler& compiler_;
+  ir::Graph model_;
+  Trace trace_;
+  const ir::Graph* lowered_ = nullptr;
+  backends::Compilation compilation_;
+  std::optional<Error> error_;
 };
 
-// As in "refused at 'relu1' (Relu): The input must be float32."
-std::string OutcomeText(const Attempt& attempt);
-
-// These throw if there is no such node or rule.
-// Every rule that met the node or what became of it, and how each fared.
-std::string NodeStory(const History& history, const std::string& name);
-// Where the rule fired, and its nearest misses.
-std::string RuleStory(const History& history, const std::string& name, bool shows_all);
+// Whether the node was not imported only because the type of an input is unknown.
+inline bool IsUnchecked(const ir::Node& node) {
+  return node.op == nullptr && node.source->problem.empty();
+}
 
 }  // namespace regraft::explain
 

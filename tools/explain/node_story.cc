@@ -5,8 +5,8 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 #include "engine/ir/graph_text.h"
-#include "tools/explain/history.h"
 #include "tools/explain/layout.h"
+#include "tools/explain/stories.h"
 
 namespace regraft::explain {
 namespace {
@@ -47,7 +47,7 @@ Lines PhaseLines(const Attempts& attempts, rules::Phase phase) {
   for (const Attempt* attempt : attempts) {
     if (attempt->phase != phase) continue;
     const std::string actor = attempt->rule.empty() ? "target " + attempt->target : attempt->rule;
-    lines.push_back(absl::StrCat(actor, " ", OutcomeText(*attempt)));
+    lines.push_back(absl::StrCat(actor, " ", attempt->ToString()));
     for (const std::string& line : attempt->diff) lines.push_back("  " + line);
   }
   return lines;
@@ -71,12 +71,12 @@ Lines UntriedRules(const History& history, const ir::Node& node, const Attempts&
   std::set<std::string> tried;
   for (const Attempt* attempt : attempts) tried.insert(attempt->rule);
   Lines lines;
-  for (const rules::Rule& rule : history.compiler.library().rules()) {
+  for (const rules::Rule& rule : history.compiler().library().rules()) {
     const auto has_op = [&](const rules::Pattern::Node& part) {
       return std::ranges::count(part.operators, node.op) > 0;
     };
     if (tried.contains(rule.name) || std::ranges::none_of(rule.pattern.nodes, has_op)) continue;
-    if (const std::optional<std::string> idle = history.WhyIdle(rule)) {
+    if (const std::optional<std::string> idle = WhyIdle(rule, history.compiler())) {
       lines.push_back(absl::StrCat(rule.name, ": ", *idle));
     } else if (has_op(rule.pattern.root())) {
       lines.push_back(absl::StrCat(rule.name, ": ", WhyPassedOver(rule, attempts)));
@@ -99,6 +99,8 @@ Lines FinalNodes(const ir::Graph& graph, const std::string& name) {
         node->kernel ? " with " + node->kernel->rule : "",
         placement.reason.empty() ? "" : ": " + placement.reason));
     lines.push_back("  " + ir::NodeText(*node));
+    if (node->kernel && !node->kernel->alternatives.empty())
+      lines.push_back("  The back end may take instead: " + ListText(node->kernel->alternatives));
   }
   return lines;
 }
@@ -106,13 +108,13 @@ Lines FinalNodes(const ir::Graph& graph, const std::string& name) {
 }  // namespace
 
 std::string NodeStory(const History& history, const std::string& name) {
-  std::vector<const ir::Node*> originals = history.model.Nodes();
+  std::vector<const ir::Node*> originals = history.model().Nodes();
   std::erase_if(originals, [&](const ir::Node* node) { return node->name != name; });
-  const Attempts attempts = AttemptsOn(history.trace, name);
-  const Lines results = history.error ? Lines() : FinalNodes(history.compiler.graph(), name);
+  const Attempts attempts = AttemptsOn(history.trace(), name);
+  const Lines results = history.error() ? Lines() : FinalNodes(*history.lowered(), name);
   if (originals.empty() && attempts.empty() && results.empty()) {
     throw Error({}, "", absl::StrCat("the model has no node ", Quoted(name), "."),
-                Suggestion(history.model, name));
+                Suggestion(history.model(), name));
   }
 
   std::string text =
@@ -120,10 +122,10 @@ std::string NodeStory(const History& history, const std::string& name) {
   for (const ir::Node* node : originals) {
     absl::StrAppend(&text, node->Describe(), "\n  ", ir::NodeText(*node), "\n");
   }
-  for (const PhaseCounts& phase : history.trace.phases()) {
+  for (const PhaseCounts& phase : history.trace().phases()) {
     text += Section(rules::NameOf(phase.phase), PhaseLines(attempts, phase.phase));
   }
-  if (history.error) return text;
+  if (history.error()) return text;
   if (!originals.empty())
     text += Section("not tried", UntriedRules(history, *originals[0], attempts));
   return text + Section("result", results.empty() ? Lines{"No node is left of it."} : results);

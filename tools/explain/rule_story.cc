@@ -3,10 +3,12 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "engine/base/text.h"
 #include "engine/semantics/node_builder.h"
-#include "tools/explain/history.h"
+#include "re2/re2.h"
 #include "tools/explain/layout.h"
+#include "tools/explain/stories.h"
 
 namespace regraft::explain {
 namespace {
@@ -44,7 +46,7 @@ std::string WhyNeverTried(const History& history, const rules::Rule& rule) {
   const auto is_root = [&](const ir::Node* node) {
     return std::ranges::count(root.operators, node->op) > 0;
   };
-  for (const ir::Graph* graph : {&history.model, &history.compiler.graph()}) {
+  for (const ir::Graph* graph : {&history.model(), history.lowered()}) {
     const std::vector<const ir::Node*> nodes = graph->Nodes();
     const auto found = std::ranges::find_if(nodes, is_root);
     if (found == nodes.end()) continue;
@@ -56,18 +58,30 @@ std::string WhyNeverTried(const History& history, const rules::Rule& rule) {
 
 Lines OutcomeLines(const Attempts& attempts) {
   Lines lines(attempts.size());
-  std::ranges::transform(attempts, lines.begin(), [](const Attempt* a) { return OutcomeText(*a); });
+  std::ranges::transform(attempts, lines.begin(), &Attempt::ToString);
   return lines;
 }
 
 }  // namespace
 
+std::optional<std::string> WhyIdle(const rules::Rule& rule, const compiler::Compiler& compiler) {
+  const auto names_it = [&](const std::string& regex) { return RE2::FullMatch(rule.name, regex); };
+  if (std::ranges::any_of(compiler.request().disabled, names_it)) return "--disable turns it off.";
+  const rules::Target* served = &compiler.target();
+  while (served != nullptr && !rule.Serves(*served)) served = served->fallback;
+  if (served == nullptr) {
+    return absl::StrCat("It is only for ", absl::StrJoin(rule.targets, ", "), ".");
+  }
+  if (served->Runs(rule.phase)) return std::nullopt;
+  return absl::StrCat(served->name, " has no ", rules::NameOf(rule.phase), " phase.");
+}
+
 std::string RuleStory(const History& history, const std::string& name, bool shows_all) {
-  const rules::Library& library = history.compiler.library();
+  const rules::Library& library = history.compiler().library();
   RequireKnown(library, name);
   Attempts firings;
   Attempts misses;
-  for (const Attempt* attempt : history.trace.Attempts()) {
+  for (const Attempt* attempt : history.trace().Attempts()) {
     if (attempt->rule != name) continue;
     (attempt->outcome == Outcome::kFired ? firings : misses).push_back(attempt);
   }
@@ -79,9 +93,10 @@ std::string RuleStory(const History& history, const std::string& name, bool show
   const rules::Rule* rule = index < 0 ? nullptr : &library.rules()[index];
   std::string text =
       rule == nullptr ? absl::StrCat("step ", name, " of the engine\n") : Heading(*rule);
-  if (rule != nullptr && firings.empty() && misses.empty() && !history.error) {
+  if (rule != nullptr && firings.empty() && misses.empty() && !history.error()) {
     return text +
-           Section("not tried", {history.WhyIdle(*rule).value_or(WhyNeverTried(history, *rule))});
+           Section("not tried",
+                   {WhyIdle(*rule, history.compiler()).value_or(WhyNeverTried(history, *rule))});
   }
   const size_t most = shows_all ? kUnlimited : kMostShown;
   if (firings.empty()) text += "\nIt never fired.\n";

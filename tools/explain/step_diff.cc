@@ -19,13 +19,13 @@ std::string KernelText(const ir::Kernel& kernel) {
 
 }  // namespace
 
-Step::Step(const rewrite::Event& firing)
+StepDiff::StepDiff(const rewrite::Event& firing)
     : firing_(firing), nodes_(firing.matched.rbegin(), firing.matched.rend()) {
   if (firing.phase != rules::Phase::kSpecialize) FindRemoved();
   std::ranges::reverse(nodes_);
 }
 
-void Step::FindRemoved() {
+void StepDiff::FindRemoved() {
   removed_ = {firing_.node};
   std::vector<const ir::Node*> waiting = {firing_.node};
   while (!waiting.empty()) {
@@ -41,7 +41,7 @@ void Step::FindRemoved() {
   }
 }
 
-bool Step::IsLeftUnused(const ir::Node& node) const {
+bool StepDiff::IsLeftUnused(const ir::Node& node) const {
   const auto goes = [&](const ir::Use& use) { return removed_.contains(use.node); };
   return std::ranges::all_of(node.outputs, [&](const ir::Value* output) {
     return output->ports.empty() && std::ranges::count(firing_.results, output) == 0 &&
@@ -49,7 +49,7 @@ bool Step::IsLeftUnused(const ir::Node& node) const {
   });
 }
 
-std::vector<std::string> Step::Diff() const {
+std::vector<std::string> StepDiff::Lines() const {
   std::vector<std::string> lines;
   lines.reserve(nodes_.size() + firing_.created.size());
   for (const ir::Node* node : nodes_) {

@@ -12,14 +12,14 @@
 namespace regraft::explain {
 
 // Like its event, it is good only while the listener runs.
-class Step {
+class StepDiff {
  public:
-  explicit Step(const rewrite::Event& firing);
+  explicit StepDiff(const rewrite::Event& firing);
 
   // The match, and the nodes that only it used. The root is last.
   const std::vector<const ir::Node*>& nodes() const { return nodes_; }
   // Lines of the graph's text form: "- " goes, "+ " is new, and "  " is matched but stays.
-  std::vector<std::string> Diff() const;
+  std::vector<std::string> Lines() const;
 
  private:
   void FindRemoved();

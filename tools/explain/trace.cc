@@ -54,6 +54,24 @@ std::string NodeLabel::ToString() const {
   return absl::StrCat(Quoted(name), " (", ir::Printable(op), ")");
 }
 
+std::string Attempt::ToString() const {
+  const std::string at = node.ToString();
+  switch (outcome) {
+    case Outcome::kFired:
+      return "fired at " + at;
+    case Outcome::kUndone:
+      return absl::StrCat("undone at ", at, ", since ", target,
+                          " does not take the result: ", reason);
+    case Outcome::kRefused:
+      return absl::StrCat("refused at ", at, ": ", reason);
+    case Outcome::kPlaced:
+      return "takes " + at;
+    case Outcome::kRejected:
+      break;
+  }
+  return absl::StrCat("does not take ", at, ": ", reason);
+}
+
 OperatorCounts CountOperators(const ir::Graph& graph) {
   OperatorCounts counts;
   for (const ir::Node* node : graph.Nodes()) ++counts[node->op_name()];
@@ -101,9 +119,11 @@ std::vector<const Attempt*> Trace::Attempts() const {
   return attempts;
 }
 
-std::vector<const Attempt*> Trace::Firings() const {
+std::vector<const Attempt*> Trace::Firings(rules::Phase phase) const {
   std::vector<const Attempt*> firings = Attempts();
-  std::erase_if(firings, [](const Attempt* each) { return each->outcome != Outcome::kFired; });
+  std::erase_if(firings, [&](const Attempt* each) {
+    return each->outcome != Outcome::kFired || each->phase != phase;
+  });
   return firings;
 }
 
@@ -119,11 +139,11 @@ void Trace::NoteFiring(const Event& event) {
   meeting->second = attempts_.size();
 
   Attempt attempt = AttemptOf(Outcome::kFired, event);
-  const Step step(event);
+  const StepDiff step(event);
   for (const ir::Node* node : step.nodes()) {
     if (node != event.node) attempt.others.push_back(NodeLabel::Of(*node));
   }
-  if (detail_.diffs) attempt.diff = step.Diff();
+  if (detail_.diffs) attempt.diff = step.Lines();
   attempts_.emplace_back(std::move(attempt));
 }
 

@@ -49,6 +49,9 @@ struct Attempt {
   int progress = 0;
   // Lines of the graph's text form, each after "- ", "+ " or "  ".
   std::vector<std::string> diff;
+
+  // As in "refused at 'relu1' (Relu): The input must be float32."
+  std::string ToString() const;
 };
 
 using OperatorCounts = std::map<std::string, int64_t>;
@@ -78,8 +81,8 @@ class Trace {
   // In order. A rule meets a node many times, so its refusals there are one attempt: the nearest
   // miss, and none if it ever fired.
   std::vector<const Attempt*> Attempts() const;
-  // Those that changed the graph.
-  std::vector<const Attempt*> Firings() const;
+  // Those that changed the graph in one phase.
+  std::vector<const Attempt*> Firings(rules::Phase phase) const;
 
  private:
   // A rule, and a node's position, name and operator.

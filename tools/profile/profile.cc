@@ -1,171 +1,65 @@
 #include "tools/profile/profile.h"
 
 #include <algorithm>
-#include <array>
-#include <iomanip>
 #include <nlohmann/json.hpp>
-#include <set>
-#include <sstream>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
-#include "engine/base/text.h"
 #include "tools/compiler/report.h"
-#include "tools/explain/layout.h"
 #include "tools/profile/work.h"
 
 namespace regraft::profile {
 namespace {
 
 using backends::Figures;
-using Row = std::vector<std::string>;
 
-// The figures that stand for time. Ratios are of the first that a profile has.
-constexpr std::array kCosts = {"instructions", "cycles", "estimated_cycles", "nanoseconds"};
-
-int64_t ValueOf(const Figures& figures, const std::string& key) {
-  const auto found = figures.find(key);
-  return found == figures.end() ? 0 : found->second;
-}
-
-// The names of the layers' figures, the costs first.
-std::vector<std::string> KeysOf(const Profile& profile) {
-  std::set<std::string> keys;
-  for (const Layer& layer : profile.layers) {
-    for (const auto& [key, value] : layer.figures) keys.insert(key);
-  }
-  std::vector<std::string> ordered;
-  for (const char* cost : kCosts) {
-    if (keys.erase(cost) > 0) ordered.emplace_back(cost);
-  }
-  keys.erase("macs");
-  keys.erase("floor");
-  ordered.insert(ordered.end(), keys.begin(), keys.end());
-  return ordered;
-}
-
-std::string Grouped(int64_t number) {
-  std::string digits = absl::StrCat(number);
-  for (int at = std::ssize(digits) - 3; at > (number < 0 ? 1 : 0); at -= 3)
-    digits.insert(digits.begin() + at, ',');
-  return digits;
-}
-
-std::string Decimal(double number, int places) {
-  std::ostringstream text;
-  text << std::fixed << std::setprecision(places) << number;
-  return text.str();
-}
-
-// Exporters put a long path before the part of a name that tells nodes apart.
-std::string ShortName(const std::string& name) {
-  constexpr size_t kLongest = 28;
-  const std::string first = name.substr(0, name.find(';'));
-  const std::string quoted = Quoted(
-      first.size() <= kLongest ? first
-                               : absl::StrCat("...", first.substr(first.size() - kLongest + 3)));
-  return quoted.substr(1, quoted.size() - 2);
-}
-
-class Table {
- public:
-  explicit Table(const Profile& profile) : profile_(profile), keys_(KeysOf(profile)) {
-    if (!keys_.empty() && std::ranges::count(kCosts, keys_[0]) > 0) cost_ = keys_[0];
-  }
-
-  std::string Text() {
-    Row heading = {"node", "operator", "kernel", "MACs"};
-    for (const std::string& key : keys_) heading.push_back(absl::StrReplaceAll(key, {{"_", " "}}));
-    heading.insert(heading.end(), {"a MAC", "over floor", "share"});
-    rows_.push_back(heading);
-    for (const Layer& layer : profile_.layers) {
-      const ir::Node& node = *layer.node;
-      Add({ShortName(node.name), node.op_name(), node.kernel ? node.kernel->rule : ""},
-          layer.figures);
+Figures Totals(const std::vector<Layer>& layers, Figures of_compilation) {
+  Figures totals;
+  for (const Layer& layer : layers) {
+    for (const auto& [key, value] : layer.figures) {
+      if (key == "macs" || key == "floor" || std::ranges::count(kTimes, key) > 0)
+        totals[key] += value;
     }
-    Add({"total", "", ""}, profile_.totals);
-    for (size_t column = 2; column < heading.size(); ++column) Align(column, column > 2);
-    return explain::Block(explain::Table(rows_), "");
   }
-
- private:
-  void Add(Row row, const Figures& figures) {
-    const auto number = [&](const std::string& key) {
-      return ValueOf(figures, key) == 0 ? "" : Grouped(figures.at(key));
-    };
-    const auto cost = static_cast<double>(ValueOf(figures, cost_));
-    const auto over = [&](int64_t divisor) {
-      return divisor == 0 || cost == 0 ? 0 : cost / static_cast<double>(divisor);
-    };
-    const auto ratio = [&](const char* key) {
-      const double value = over(ValueOf(figures, key));
-      return value == 0 ? "" : Decimal(value, value < 1 ? 3 : 2);
-    };
-    row.push_back(number("macs"));
-    for (const std::string& key : keys_) row.push_back(number(key));
-    const double share = over(ValueOf(profile_.totals, cost_));
-    row.insert(row.end(), {ratio("macs"), ratio("floor"),
-                           share == 0 ? "" : absl::StrCat(Decimal(100 * share, 1), "%")});
-    rows_.push_back(std::move(row));
-  }
-
-  // A column with nothing under its heading goes.
-  void Align(size_t column, bool to_right) {
-    size_t width = 0;
-    for (size_t k = 1; k < rows_.size(); ++k) width = std::max(width, rows_[k][column].size());
-    if (width == 0) rows_[0][column].clear();
-    if (!to_right) return;
-    width = std::max(width, rows_[0][column].size());
-    for (Row& row : rows_) row[column].insert(0, width - row[column].size(), ' ');
-  }
-
-  const Profile& profile_;
-  const std::vector<std::string> keys_;
-  std::string cost_;
-  std::vector<Row> rows_;
-};
+  totals.merge(of_compilation);
+  return totals;
+}
 
 }  // namespace
 
-Profile Measure(const compiler::Compiler& compiler, const std::vector<ir::Tensor>& inputs) {
-  backends::Compilation compilation = compiler.Compile();
-  auto measured = backends::BackendOf(compiler.target()).Profile(compiler.Job(), inputs);
+Profile Count(const compiler::Compiler& compiler, const backends::Compilation& compilation) {
+  std::map<size_t, Figures> figures = compilation.node_figures;
   Profile profile{.target = compiler.target().name, .notes = compilation.notes};
   for (const ir::Node* node : compiler.graph().Nodes()) {
-    Figures figures = measured[node->id];
-    figures.merge(compilation.node_figures[node->id]);
-    const int64_t macs = figures["macs"] = CountMacs(*node);
-    figures["floor"] = Floor(*node, macs, compiler.library().GetTarget(node->placement->target));
-    for (const auto& [key, value] : figures) {
-      if (key == "macs" || key == "floor" || std::ranges::count(kCosts, key) > 0)
-        profile.totals[key] += value;
-    }
-    profile.layers.push_back({node, std::move(figures)});
+    if (const std::optional<int64_t> macs = CountMacs(*node)) figures[node->id]["macs"] = *macs;
+    profile.layers.push_back({node, node->kernel ? node->kernel->rule : "", figures[node->id]});
   }
-  profile.totals.merge(compilation.figures);
+  profile.totals = Totals(profile.layers, compilation.figures);
   return profile;
 }
 
-std::string ProfileText(const Profile& profile) {
-  std::string text = Table(profile).Text();
-  absl::StrAppend(&text, "\n", Grouped(ValueOf(profile.totals, "ram_bytes")), " bytes of RAM and ",
-                  Grouped(ValueOf(profile.totals, "constant_bytes")), " bytes of constants.\n");
-  if (profile.totals.contains("estimated_cycles"))
-    text += "The cycles are an estimate, and were not timed on hardware.\n";
-  return text + explain::Block(profile.notes, "");
+Profile Measure(const compiler::Compiler& compiler, const std::vector<ir::Tensor>& inputs) {
+  const backends::Compilation compilation = compiler.Compile();
+  auto measured = backends::BackendOf(compiler.target()).Profile(compiler.Job(), inputs);
+  Profile profile = Count(compiler, compilation);
+  for (auto& [node, kernel, figures] : profile.layers) {
+    for (const auto& [key, value] : measured[node->id]) figures[key] = value;
+    figures["floor"] =
+        Floor(*node, figures["macs"], compiler.library().GetTarget(node->placement->target));
+  }
+  profile.totals = Totals(profile.layers, compilation.figures);
+  return profile;
 }
 
 std::string ProfileJson(const Profile& profile) {
-  compiler::Json json = {{"target", profile.target}};
-  json.update(compiler::Json(profile.totals));
-  json["nodes"] = compiler::Json::array();
-  for (const auto& [node, figures] : profile.layers) {
-    compiler::Json entry = {
-        {"name", node->name},
-        {"op", node->op_name()},
-        {"placed_on", node->placement->target},
-        {"kernel", node->kernel ? compiler::Json(node->kernel->rule) : nullptr}};
-    entry.update(compiler::Json(figures));
+  using compiler::Json;
+  Json json = {{"target", profile.target}};
+  json.update(Json(profile.totals));
+  json["nodes"] = Json::array();
+  for (const auto& [node, kernel, figures] : profile.layers) {
+    Json entry = {{"name", node->name},
+                  {"op", node->op_name()},
+                  {"placed_on", node->placement->target},
+                  {"kernel", kernel.empty() ? Json() : Json(kernel)}};
+    entry.update(Json(figures));
     json["nodes"].push_back(std::move(entry));
   }
   return compiler::JsonText(json);

@@ -3,6 +3,7 @@
 #ifndef REGRAFT_TOOLS_PROFILE_PROFILE_H_
 #define REGRAFT_TOOLS_PROFILE_PROFILE_H_
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -10,21 +11,30 @@
 
 namespace regraft::profile {
 
+// The figures that stand for time. Ratios are of the first that a profile has.
+inline constexpr std::array kTimes = {"instructions", "cycles", "estimated_cycles", "nanoseconds"};
+
 struct Layer {
   const ir::Node* node = nullptr;
-  // "macs" and "floor", and whatever the back end knows or measures.
+  // The rule that its kernel is from, if it has one.
+  std::string kernel;
+  // "macs", and whatever the back end knows or measures.
   backends::Figures figures;
 };
 
 struct Profile {
   std::string target;
+  // In the order of Graph::Nodes().
   std::vector<Layer> layers;
   // Those of the compilation, and the sums of the figures that add up.
   backends::Figures totals;
   std::vector<std::string> notes;
 };
 
-// The compiler must have lowered its graph.
+// For these two the compiler must have lowered its graph.
+// What is known without running anything. The compilation may be empty.
+Profile Count(const compiler::Compiler& compiler, const backends::Compilation& compilation);
+// The same, with each layer's "floor" and what a run on the target measures.
 Profile Measure(const compiler::Compiler& compiler, const std::vector<ir::Tensor>& inputs);
 
 std::string ProfileText(const Profile& profile);

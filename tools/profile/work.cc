@@ -60,10 +60,15 @@ int64_t BytesTouched(const ir::Node& node) {
 
 }  // namespace
 
-int64_t CountMacs(const ir::Node& node) {
+std::optional<int64_t> CountMacs(const ir::Node& node) {
   constexpr double kMost = 1e15;
-  if (node.op == nullptr || !rules::OperatorOf(node).has_loops()) return 0;
-  return static_cast<int64_t>(std::min(MacsIn(semantics::StageCompute(node).body), kMost));
+  if (node.op == nullptr) return std::nullopt;
+  if (!rules::OperatorOf(node).has_loops()) return 0;
+  try {
+    return static_cast<int64_t>(std::min(MacsIn(semantics::StageCompute(node).body), kMost));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 int64_t Floor(const ir::Node& node, int64_t macs, const rules::Target& target) {

@@ -4,6 +4,7 @@
 #define REGRAFT_TOOLS_PROFILE_WORK_H_
 
 #include <cstdint>
+#include <optional>
 
 #include "engine/ir/graph.h"
 #include "engine/rules/target.h"
@@ -11,8 +12,9 @@
 namespace regraft::profile {
 
 // The products that the loops of its `compute` add to a running sum. Taps in the padding count, and
-// a loop whose length depends on data counts at its longest.
-int64_t CountMacs(const ir::Node& node);
+// a loop whose length depends on data counts at its longest. Nothing, if the node is opaque or its
+// loops cannot be made, as with an open dimension.
+std::optional<int64_t> CountMacs(const ir::Node& node);
 
 // The fewest instructions, or cycles, in which the target could do that many MACs and touch each
 // byte of the node's tensors once. It is 0 if the target states no peak rates.
