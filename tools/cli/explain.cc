@@ -40,7 +40,7 @@ Command ExplainCommand() {
                {"--node", "NAME", "Tells of this node, as the model names it", Into(options->node)},
                {"--rule", "NAME", "Tells of this rule instead", Into(options->rule)},
                {"--all", "", "Lists every firing and miss of the rule", Into(options->shows_all)}}),
-          {{"What became of a node", "model.onnx --target c --node conv1"},
+          {{"What became of a node", "model.onnx --target c --node conv_0"},
            {"Where a rule fired, and its nearest misses",
             "model.onnx --target c --rule fuse-activation"}},
           [options] { return Explain(*options); }};
