@@ -52,7 +52,9 @@ def test_every_command_and_option_is_documented():
 def test_every_command_line_has_real_options_and_targets():
     for page in pages():
         text = page.read_text().replace("\\\n", "")
-        lines = re.findall(r"(?:^|\$ |`)(?:build/)?regraft ([a-z-]+) ([^`\n|]*--[^`\n|]*)", text, re.M)
+        lines = re.findall(
+            r"(?:^|\$ |`)(?:build/)?regraft ([a-z-]+) ([^`\n|]*--[^`\n|]*)", text, re.M
+        )
         for command, rest in lines:
             assert command in commands(), (page.name, command)
             options = set(re.findall(r"(?<!\S)--[\w-]+", rest))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from manual import code_blocks
+from manual import code_blocks, prose
 from program import REGRAFT, ROOT, shell
 
 
@@ -60,6 +60,8 @@ class Reader:
     def follow(self, page):
         blocks = code_blocks(ROOT / page)
         assert 0 < 2 * len(blocks) == (ROOT / page).read_text().count("```")
+        for command in re.findall(r"`(\./dev [^`]+)`", prose(ROOT / page)):
+            require_in_ci(command)
         actions = {"sh": self.follow_commands, "console": self.follow_session}
         for language, text in blocks:
             actions.get(language, self.save)(text)
