@@ -7,6 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "engine/base/files.h"
+#include "engine/base/read_log.h"
 #include "engine/base/text.h"
 #include "engine/lang/parser.h"
 #include "engine/rules/library.h"
@@ -70,11 +71,14 @@ std::vector<SourceFile> ReadUserFiles(const std::vector<std::string>& paths) {
 std::vector<std::string> FindRuleFiles(const std::string& path) {
   std::error_code ignored;
   if (!fs::is_directory(path, ignored)) return {path};
+  NoteRead(path);
   std::vector<std::string> files;
   for (fs::recursive_directory_iterator entry(path), end; entry != end; ++entry) {
     const std::string extension = absl::AsciiStrToLower(entry->path().extension().string());
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
+    } else if (entry->is_directory(ignored)) {
+      NoteRead(entry->path());
     } else if (extension == ".yaml" || extension == ".yml") {
       files.push_back(entry->path());
     }

@@ -6,6 +6,8 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "engine/base/byte_count.h"
+#include "engine/base/error.h"
 
 namespace regraft::cli {
 namespace {
@@ -51,7 +53,11 @@ Store Into(uint32_t& seed) {
 
 Store Into(std::optional<int64_t>& bytes) {
   return [&bytes](const std::string& text) {
-    bytes = WholeNumber(text, std::numeric_limits<int64_t>::max());
+    try {
+      bytes = ParseByteCount(text);
+    } catch (const Error& error) {
+      throw UsageError(error.what());
+    }
   };
 }
 

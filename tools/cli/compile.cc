@@ -4,11 +4,13 @@
 #include <memory>
 
 #include "engine/base/output.h"
+#include "engine/base/read_log.h"
 #include "re2/re2.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/model_options.h"
 #include "tools/cli/summary.h"
 #include "tools/cli/terminal.h"
+#include "tools/compiler/depfile.h"
 #include "tools/compiler/report.h"
 
 namespace regraft::cli {
@@ -17,6 +19,7 @@ namespace {
 struct Options {
   compiler::Request request;
   std::string folder;
+  std::optional<std::string> depfile;
 };
 
 Store IntoName(std::string& name) {
@@ -40,6 +43,7 @@ void KeepEditedFiles(const Options& options, backends::Compilation& result) {
 }
 
 bool Compile(const Options& options) {
+  const ReadLog inputs;
   ShowProgress("Reading the model");
   compiler::Compiler compiler(options.request);
   ShowProgress("Applying rules");
@@ -49,9 +53,16 @@ bool Compile(const Options& options) {
   result.files["report.json"] =
       compiler::ReportText(compiler.graph(), compiler.library(), compiler.target(), result);
   KeepEditedFiles(options, result);
+  // First, so that new output never stands beside an older list of what it depends on.
+  if (options.depfile) {
+    WriteOutputFile(*options.depfile,
+                    compiler::DepfileText(options.folder + "/report.json", inputs.Paths()));
+  }
   std::ranges::move(WriteOutputFolder(options.folder, options.request.settings.name, result.files),
                     std::back_inserter(result.notes));
   PrintSummary(compiler.Job(), result, options.folder);
+  // A build system that asks for a depfile takes those steps itself.
+  if (!options.depfile) PrintNextSteps(compiler.Job());
   return true;
 }
 
@@ -66,10 +77,12 @@ Command CompileCommand() {
                    {TargetOption(options->request),
                     OutputOption("DIR", "The folder for the code", options->folder),
                     {"--name", "NAME", "The prefix of files and symbols; by default net",
-                     IntoName(options->request.settings.name)}}),
+                     IntoName(options->request.settings.name)},
+                    {"--depfile", "FILE", "Lists the files that were read, for Make or Ninja",
+                     Into(options->depfile)}}),
       {{"C for a Cortex-M4, as out/net.h and out/net.c", "model.tflite --target cortex-m4 -o out"},
        {"The fastest code that fits in 64 KiB of RAM",
-        "model.tflite --target cortex-m4 --ram-limit 65536 -o out"},
+        "model.tflite --target cortex-m4 --ram-limit 64K -o out"},
        {"Portable C named kws, with rules of your own",
         "model.onnx --target c --name kws --rules mine.yaml -o kws"}},
       [options] { return Compile(*options); }};

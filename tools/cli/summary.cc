@@ -54,16 +54,6 @@ void PrintFallbacks(Nodes nodes, const std::string& target) {
       Style::kWarning);
 }
 
-void PrintNextSteps(const backends::Job& job) {
-  const auto steps = job.target.settings.find("next_steps");
-  if (steps == job.target.settings.end()) return;
-  std::string label = "Next";
-  for (const std::string& step : steps->second) {
-    PrintRow(std::exchange(label, ""), absl::StrReplaceAll(step, {{"{name}", job.settings.name}}),
-             Style::kStrong);
-  }
-}
-
 }  // namespace
 
 void PrintSummary(const backends::Job& job, const backends::Compilation& result,
@@ -80,7 +70,16 @@ void PrintSummary(const backends::Job& job, const backends::Compilation& result,
   PrintSize("Constants", result.figures, "constant_bytes");
   for (const std::string& note : result.notes) PrintRow("Note", note);
   PrintFallbacks(nodes, job.target.name);
-  PrintNextSteps(job);
+}
+
+void PrintNextSteps(const backends::Job& job) {
+  const auto steps = job.target.settings.find("next_steps");
+  if (steps == job.target.settings.end()) return;
+  std::string label = "Next";
+  for (const std::string& step : steps->second) {
+    PrintRow(std::exchange(label, ""), absl::StrReplaceAll(step, {{"{name}", job.settings.name}}),
+             Style::kStrong);
+  }
 }
 
 }  // namespace regraft::cli

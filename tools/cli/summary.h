@@ -7,9 +7,11 @@
 
 namespace regraft::cli {
 
-// Says what `compile` wrote into `folder`, the sizes, what fell back and what to do next.
+// Says what `compile` wrote into `folder`, the sizes and what fell back.
 void PrintSummary(const backends::Job& job, const backends::Compilation& result,
                   const std::string& folder);
+
+void PrintNextSteps(const backends::Job& job);
 
 }  // namespace regraft::cli
 

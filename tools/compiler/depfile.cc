@@ -24,6 +24,8 @@ std::string Escaped(const std::string& path) {
 }  // namespace
 
 std::string DepfileText(const std::string& output, std::vector<std::string> inputs) {
+  // The build may read the depfile from another folder.
+  for (std::string& input : inputs) input = fs::absolute(input);
   inputs.push_back(fs::canonical("/proc/self/exe"));
   std::string text = Escaped(fs::path(output).lexically_normal()) + ":";
   for (const std::string& input : inputs) absl::StrAppend(&text, " \\\n  ", Escaped(input));

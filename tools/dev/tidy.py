@@ -75,16 +75,20 @@ def kernel_units(
     return units
 
 
+def is_bare_metal(source: Path) -> bool:
+    return source.name == "board.c" or source.parent.name == "stm32f411"
+
+
 def c_units() -> list[Unit]:
     """The hand-written C, with the generated headers that it includes."""
     folder = GENERATED / "include"
-    for name in ("net", "first", "second"):
+    for name in ("net", "first", "second", "digits"):
         compile_model(ROOT / "examples/digits/digits.tflite", name, folder)
     yolo = ROOT / "examples/yolo"
     compile_model(yolo / "squares.onnx", "detector", folder, "--rules", yolo)
     (folder / "ports.h").write_text(PORTS_H)
     return [
-        Unit(source, [*(CORTEX_M4 if source.name == "board.c" else HOST), f"-I{folder}"], C_CHECKS)
+        Unit(source, [*(CORTEX_M4 if is_bare_metal(source) else HOST), f"-I{folder}"], C_CHECKS)
         for source in tracked("*.c", ":!rules")
     ]
 
