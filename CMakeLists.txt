@@ -31,6 +31,4 @@ if(REGRAFT_BUILD_TESTS)
 endif()
 
 include(cmake/install.cmake)
-if(SKBUILD)
-  include(cmake/wheel.cmake)
-endif()
+include(cmake/wheel.cmake)
