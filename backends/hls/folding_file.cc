@@ -6,9 +6,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
+#include "engine/rules/yaml_text.h"
 
 namespace regraft::backends::hls {
 namespace {
@@ -83,8 +83,7 @@ void Narrow(const Stage& stage, const YamlEntry& setting, std::vector<size_t>& o
 }  // namespace
 
 FoldingFile::FoldingFile(const std::string& path) {
-  const std::string text = absl::StrReplaceAll(ReadFile(path), {{"\r\n", "\n"}, {"\r", "\n"}});
-  const auto file = std::make_shared<const regraft::SourceFile>(regraft::SourceFile{path, text});
+  const auto file = rules::YamlSource({path, ReadFile(path)});
   std::vector<Yaml> documents = rules::ParseYaml(file);
   if (documents.size() != 1 || documents[0].kind != Yaml::Kind::kMap ||
       documents[0].Find("format") == nullptr) {

@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "engine/base/text.h"
 #include "engine/lang/parser.h"
 #include "engine/rules/limited_values.h"
@@ -60,6 +62,16 @@ void Inherit(const Target& parent, Target& target) {
   target.settings = parent.settings;
 }
 
+// Any name is allowed for a set or a setting, so this one would leave the inherited one in force.
+void RefuseRespelling(const Yaml& key, const std::string& inherited) {
+  const auto plain = [](const std::string& name) {
+    return absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"-", "_"}, {" ", "_"}});
+  };
+  if (key.text == inherited || plain(key.text) != plain(inherited)) return;
+  throw Error(key.where, "unknown-key", absl::StrCat("`", key.text, "` is not a key here."),
+              absl::StrCat("Did you mean `", inherited, "`?"));
+}
+
 void ReadConstraints(Reader& reader, Target& target) {
   lang::Checker checker(reader.library());
   for (const auto& [name, value] : target.sets) checker.Declare(name, lang::Type::Of(value));
@@ -100,11 +112,13 @@ void ReadTarget(Reader& reader, Target& target) {
     reader.Try([&] { target.accepts = ReadOperatorSet(reader, *accepts); });
   }
   for (const YamlEntry& entry : document.EntriesOf("sets")) {
+    for (const auto& [name, set] : target.sets) RefuseRespelling(entry.key, name);
     std::erase_if(target.sets, [&](const auto& set) { return set.first == entry.key.text; });
     target.sets.emplace_back(NameOf(entry.key), lang::Value::Of(lang::List()));
     reader.Try([&] { target.sets.back().second = ReadSet(reader, entry.value); });
   }
   for (const YamlEntry& entry : document.EntriesOf("settings")) {
+    for (const auto& [name, words] : target.settings) RefuseRespelling(entry.key, name);
     const bool is_list = entry.value.kind == Yaml::Kind::kList;
     target.settings[entry.key.text] =
         WordsOf(is_list ? entry.value.items : std::vector{entry.value});

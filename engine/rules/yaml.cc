@@ -11,6 +11,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/limits.h"
+#include "engine/rules/yaml_text.h"
 
 namespace regraft::rules {
 namespace {
@@ -41,6 +42,11 @@ void RefuseNoBreakSpace(const Location& failure) {
   const Location space{failure.file, text.rfind("\xC2\xA0", text.find('\n', failure.offset))};
   if (space.offset == std::string::npos || space.Line() + 1 < failure.Line()) return;
   throw Error(space, "yaml", "This is a no-break space.", "Type a plain space in its place.");
+}
+
+void RefuseCodeFence(const Location& failure) {
+  if (!std::string_view(failure.file->text).substr(failure.offset).starts_with("```")) return;
+  throw Error(failure, "yaml", "This is a Markdown code fence.", "Remove its line.");
 }
 
 void RefuseLeadingTabs(const std::shared_ptr<const SourceFile>& file) {
@@ -107,6 +113,7 @@ class TreeBuilder {
     const Location where = Locate(parser.problem_mark);
     RefuseTabBefore(where);
     RefuseNoBreakSpace(where);
+    RefuseCodeFence(where);
     const bool is_inside =
         parser.context != nullptr && parser.context_mark.line != parser.problem_mark.line;
     throw Error(where, "yaml",
@@ -229,7 +236,6 @@ class TreeBuilder {
       Yaml& key = items[k];
       Yaml& value = items[k + 1];
       // FindTraps() reports a key that comes twice, so that the rest of the file is still read.
-
       if (value.kind == Kind::kNull) value.where = key.where;
       if (key.Text() == "<<") {
         if (value.kind != Kind::kList) merged.push_back(value);
@@ -313,11 +319,11 @@ const std::vector<YamlEntry>& Yaml::EntriesOf(const std::string& key) const {
 }
 
 std::vector<Yaml> ParseYaml(const std::shared_ptr<const SourceFile>& file) {
-  if (file->text.find('\0') != std::string::npos) {
-    throw Error({file, 0}, "yaml", "This file is not UTF-8 text.", "Save it as UTF-8.");
-  }
+  RequirePlainText(file);
   RefuseLeadingTabs(file);
-  return TreeBuilder(file).Build();
+  std::vector<Yaml> documents = TreeBuilder(file).Build();
+  std::ranges::for_each(documents, RefuseLookalikes);
+  return documents;
 }
 
 }  // namespace regraft::rules

@@ -4,15 +4,14 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "engine/lang/snippet.h"
+#include "engine/rules/yaml_text.h"
+#include "re2/re2.h"
 
 namespace regraft::rules {
 namespace {
-
-bool HoldsProse(const std::string& key) {
-  return key == "doc" || key == "because" || key == "refused";
-}
 
 // Only a `|` block keeps its line ends. Elsewhere, YAML joins the next line to a comment.
 void FindFoldedComment(const Yaml& scalar, std::vector<Diagnostic>& mistakes) {
@@ -34,11 +33,63 @@ void FindFoldedComment(const Yaml& scalar, std::vector<Diagnostic>& mistakes) {
   }
 }
 
-}  // namespace
+// Outside brackets, YAML takes it for a part of the value.
+void FindFinalComma(const Yaml& scalar, std::vector<Diagnostic>& mistakes) {
+  const std::string& source = scalar.where.file->text;
+  const size_t size = scalar.text.size();
+  if (!scalar.text.ends_with(',') || source.compare(scalar.where.offset, size, scalar.text) != 0)
+    return;
+  mistakes.push_back({{scalar.where.file, scalar.where.offset + size - 1},
+                      "yaml",
+                      "This comma would be a part of the value.",
+                      "Remove it."});
+}
 
-void FindTraps(const Yaml& yaml, std::vector<Diagnostic>& mistakes) {
-  if (yaml.kind == Yaml::Kind::kScalar) FindFoldedComment(yaml, mistakes);
-  for (const Yaml& item : yaml.items) FindTraps(item, mistakes);
+void FindFraction(const Yaml& scalar, std::vector<Diagnostic>& mistakes) {
+  static const RE2 kFraction(R"(-?(\d+) */ *([1-9]\d*))");
+  int64_t above = 0;
+  int64_t below = 0;
+  if (scalar.text.find('/') == std::string::npos ||
+      !RE2::FullMatch(scalar.text, kFraction, &above, &below) || above % below == 0) {
+    return;
+  }
+  mistakes.push_back(
+      {scalar.where, "wrong-value", "Dividing integers drops the remainder.",
+       absl::StrCat("For a fraction, write ", scalar.text, ".0; or else the whole number.")});
+}
+
+// In `[8, 1,200]` or `[0,5, 1,5]`, the commas with no space are likely to be parts of numbers.
+void FindCommaInNumber(const Yaml& list, std::vector<Diagnostic>& mistakes) {
+  const Yaml* after_bare_comma = nullptr;
+  bool has_spaced_comma = false;
+  for (size_t k = 1; k < list.items.size(); ++k) {
+    const Yaml& item = list.items[k];
+    const std::string& before = list.items[k - 1].text;
+    const std::string& source = item.where.file->text;
+    if (item.where.offset == 0 || source[item.where.offset - 1] != ',') {
+      has_spaced_comma = true;
+    } else if (after_bare_comma == nullptr && !before.empty() &&
+               absl::ascii_isdigit(before.back()) &&
+               absl::ascii_isdigit(source[item.where.offset])) {
+      after_bare_comma = &item;
+    }
+  }
+  if (after_bare_comma == nullptr || !has_spaced_comma) return;
+  mistakes.push_back({{list.where.file, after_bare_comma->where.offset - 1},
+                      "yaml",
+                      "This comma parts two items, but looks like a part of one number.",
+                      "Put a space after it, or write the number as in 1200 or 0.5."});
+}
+
+void Search(const Yaml& yaml, bool is_in_test, std::vector<Diagnostic>& mistakes) {
+  if (yaml.kind == Yaml::Kind::kScalar) {
+    FindFoldedComment(yaml, mistakes);
+    FindFinalComma(yaml, mistakes);
+    FindFraction(yaml, mistakes);
+  }
+  // A test may group its values in rows, and fails if their number is wrong.
+  if (!is_in_test) FindCommaInNumber(yaml, mistakes);
+  for (const Yaml& item : yaml.items) Search(item, is_in_test, mistakes);
   std::unordered_set<std::string_view> keys;
   for (const auto& [key, value] : yaml.entries) {
     if (!keys.insert(key.text).second) {
@@ -46,12 +97,18 @@ void FindTraps(const Yaml& yaml, std::vector<Diagnostic>& mistakes) {
                           absl::StrCat("`", key.text, "` is given twice."),
                           "Remove one, or start a new document with `---`."});
     }
-    if (!HoldsProse(key.text)) FindTraps(value, mistakes);
+    if (!HoldsProse(key.text)) Search(value, is_in_test || key.text == "tests", mistakes);
   }
 }
 
+}  // namespace
+
+void FindTraps(const Yaml& yaml, std::vector<Diagnostic>& mistakes) {
+  Search(yaml, false, mistakes);
+}
+
 void RefuseSeveralNames(const Yaml& item) {
-  if (item.Text().find_first_of(" ,|") == std::string::npos) return;
+  if (item.Text().find_first_of(" \t\n,;|") == std::string::npos) return;
   throw Error(item.where, "single-name", absl::StrCat("`", item.text, "` is read as one name."),
               "Put commas between the names, and no quotes around several.");
 }

@@ -8,7 +8,7 @@
 namespace regraft::rules {
 
 // Notes what YAML reads without complaint, but not as the author meant it: a key that comes twice,
-// and a comment that swallows the next line of code.
+// a comment that swallows the next line of code, a stray comma, and a fraction such as `1/4`.
 void FindTraps(const Yaml& yaml, std::vector<Diagnostic>& mistakes);
 
 // Throws if an item of a list of names is several names, as in `[Relu Clip]`.

@@ -31,20 +31,32 @@ void CheckRegex(Review& review, const Expr& argument, const Vocabulary& vocabula
                 "Use RE2's syntax, with `.*` for any text and `\\` before a literal bracket.");
 }
 
+void CheckName(Review& review, const Expr& source, const lang::Value& value, bool are_tags) {
+  if (!value.is_string()) return;
+  const std::string& name = value.AsString();
+  const std::vector<std::string> known =
+      are_tags ? review.library().Tags() : review.library().OperatorNames();
+  if (std::ranges::count(known, name) > 0) return;
+  review.Report(
+      source.span.Where(), are_tags ? "unknown-tag" : "unknown-operator",
+      absl::StrCat(are_tags ? "No operator has the tag `" : "There is no operator `", name, "`."),
+      DidYouMean(name, known));
+}
+
 // `names` is a string or a list of them, which is compared with the names of operators or tags.
 void CheckNames(Review& review, const Expr& names, bool are_tags) {
   if (names.form == Expr::Form::kList) {
     for (const lang::ExprPtr& name : names.operands) CheckNames(review, *name, are_tags);
   }
-  if (names.form != Expr::Form::kLiteral || !names.literal.is_string()) return;
-  const std::string& name = names.literal.AsString();
-  const std::vector<std::string> known =
-      are_tags ? review.library().Tags() : review.library().OperatorNames();
-  if (std::ranges::count(known, name) > 0) return;
-  review.Report(
-      names.span.Where(), are_tags ? "unknown-tag" : "unknown-operator",
-      absl::StrCat(are_tags ? "No operator has the tag `" : "There is no operator `", name, "`."),
-      DidYouMean(name, known));
+  if (names.form == Expr::Form::kLiteral) CheckName(review, names, names.literal, are_tags);
+}
+
+// The same, for a list that a set or a `let` gives.
+void CheckOperatorSet(Review& review, const Expr& set, const Vocabulary& vocabulary) {
+  if (set.form != Expr::Form::kName) return;
+  const std::optional<lang::Value> names = vocabulary.Constant(set);
+  if (!names || !names->is_list()) return;
+  for (const lang::Value& name : names->AsList()) CheckName(review, set, name, false);
 }
 
 // Whether it is `node.name`, for an attribute that is a list in no operator.
@@ -79,7 +91,10 @@ void CheckPart(Review& review, const Expr& expr, const Vocabulary& vocabulary) {
     CheckEquality(review, left, right, vocabulary);
     CheckEquality(review, right, left, vocabulary);
   } else if (expr.op == Operator::kIn || expr.op == Operator::kNotIn) {
-    if (IsMember(left, "op")) CheckNames(review, right, false);
+    if (IsMember(left, "op")) {
+      CheckNames(review, right, false);
+      CheckOperatorSet(review, right, vocabulary);
+    }
     if (IsMember(right, "tags")) CheckNames(review, left, true);
   }
 }
