@@ -16,6 +16,7 @@ Command DryRunCommand();
 Command ExplainCommand();
 Command ProfileCommand();
 Command VerifyCommand();
+Command InspectCommand();
 Command DisassembleCommand();
 Command NewCommand();
 Command LintCommand();

@@ -1,17 +1,24 @@
-#include "tools/cli/inspect.h"
-
-#include <iostream>
+#include <memory>
 #include <nlohmann/json.hpp>
 
+#include "absl/strings/str_cat.h"
 #include "backends/ethos_u/simulator/compiled_model.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/terminal.h"
+#include "tools/compiler/compiler.h"
 #include "tools/compiler/report.h"
 
 namespace regraft::cli {
 namespace {
 
 using compiler::Json;
+
+struct Options {
+  compiler::Request request{.target = "reference"};
+  bool as_json = false;
+};
 
 struct Port {
   std::string name;
@@ -70,25 +77,34 @@ Json AsJson(const std::vector<Port>& ports, bool are_inputs) {
   return list;
 }
 
-void Print(const std::string& kind, const std::vector<Port>& ports) {
+std::string AsText(const std::string& kind, const std::vector<Port>& ports) {
+  std::string text;
   for (size_t k = 0; k < ports.size(); ++k) {
-    std::cout << kind << " " << k << " " << Quoted(ports[k].name) << ": "
-              << ports[k].type.ToString() << "\n";
+    absl::StrAppend(&text, kind, " ", k, " ", Quoted(ports[k].name), ": ", ports[k].type.ToString(),
+                    "\n");
   }
+  return text;
+}
+
+bool Inspect(const Options& options) {
+  const auto [inputs, outputs] = SignatureOf(options.request);
+  Print(options.as_json ? compiler::JsonText({{"inputs", AsJson(inputs, true)},
+                                              {"outputs", AsJson(outputs, false)}})
+                        : AsText("input", inputs) + AsText("output", outputs));
+  return true;
 }
 
 }  // namespace
 
-bool Inspect(const compiler::Request& request, bool as_json) {
-  const Signature signature = SignatureOf(request);
-  if (as_json) {
-    std::cout << compiler::JsonText({{"inputs", AsJson(signature.inputs, true)},
-                                     {"outputs", AsJson(signature.outputs, false)}});
-  } else {
-    Print("input", signature.inputs);
-    Print("output", signature.outputs);
-  }
-  return true;
+Command InspectCommand() {
+  const auto options = std::make_shared<Options>();
+  return {"inspect",
+          "Lists a model's inputs and outputs",
+          {{"", "MODEL", "An .onnx or .tflite file", Into(options->request.model), Use::kRequired},
+           RulesOption(options->request.rule_paths),
+           JsonOption(options->as_json)},
+          {{"Their shapes, scales and zero points", "model.tflite"}},
+          [options] { return Inspect(*options); }};
 }
 
 }  // namespace regraft::cli
