@@ -4,14 +4,13 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
 #include "engine/base/files.h"
 #include "engine/base/read_log.h"
 #include "engine/base/text.h"
 #include "engine/lang/parser.h"
 #include "engine/rules/library.h"
 #include "engine/rules/reader.h"
+#include "engine/rules/yaml_text.h"
 #include "engine/rules/yaml_traps.h"
 #include "re2/re2.h"
 
@@ -73,12 +72,16 @@ std::vector<std::string> FindRuleFiles(const std::string& path) {
   if (!fs::is_directory(path, ignored)) return {path};
   NoteRead(path);
   std::vector<std::string> files;
-  for (fs::recursive_directory_iterator entry(path), end; entry != end; ++entry) {
+  // Links may lead round in a circle.
+  std::set<fs::path> entered = {fs::canonical(path)};
+  constexpr auto kFollowLinks = fs::directory_options::follow_directory_symlink;
+  for (fs::recursive_directory_iterator entry(path, kFollowLinks), end; entry != end; ++entry) {
     const std::string extension = absl::AsciiStrToLower(entry->path().extension().string());
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
     } else if (entry->is_directory(ignored)) {
       NoteRead(entry->path());
+      if (!entered.insert(fs::canonical(*entry)).second) entry.disable_recursion_pending();
     } else if (extension == ".yaml" || extension == ".yml") {
       files.push_back(entry->path());
     }
@@ -138,9 +141,7 @@ class LibraryLoader {
   }
 
   void AddFile(const SourceFile& source, bool is_built_in) {
-    const std::string text = absl::StrReplaceAll(absl::StripPrefix(source.text, "\xEF\xBB\xBF"),
-                                                 {{"\r\n", "\n"}, {"\r", "\n"}});
-    const auto file = std::make_shared<const SourceFile>(SourceFile{source.path, text});
+    const std::shared_ptr<const SourceFile> file = YamlSource(source);
     if (is_built_in) library_.built_in_files_.insert(file.get());
     std::vector<Yaml> documents;
     // Nothing else is read from a file of another format, since its keys may mean other things.

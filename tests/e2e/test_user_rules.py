@@ -70,6 +70,18 @@ def test_new_operator_passes_lint_and_its_own_test(rules):
     regraft("test", rules)
 
 
+def test_a_folder_gives_its_rule_files_and_no_leftovers(tmp_path):
+    for name in ["a.yaml~", "a.yaml.bak", "#a.yaml#", "._a.yaml", ".ipynb_checkpoints/a.yaml"]:
+        (tmp_path / "mine" / name).parent.mkdir(exist_ok=True)
+        (tmp_path / "mine" / name).write_text("not: [a rule file")
+    (tmp_path / "common").mkdir()
+    (tmp_path / "common/a.YML").write_text(NEW_OPERATOR)
+    (tmp_path / "mine/linked").symlink_to("../common")
+    (tmp_path / "common/back").symlink_to("../mine")
+    listed = regraft("test", "--list", tmp_path / "mine").stdout
+    assert listed == f"RowDelta\t{tmp_path}/mine/linked/a.YML\n"
+
+
 def test_wrong_expectation_fails_the_test_command(rules):
     rules.write_text(NEW_OPERATOR.replace("[2, 6]", "[2, 7]"))
     done = regraft("test", rules, status=1)
