@@ -1,0 +1,1 @@
+static inline float scaled(float value, float by) { return value * by; }
