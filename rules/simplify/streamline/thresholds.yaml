@@ -95,14 +95,16 @@ let:
   # The finite floats, in order.
   keys: "[-0x7f7fffff, 0x7f7fffff]"
   ends: at_ends(y, steps, keys)
+  found: find_thresholds(y, steps, keys, ends)
 where:
   - require: has_one_origin(y, steps) and len(steps) > 1 and x.dtype == float32 and not x.is_quantized
     because: The input must be worked out from floats, element by element, with constants that vary along one axis.
   - require: all([is_monotonic(step) for step in steps]) and is_all(directions_of(ends), 1) and level_count(ends) <= 255
     because: The result must rise with those floats, by at most 255 steps.
+  - require: min<bool>(i... < found.shape) { found[i...] <= 0 or found[i...] >= 1 << 23 }
+    because: No step may be at a positive subnormal, which 0 would reach on hardware that flushes those to zero.
 rewrite: |
   let order = channel_order(steps, y)
-  let found = find_thresholds(y, steps, keys, ends)
   let thresholds = tensor<float32>(i... < found.shape) {
     found[i...] == keys[0] ? -inf : found[i...] > keys[1] ? inf : float_of_key(found[i...])
   }
@@ -120,3 +122,6 @@ tests:
   - given: {x: "float32[4]"}
     graph: integer.Quantize(Neg(x), 1, 0, to=int2)
     refused: must rise
+  - given: {x: "float32[4]"}
+    graph: integer.Quantize(Sign(x), 1, 0, to=int2)
+    refused: positive subnormal
