@@ -70,7 +70,10 @@ void Narrow(const Stage& stage, const YamlEntry& setting, std::vector<size_t>& o
   if (values.empty()) {
     throw Mistake(setting.key,
                   absl::StrCat(Quoted(stage.name), " has no setting ", Quoted(key), "."),
-                  SuggestOneOf(key, keys));
+                  keys.size() > 1 || !DidYouMean(key, keys).empty()
+                      ? SuggestOneOf(key, keys)
+                      : absl::StrCat("Remove it: the implementation ",
+                                     choices[open[0]].implementation, " has no settings."));
   }
   std::erase_if(open, [&](size_t k) { return ValueOf(choices[k], key) != setting.value.Text(); });
   if (!open.empty()) return;
@@ -92,12 +95,12 @@ FoldingFile::FoldingFile(const std::string& path) {
                 "Start from the one that `compile` writes.");
   }
   document_ = std::move(documents[0]);
-  RequireDistinctKeys(document_);
   if (const Yaml& format = document_.Get("format"); format.Text() != "1") {
-    throw Mistake(format,
-                  absl::StrCat("This regraft reads format 1, not ", Quoted(format.text), "."),
-                  "Start from the file that its `compile` writes.");
+    throw Mistake(
+        format, absl::StrCat("This regraft reads format 1, not ", format.text, "."),
+        "Use a later release of regraft. Or start from the file that this one's `compile` writes.");
   }
+  RequireDistinctKeys(document_);
   const std::vector<std::string> keys = {"format", "stages", "fifos"};
   for (const YamlEntry& entry : document_.entries) {
     if (std::ranges::count(keys, entry.key.Text()) > 0) continue;

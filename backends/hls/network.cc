@@ -42,7 +42,8 @@ struct Draft {
 // Exporters put a long path before the part of a name that tells nodes apart.
 std::string StageName(const ir::Node& node) {
   constexpr size_t kLongest = 24;
-  std::string name = node.name.substr(0, node.name.find(';'));
+  // What follows `~` counts the rewrites so far, and so would change from release to release.
+  std::string name = node.name.substr(0, node.name.find_first_of(";~"));
   if (name.size() > kLongest) {
     const size_t cut = name.find_first_of("/._", name.size() - kLongest);
     name.erase(0, std::min(cut, name.size() - kLongest / 2));
@@ -69,6 +70,16 @@ const ir::Value* Viewed(const ir::Value& value) {
 
 const ir::Value* BehindViews(const ir::Value* value) {
   while (const ir::Value* viewed = Viewed(*value)) value = viewed;
+  return value;
+}
+
+// The first of the floats that lead to a node's first input, through moves such as a Pad.
+const ir::Value* FloatsBehind(const ir::Node& node) {
+  const ir::Value* value = node.inputs.empty() ? nullptr : node.inputs[0];
+  while (value != nullptr && value->type.dtype.is_float() && value->producer != nullptr &&
+         !value->producer->inputs.empty()) {
+    value = value->producer->inputs[0];
+  }
   return value;
 }
 
@@ -123,8 +134,9 @@ class NetworkBuilder {
 
  private:
   bool SuitsHost(const ir::Node* node) const {
-    const std::vector<std::string>& names = job_.target.Setting("on_host");
-    return node != nullptr && rules::OperatorSet{names}.Has(&rules::OperatorOf(*node)) &&
+    const auto names = job_.target.settings.find("on_host");
+    return node != nullptr && names != job_.target.settings.end() &&
+           rules::OperatorSet{names->second}.Has(&rules::OperatorOf(*node)) &&
            node->inputs.size() == 1 && node->outputs.size() == 1 && !node->inputs[0]->constant &&
            node->inputs[0]->type.is_fixed() && node->outputs[0]->type.is_fixed() &&
            AreAlikeAsStreams(node->inputs[0]->type, node->outputs[0]->type) &&
@@ -159,15 +171,15 @@ class NetworkBuilder {
   }
 
   // The model has no quantiser there, so saturating would give a result that is not the model's.
-  std::optional<double> AssumedLimit(const Signal& input) const {
+  std::optional<double> AssumedLimit(const ir::Value* input) const {
     const auto assumes = [&](const Draft& draft) {
-      return draft.stage.node != nullptr && draft.signals[0] == input &&
+      return draft.stage.node != nullptr && FloatsBehind(*draft.stage.node) == input &&
              std::ranges::count(draft.stage.node->origin.Rules(),
                                 job_.target.Setting("fixed_point_rule")[0]) > 0;
     };
     const auto format = std::ranges::find(job_.target.sets, "fixed_point_inputs",
                                           &lang::NamedValues::value_type::first);
-    if (!input.value->type.dtype.is_float() || std::ranges::none_of(drafts_, assumes))
+    if (!input->type.dtype.is_float() || std::ranges::none_of(drafts_, assumes))
       return std::nullopt;
     const std::vector<int64_t> bits = format->second.AsInts();
     return std::ldexp(1.0, static_cast<int>(bits.at(0) - 1 - bits.at(1)));
@@ -180,7 +192,7 @@ class NetworkBuilder {
     if (!readers_.contains({value})) return;
     AddTerminal({Terminal::Role::kInput, index, absl::StrCat("input_", index),
                  absl::StrCat("the input ", Quoted(port.name), ", ", port.value->type.ToString()),
-                 value->type.dtype, value->type.ElementCount(), on_host, AssumedLimit({value})},
+                 value->type.dtype, value->type.ElementCount(), on_host, AssumedLimit(port.value)},
                 {value});
   }
 

@@ -113,9 +113,11 @@ def test_a_frame_that_breaks_a_requirement_is_refused(tmp_path):
     assert "refused these inputs" in done.stderr
 
 
-def test_an_input_beyond_the_assumed_fixed_point_is_refused(tmp_path):
+@pytest.mark.parametrize("is_padded", [False, True])
+def test_an_input_beyond_the_assumed_fixed_point_is_refused(tmp_path, is_padded):
     net = Net([1, 2])
-    onnx.save(net.model(net.dense("x", 2, 2)), tmp_path / "model.onnx")
+    x = net.op("Pad", "x", np.int64([0, 1, 0, 0]), mode="edge") if is_padded else "x"
+    onnx.save(net.model(net.dense(x, 2 + is_padded, 2)), tmp_path / "model.onnx")
     np.save(tmp_path / "x.npy", np.float32([[1, 2**17]]))
     options = ["--target", "hls", "--input", tmp_path / "x.npy", "-o", tmp_path]
     assert "--grid" in regraft("run", tmp_path / "model.onnx", *options, status=1).stderr
@@ -173,7 +175,7 @@ def test_the_rest_keeps_up_with_an_edited_stage(residual, first_unit, tmp_path):
     ("text", "message"),
     [
         ("stages: {}", "says `format: 1`"),
-        ("format: 2", "reads format 1, not '2'"),
+        ("format: 2", "reads format 1, not 2"),
         ("format: 1\nstage: {}", "Did you mean `stages`?"),
         ("format: 1\nstages:\n  gone: {PE: 1}", "The design has no stage 'gone'"),
         ("format: 1\nstages:\n  UNIT: {PE: 3}", "it can be 1, 2, 4."),
