@@ -78,12 +78,13 @@ def test_their_onnx_mappings(tmp_path):
 
     assert result(onnx_gain(tmp_path, 1), "frozen") == (3 * X).tolist()
     assert result(onnx_gain(tmp_path, 2, "by", "offset", negative=1)) == (2 * X - 10).tolist()
-    for model, reason in [
-        (lambda: onnx_gain(tmp_path, 2, "by", negative=2), "added or subtracted"),
-        (lambda: onnx_gain(tmp_path, 3, "by"), "opset"),
-    ]:
-        options = ["--target", "c", "--rules", RULES, "-o", tmp_path / "out"]
-        assert reason in regraft("compile", model(), *options, status=1).stderr
+
+
+@pytest.mark.parametrize(("opset", "reason"), [(2, "added or subtracted"), (3, "opset 3")])
+def test_their_onnx_refusals(tmp_path, opset, reason):
+    model = onnx_gain(tmp_path, opset, "by", negative=2)
+    options = ["--target", "c", "--rules", RULES, "-o", tmp_path / "out"]
+    assert reason in regraft("compile", model, *options, status=1).stderr
 
 
 @pytest.mark.parametrize(("by", "placed_on"), [(2.0, "frozen"), (5.0, "c")])
