@@ -7,6 +7,8 @@
 #include <set>
 #include <tuple>
 
+#include "backends/rounding.h"
+
 namespace regraft::backends {
 namespace {
 

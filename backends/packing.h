@@ -39,10 +39,6 @@ std::vector<int64_t> LiveBytes(const std::vector<Block>& blocks);
 // The smallest packing that a search of bounded length finds.
 Packing Pack(const std::vector<Block>& blocks);
 
-inline int64_t RoundUp(int64_t value, int64_t multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
-
 }  // namespace regraft::backends
 
 #endif  // REGRAFT_BACKENDS_PACKING_H_

@@ -7,6 +7,7 @@
 #include "backends/c/copies.h"
 #include "backends/c/parameters.h"
 #include "backends/printing/loop_printer.h"
+#include "backends/rounding.h"
 #include "engine/base/text.h"
 #include "engine/ir/graph_text.h"
 #include "engine/rules/operator.h"

@@ -79,10 +79,9 @@ class EthosUBackend : public Backend {
   }
 
   std::vector<Option> Options() const override {
-    return {{kMemoryModeOption,
-             "MODE",
+    return {{kMemoryModeOption, "MODE",
              "Which memories hold the constants and the arena; Shared_Sram by default",
-             {"Shared_Sram", "Sram_Only", "Dedicated_Sram"}},
+             MemoryModeNames()},
             {kFastBytesOption, "BYTES",
              "With Dedicated_Sram, the size of the NPU's own SRAM; 393216 by default"}};
   }

@@ -2,26 +2,22 @@
 
 #include <algorithm>
 
+#include "backends/rounding.h"
 #include "engine/base/text.h"
 
 namespace regraft::backends::hls {
-namespace {
-
-int64_t CeilDivide(int64_t a, int64_t b) { return (a + b - 1) / b; }
-
-}  // namespace
 
 // As `hls_memory_luts` and `hls_memory_brams` in rules/specialize/hls.
 void Costs::AddMemory(int64_t depth, int64_t word_bits) {
   constexpr int64_t kDeepestInLuts = 128;
   if (depth <= kDeepestInLuts) {
-    luts += CeilDivide(depth, 64) * word_bits;
+    luts += DivideUp(depth, 64) * word_bits;
     return;
   }
-  int64_t fewest = CeilDivide(depth, 512) * CeilDivide(word_bits, 36);
+  int64_t fewest = DivideUp(depth, 512) * DivideUp(word_bits, 36);
   for (const auto& [rows, bits] :
        {std::pair{1024, 18}, {2048, 9}, {4096, 4}, {8192, 2}, {16384, 1}})
-    fewest = std::min(fewest, CeilDivide(depth, rows) * CeilDivide(word_bits, bits));
+    fewest = std::min(fewest, DivideUp(depth, rows) * DivideUp(word_bits, bits));
   brams += fewest;
 }
 
@@ -62,7 +58,7 @@ Stream::End Design::EndOf(size_t terminal) const {
 }
 
 int64_t Design::BeatBits(size_t terminal) const {
-  return 8 * CeilDivide(WidthAt(EndOf(terminal)) * terminals[terminal].dtype.bits, 8);
+  return 8 * DivideUp(WidthAt(EndOf(terminal)) * terminals[terminal].dtype.bits, 8);
 }
 
 const Stage& Design::Bottleneck() const {

@@ -10,6 +10,7 @@
 #include "backends/hls/fifo_sizing.h"
 #include "backends/hls/folding_file.h"
 #include "backends/hls/network.h"
+#include "backends/rounding.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 
@@ -25,7 +26,7 @@ struct Limit {
   // How many of the resource make one of the option's units.
   int64_t unit = 1;
 
-  int64_t Of(const Costs& costs) const { return (costs.*resource + unit - 1) / unit; }
+  int64_t Of(const Costs& costs) const { return DivideUp(costs.*resource, unit); }
 };
 
 std::vector<Limit> LimitsOf(const Settings& settings) {

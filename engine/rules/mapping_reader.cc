@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 #include "engine/lang/parser.h"
 #include "engine/rules/reader.h"

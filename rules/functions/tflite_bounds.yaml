@@ -8,13 +8,13 @@ functions: |
       and (b == none or b.is_const) and w.is_const and w.size > 0,
       "The weights and the bias must be constants, and each filter must read all channels."
     let seen = [tensor<int64>(c < channels) { side[c] - x.zero_point } for side in window_bounds(x, pads, x.zero_point)]
-    let sums = axis == 3 ? depthwise_bounds(seen, centered(w)) : product_bounds(seen, by_channel(centered(w), channels))
+    let sums = axis == 3 ? depthwise_bounds(seen, centred(w)) : product_bounds(seen, by_channel(centred(w), channels))
     require_room(1 + (b == none ? 0 : magnitude_bits([b, b])))
     [tensor<int64>(m < side.size) { side[m] + (b[m] else 0) } for side in sums]
   }
 
   # Weights without their zero point and their quantisation.
-  fn centered(w: tensor) {
+  fn centred(w: tensor) {
     let zero = weight_zero_point(w)
     zero == 0 ? with_quant(w, none) : tensor<int32>(i... < w.shape) { wrap<int32>(w[i...] - zero) }
   }

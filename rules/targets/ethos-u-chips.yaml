@@ -61,6 +61,7 @@ settings:
   micro_block: [2, 2, 8]
   bank_granules: [8, 16, 16, 20]
   dmas_in_flight: 2
+  memory_modes: [Shared_Sram, Sram_Only, Dedicated_Sram]
 ---
 target: ethos-u65-512
 doc: Arm Ethos-U65 with 512 multiplications a cycle, on two cores.
@@ -73,3 +74,4 @@ settings:
   micro_block: [2, 2, 8]
   bank_granules: [8, 16, 16, 20]
   dmas_in_flight: 2
+  memory_modes: [Shared_Sram, Sram_Only, Dedicated_Sram]

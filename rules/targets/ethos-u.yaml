@@ -17,6 +17,8 @@ settings:
     - Build the .c files with Arm's core driver, and call {name}_run() as {name}.h describes.
     - To check the results in the simulator, use `regraft verify`.
   alignment: 16
+  # A U55 cannot write through its second port, so its arena must be in SRAM.
+  memory_modes: [Shared_Sram, Sram_Only]
 constraints:
   # What a model's operators must meet before any rule lowers them.
   - for: &lowered [convolution, dense, pooling, elementwise, reduction, resize, movement, tfl.TransposeConv,

@@ -19,8 +19,8 @@ from program import regraft, run_model
 from test_tflite_uint8 import raised, unsigned_model
 from tflite_builder import Model, Operator, Options, Quantization, Tensor, serialize
 from tflite_draws import Draw, indices
+from vela_peer import CHIPS
 
-CHIPS = [f"ethos-u55-{macs}" for macs in (32, 64, 128, 256)] + ["ethos-u65-256", "ethos-u65-512"]
 CHIP = "ethos-u55-128"
 SQUASH = """\
 format: 1

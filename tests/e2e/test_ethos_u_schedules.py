@@ -50,8 +50,15 @@ def test_random_network_within_a_limit(tmp_path, chip, seed):
 def test_random_network_in_another_memory_mode(tmp_path, options, seed):
     model = tmp_path / "model.tflite"
     image = write_network(model, [seed, 6], is_quantized=True)
-    outputs = run_model(model, [image], CHIPS[-1 - seed % 3], *options)
-    assert_same_outputs(outputs, run_oracle(model, [image]))
+    chip = CHIPS[-1 - seed % (2 if "Dedicated_Sram" in options else 3)]
+    assert_same_outputs(run_model(model, [image], chip, *options), run_oracle(model, [image]))
+
+
+def test_a_u55_refuses_an_arena_outside_sram(tmp_path):
+    write_network(tmp_path / "model.tflite", 0, is_quantized=True)
+    options = ["--target", "ethos-u55-128", "--memory-mode", "Dedicated_Sram", "-o", tmp_path]
+    message = regraft("compile", tmp_path / "model.tflite", *options, status=1).stderr
+    assert "no memory mode Dedicated_Sram. Give --memory-mode one of: Shared_Sram," in message
 
 
 def test_a_limit_that_cannot_be_met_names_the_least_and_its_layer(tmp_path):

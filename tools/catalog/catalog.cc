@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "engine/semantics/node_builder.h"
+#include "tools/lint/code.h"
 
 namespace regraft::catalog {
 namespace {
@@ -87,21 +88,12 @@ OperatorFacts FactsOf(const rules::Operator& op) {
   return facts;
 }
 
-void AddCalls(const std::vector<lang::Statement>& statements, Operators& called);
-
-void AddCalls(const lang::ExprPtr& code, Operators& called) {
-  if (!code) return;
-  if (code->graph_operator != nullptr) called.insert(code->graph_operator);
-  for (const lang::ExprPtr& operand : code->operands) AddCalls(operand, called);
-  AddCalls(code->statements, called);
-}
-
-void AddCalls(const std::vector<lang::Statement>& statements, Operators& called) {
-  for (const lang::Statement& statement : statements) {
-    AddCalls(statement.value, called);
-    AddCalls(statement.body, called);
-    AddCalls(statement.otherwise, called);
-  }
+Operators CalledIn(const lang::Expr& code) {
+  Operators called;
+  lint::ForEachPart(code, [&](const lang::Expr& part) {
+    if (part.graph_operator != nullptr) called.insert(part.graph_operator);
+  });
+  return called;
 }
 
 // A rule or an expansion that can take the place of one node while it is being placed.
@@ -115,14 +107,12 @@ std::vector<Lowering> LoweringsFor(const rules::Library& library, const rules::T
   std::vector<Lowering> lowerings;
   if (!target.Runs(rules::Phase::kLegalize)) return lowerings;
   for (const rules::Operator& op : library.operators()) {
-    if (!op.expand) continue;
-    AddCalls(op.expand, lowerings.emplace_back(Lowering{semantics::ExpansionName(op), &op}).into);
+    if (op.expand) lowerings.push_back({semantics::ExpansionName(op), &op, CalledIn(*op.expand)});
   }
   for (const rules::Rule& rule : library.rules()) {
     const bool lowers = rule.phase == rules::Phase::kLegalize && rule.pattern.nodes.size() == 1;
     if (!lowers || !rule.Serves(target)) continue;
-    Operators called;
-    AddCalls(rule.rewrite, called);
+    const Operators called = CalledIn(*rule.rewrite);
     // A rule that calls no operator only drops or adjusts a node in a special case.
     if (called.empty()) continue;
     for (const rules::Operator* op : rule.pattern.root().operators) {

@@ -20,7 +20,7 @@ struct Options {
 };
 
 std::optional<disassembly::npu::MemoryMode> MemoryModeNamed(const std::string& name) {
-  const std::vector<std::string>& names = disassembly::MemoryModeNames();
+  const std::vector<std::string>& names = backends::ethos_u::MemoryModeNames();
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) return std::nullopt;
   return static_cast<disassembly::npu::MemoryMode>(found - names.begin());
@@ -57,7 +57,7 @@ Command DisassembleCommand() {
           {{"", "FILE", "A compiled .tflite file, or a driver's payload", Into(options->path),
             Use::kRequired},
            {"--memory-mode", "MODE", "Which regions the estimate takes for SRAM",
-            Into(options->memory_mode), Use::kOptional, disassembly::MemoryModeNames()},
+            Into(options->memory_mode), Use::kOptional, backends::ethos_u::MemoryModeNames()},
            {"--commands", "", "Lists each command as it is stored", Into(options->shows_commands)},
            JsonOption(options->as_json)},
           {{"The operations in a model that regraft or Vela compiled", "npu/net.tflite"}},

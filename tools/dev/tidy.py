@@ -26,7 +26,9 @@ PORTS_H = "#define FOR_EACH_INPUT(DO) DO(0)\n#define FOR_EACH_OUTPUT(DO) DO(0)\n
 
 
 def tracked(*patterns: str) -> list[Path]:
-    listing = subprocess.check_output(["git", "ls-files", *patterns], cwd=ROOT, text=True)
+    """Frozen files are left out, since no finding could be fixed in them."""
+    command = ["git", "ls-files", *patterns, ":!tests/formats"]
+    listing = subprocess.check_output(command, cwd=ROOT, text=True)
     return [ROOT / name for name in listing.splitlines()]
 
 

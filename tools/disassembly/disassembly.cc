@@ -79,11 +79,6 @@ std::string CommandText(const npu::Instruction& instruction) {
 
 }  // namespace
 
-const std::vector<std::string>& MemoryModeNames() {
-  static const std::vector<std::string> kNames = {"Shared_Sram", "Sram_Only", "Dedicated_Sram"};
-  return kNames;
-}
-
 Disassembly Disassemble(const std::string& contents, std::optional<npu::MemoryMode> mode) {
   const std::optional<npu::CompiledModel> model = ModelIn(contents);
   Disassembly result;

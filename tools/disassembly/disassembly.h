@@ -45,9 +45,6 @@ struct Disassembly {
   npu::Cost estimate;
 };
 
-// Vela's names, in the order of the enumerators.
-const std::vector<std::string>& MemoryModeNames();
-
 // Takes a compiled .tflite file or a payload. Without a memory mode, it is the dedicated one if a
 // stream uses the fast region, and otherwise the shared one.
 Disassembly Disassemble(const std::string& contents, std::optional<npu::MemoryMode> mode);

@@ -128,8 +128,9 @@ Json JsonOf(const CommandStream& stream) {
 }  // namespace
 
 std::string ListingJson(const Disassembly& disassembly) {
-  Json json = {{"memory_mode", MemoryModeNames()[static_cast<size_t>(disassembly.memory_mode)]},
-               {"command_bytes", disassembly.command_bytes}};
+  Json json = {
+      {"memory_mode", npu::MemoryModeNames()[static_cast<size_t>(disassembly.memory_mode)]},
+      {"command_bytes", disassembly.command_bytes}};
   if (const std::optional<MemoryUse>& memory = disassembly.memory) {
     json["constant_bytes"] = memory->constant_bytes;
     json["sram_bytes"] = memory->sram_bytes;

@@ -100,7 +100,7 @@ std::string TotalsText(const Disassembly& disassembly) {
       {"MACs", absl::StrCat(cost.macs)},
       {"SRAM", traffic(cost.traffic.sram_read, cost.traffic.sram_written)},
       {"external memory", traffic(cost.traffic.external_read, cost.traffic.external_written)}};
-  const std::string& mode = MemoryModeNames()[static_cast<size_t>(disassembly.memory_mode)];
+  const std::string& mode = npu::MemoryModeNames()[static_cast<size_t>(disassembly.memory_mode)];
   return explain::Section("Sizes", explain::Table(sizes)) +
          explain::Section("Estimates for the NPU in " + mode + " mode, not measurements",
                           explain::Table(estimates));

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -7,30 +6,17 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "tools/explain/layout.h"
 #include "tools/testing/samples.h"
 #include "tools/verify/layers.h"
 
 namespace regraft::verify {
 namespace {
 
-using Row = std::array<std::string, 5>;
+using Row = std::vector<std::string>;
 
 // Past this, there are too many orders of the axes to try.
 constexpr size_t kMostAxes = 5;
-
-std::string Aligned(const std::vector<Row>& rows) {
-  std::array<size_t, std::tuple_size_v<Row>> widths{};
-  for (const Row& row : rows) {
-    for (size_t k = 0; k < row.size(); ++k) widths[k] = std::max(widths[k], row[k].size());
-  }
-  std::string text;
-  for (const Row& row : rows) {
-    for (size_t k = 0; k + 1 < row.size(); ++k)
-      absl::StrAppend(&text, row[k], std::string(widths[k] + 2 - row[k].size(), ' '));
-    absl::StrAppend(&text, row.back(), "\n");
-  }
-  return text;
-}
 
 // The end of a long name is what tells it from its neighbours.
 std::string Shortened(const std::string& name) {
@@ -153,7 +139,7 @@ std::string LayerTable(const ir::Graph& lowered, const Trace& got, const Trace& 
                              : ErrorInBestLayout(got.at(value), want);
     rows.push_back(RowOf(original->name, *value->producer, error, want));
   }
-  return Aligned(rows);
+  return explain::Block(explain::Table(rows), "");
 }
 
 }  // namespace regraft::verify

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "backends/rounding.h"
 #include "engine/semantics/staging.h"
 
 namespace regraft::backends::c {
@@ -26,7 +27,7 @@ int64_t Peak(const std::vector<Block>& blocks) { return std::ranges::max(LiveByt
 
 // A strip grows until its kernel wastes no more than a quarter, for a few rows of memory.
 int64_t StripRows(const RowForm& form, int64_t strips) {
-  int64_t rows = (form.rows + strips - 1) / strips;
+  int64_t rows = DivideUp(form.rows, strips);
   while (rows < form.rows && 4 * form.WastedPixels(rows) > rows * form.row_pixels) ++rows;
   return rows;
 }
@@ -266,7 +267,7 @@ class ChainMaker {
     const int64_t row_bytes = layout.planes * layout.row_bytes;
     if (stream.slides) {
       const int64_t strip_rows = chain_.members[*stream.producer].strip_rows;
-      const int64_t slides = (layout.rows - stream.most_held + strip_rows - 1) / strip_rows;
+      const int64_t slides = DivideUp(layout.rows - stream.most_held, strip_rows);
       chain_.moved_bytes += slides * (stream.most_held - strip_rows) * row_bytes;
     }
     Block block{stream.most_held * row_bytes, stream.values[0]->type.dtype.bytes()};

@@ -4,13 +4,15 @@
 
 #include "backends/ethos_u/compiler/emission.h"
 #include "backends/ethos_u/compiler/encoder.h"
+#include "backends/rounding.h"
 #include "engine/rules/library.h"
 #include "engine/semantics/staging.h"
 
 namespace regraft::backends::ethos_u {
 namespace {
 
-// The arena must own its last cache line.
+// Of the Cortex-M7, M55 and M85. The arena must own its last line: invalidating one that it shared
+// would undo writes to whatever lies after it.
 constexpr int64_t kCacheLineBytes = 32;
 
 // Each result has bytes of its own, as the kernels of TensorFlow Lite Micro need.

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "backends/ethos_u/compiler/view.h"
-#include "backends/packing.h"
+#include "backends/rounding.h"
 
 namespace regraft::backends::ethos_u {
 namespace {

@@ -22,8 +22,6 @@ int64_t InputBlockDepth(const KernelOperation& operation);
 
 bool HasSecondOperand(const KernelOperation& operation);
 
-inline int64_t DivideUp(int64_t value, int64_t divisor) { return (value + divisor - 1) / divisor; }
-
 }  // namespace regraft::backends::ethos_u
 
 #endif  // REGRAFT_BACKENDS_ETHOS_U_COMPILER_BLOCKS_H_

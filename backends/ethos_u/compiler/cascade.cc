@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "backends/packing.h"
+#include "backends/rounding.h"
 
 namespace regraft::backends::ethos_u {
 namespace {

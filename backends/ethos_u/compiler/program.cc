@@ -8,6 +8,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "backends/ethos_u/compiler/assembly.h"
 
 namespace regraft::backends::ethos_u {
@@ -32,27 +33,37 @@ std::vector<int64_t> Numbers(const rules::Target& target, const std::string& key
               absl::StrCat("The setting `", key, "` must be ", count, " positive numbers."));
 }
 
+MemoryMode MemoryModeOf(const Job& job) {
+  const std::vector<std::string>& known = MemoryModeNames();
+  const std::vector<std::string>& own = job.target.Setting("memory_modes");
+  const std::string name = job.settings.Text(kMemoryModeOption).value_or(known[0]);
+  const auto found = std::ranges::find(known, name);
+  if (found != known.end() && std::ranges::count(own, name) > 0)
+    return static_cast<MemoryMode>(found - known.begin());
+  throw Error({}, "", absl::StrCat(job.target.name, " has no memory mode ", name, "."),
+              absl::StrCat("Give --memory-mode one of: ", absl::StrJoin(own, ", "), "."));
+}
+
 Machine MachineOf(const Job& job) {
   const rules::Target& target = job.target;
   const std::vector<int64_t> micro = Numbers(target, "micro_block", 3);
   const std::vector<int64_t> granules = Numbers(target, "bank_granules", 4);
   const auto config_word = static_cast<uint32_t>(target.NumberSetting("config_word"));
-  const std::optional<std::string> mode = job.settings.Text(kMemoryModeOption);
+  const MemoryMode mode = MemoryModeOf(job);
   const std::optional<int64_t> fast_bytes = job.settings.Count(kFastBytesOption);
-  if (fast_bytes && mode != "Dedicated_Sram")
+  if (fast_bytes && mode != MemoryMode::kDedicatedSram)
     throw Error("--fast-ram-limit needs --memory-mode Dedicated_Sram.");
-  return {{.name = target.name,
-           .config_word = config_word,
-           .macs = int64_t{1} << (config_word & 0xF),
-           .cores = static_cast<int>(std::min<int64_t>(target.NumberSetting("cores"), 2)),
-           .banks = target.NumberSetting("banks"),
-           .micro_block = {micro[0], micro[1], micro[2]},
-           .granules = {granules[0], granules[1], granules[2], granules[3]},
-           .dmas_in_flight = static_cast<int>(target.NumberSetting("dmas_in_flight"))},
-          mode == "Sram_Only"        ? MemoryMode::kSramOnly
-          : mode == "Dedicated_Sram" ? MemoryMode::kDedicatedSram
-                                     : MemoryMode::kSharedSram,
-          mode == "Dedicated_Sram" ? fast_bytes.value_or(kDefaultFastBytes) / 16 * 16 : 0};
+  return {
+      {.name = target.name,
+       .config_word = config_word,
+       .macs = int64_t{1} << (config_word & 0xF),
+       .cores = static_cast<int>(std::min<int64_t>(target.NumberSetting("cores"), 2)),
+       .banks = target.NumberSetting("banks"),
+       .micro_block = {micro[0], micro[1], micro[2]},
+       .granules = {granules[0], granules[1], granules[2], granules[3]},
+       .dmas_in_flight = static_cast<int>(target.NumberSetting("dmas_in_flight"))},
+      mode,
+      mode == MemoryMode::kDedicatedSram ? fast_bytes.value_or(kDefaultFastBytes) / 16 * 16 : 0};
 }
 
 int64_t RamOf(const Assembly& assembly) {

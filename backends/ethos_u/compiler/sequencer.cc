@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "backends/ethos_u/compiler/blocks.h"
+#include "backends/rounding.h"
 
 namespace regraft::backends::ethos_u {
 namespace {

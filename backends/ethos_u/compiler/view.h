@@ -12,9 +12,6 @@
 
 namespace regraft::backends::ethos_u {
 
-// The channels of a brick in NHCWB16, and the multiple at which channels can be cut.
-inline constexpr int64_t kBrickDepth = 16;
-
 // Rows, channels or bytes, from `begin` up to `end`.
 struct Interval {
   int64_t begin = 0;

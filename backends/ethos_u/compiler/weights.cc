@@ -7,6 +7,7 @@
 #include "backends/ethos_u/compiler/node_layers.h"
 #include "backends/ethos_u/compiler/weight_encoder.h"
 #include "backends/packing.h"
+#include "backends/rounding.h"
 
 namespace regraft::backends::ethos_u {
 namespace {

@@ -45,9 +45,6 @@ Image BuildImage(const Job& job) {
   Image image{*compiled.chip, std::move(compiled), {}, {{"command_bytes", 0}}};
   Program& program = image.program;
   for (const auto& [node, words] : program.streams) AddStream(node, words, image);
-  // Invalidating a line that the arena shared would undo writes to whatever lies after it.
-  int64_t& arena_bytes = program.plan.arena_bytes;
-  arena_bytes = (arena_bytes + kCacheLineBytes - 1) / kCacheLineBytes * kCacheLineBytes;
   if (program.constants.empty() && !program.streams.empty())
     program.constants.resize(kLeastConstantBytes);
   return image;

@@ -11,9 +11,6 @@
 
 namespace regraft::backends::ethos_u {
 
-// The line of the data cache in the Cortex-M7, M55 and M85.
-inline constexpr int64_t kCacheLineBytes = 32;
-
 struct Image {
   const Chip& chip;
   // Its arena is a whole number of cache lines, and its constants are not empty.

@@ -5,13 +5,13 @@
 #include "absl/strings/str_cat.h"
 #include "backends/ethos_u/simulator/weight_decoder.h"
 #include "backends/ethos_u/stream/geometry.h"
+#include "backends/rounding.h"
 #include "engine/base/error.h"
 
 namespace regraft::backends::ethos_u::simulator {
 namespace {
 
 using geometry::Interval;
-using geometry::RoundUp;
 
 // The input channels that the multipliers take at a time.
 constexpr int64_t kGroup = 8;

@@ -9,6 +9,7 @@
 #include "backends/ethos_u/stream/geometry.h"
 #include "backends/ethos_u/stream/operation_text.h"
 #include "backends/ethos_u/stream/payload.h"
+#include "backends/rounding.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 
@@ -24,8 +25,7 @@ constexpr double kWorkPerElement = 64;
 
 double WorkOf(const KernelOperation& operation) {
   const double taps = geometry::Rows(operation).taps() * geometry::Columns(operation).taps();
-  const double depth =
-      geometry::SumsChannels(operation) ? geometry::RoundUp(operation.ifm_depth, 8) : 1;
+  const double depth = geometry::SumsChannels(operation) ? RoundUp(operation.ifm_depth, 8) : 1;
   const double inputs = geometry::Volume(geometry::IfmShape(operation));
   const double outputs = geometry::Volume(operation.ofm_shape);
   const double weights =

@@ -5,12 +5,12 @@
 
 #include "backends/ethos_u/stream/byte_set.h"
 #include "backends/ethos_u/stream/geometry.h"
+#include "backends/rounding.h"
 
 namespace regraft::backends::ethos_u {
 namespace {
 
 using geometry::Box;
-using geometry::DivideUp;
 using geometry::Interval;
 
 constexpr int kMostJobs = 3;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "absl/strings/str_cat.h"
+#include "backends/rounding.h"
 #include "engine/base/error.h"
 
 namespace regraft::backends::ethos_u {
@@ -38,7 +39,7 @@ Lattice LatticeOf(const FeatureMap& map, const Box& box) {
             {rows, {map.stride_x, box.columns.size()}}};
   }
   const int64_t first_brick = box.channels.begin / kBrickDepth;
-  const int64_t bricks = geometry::DivideUp(box.channels.end, kBrickDepth) - first_brick;
+  const int64_t bricks = DivideUp(box.channels.end, kBrickDepth) - first_brick;
   return {address(first_brick * kBrickDepth),
           box.columns.size() * kBrickDepth * map.element_bytes,
           {rows, {map.stride_c, bricks}}};

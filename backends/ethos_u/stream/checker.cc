@@ -9,6 +9,7 @@
 #include "backends/ethos_u/stream/decoder.h"
 #include "backends/ethos_u/stream/geometry.h"
 #include "backends/ethos_u/stream/operation_checks.h"
+#include "backends/rounding.h"
 #include "engine/base/error.h"
 
 namespace regraft::backends::ethos_u {
@@ -125,7 +126,7 @@ class Checker {
         shape != Shape{box.rows.size(), box.columns.size(), box.channels.size()}) {
       return false;
     }
-    Spend(shape.height * shape.width * geometry::DivideUp(shape.depth, kBrickDepth));
+    Spend(shape.height * shape.width * DivideUp(shape.depth, kBrickDepth));
     for (int64_t y = 0; y < shape.height; ++y) {
       for (int64_t x = 0; x < shape.width; ++x) {
         for (int64_t c = 0; c < shape.depth; c += kBrickDepth) {

@@ -21,8 +21,6 @@ constexpr std::array<Chip, 6> kChips = {{
 
 }  // namespace
 
-std::span<const Chip> Chips() { return kChips; }
-
 const Chip& ChipOf(uint32_t config_word) {
   for (const Chip& chip : kChips) {
     if (chip.config_word == config_word) return chip;

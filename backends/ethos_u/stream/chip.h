@@ -4,7 +4,6 @@
 #define REGRAFT_BACKENDS_ETHOS_U_STREAM_CHIP_H_
 
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 #include "backends/ethos_u/stream/operation.h"
@@ -42,8 +41,6 @@ struct Chip {
   // If so, an operation that uses no table overwrites the tables.
   bool shares_table_banks() const { return banks == 16; }
 };
-
-std::span<const Chip> Chips();
 
 // Both throw an Error if there is no such chip.
 const Chip& ChipOf(uint32_t config_word);

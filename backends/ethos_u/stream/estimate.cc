@@ -7,13 +7,12 @@
 #include <cmath>
 
 #include "backends/ethos_u/stream/geometry.h"
+#include "backends/rounding.h"
 
 namespace regraft::backends::ethos_u {
 namespace {
 
 using geometry::Axis;
-using geometry::DivideUp;
-using geometry::RoundUp;
 
 struct Memory {
   double bytes_per_cycle;
@@ -286,6 +285,11 @@ class KernelEstimate {
 };
 
 }  // namespace
+
+const std::vector<std::string>& MemoryModeNames() {
+  static const std::vector<std::string> kNames = {"Shared_Sram", "Sram_Only", "Dedicated_Sram"};
+  return kNames;
+}
 
 Traffic& Traffic::operator+=(const Traffic& other) {
   sram_read += other.sram_read;

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "backends/ethos_u/stream/chip.h"
@@ -22,6 +23,9 @@ enum class MemoryMode : uint8_t {
   // Only the fast region.
   kDedicatedSram
 };
+
+// Vela's names, in the order of the enumerators.
+const std::vector<std::string>& MemoryModeNames();
 
 // Bytes that cross each of the NPU's two ports, counting each time that they do.
 struct Traffic {

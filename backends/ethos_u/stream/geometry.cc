@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backends/rounding.h"
+
 namespace regraft::backends::ethos_u::geometry {
 namespace {
 

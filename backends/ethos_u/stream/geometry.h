@@ -9,8 +9,6 @@
 
 namespace regraft::backends::ethos_u {
 
-// The channels that NHCWB16 keeps together.
-inline constexpr int64_t kBrickDepth = 16;
 // The NPU takes a kernel in parts of at most this extent.
 inline constexpr int64_t kSubKernelExtent = 8;
 
@@ -19,10 +17,6 @@ namespace geometry {
 // A bias, a multiplier and a shift.
 inline constexpr int64_t kRecordBytes = 10;
 
-constexpr int64_t DivideUp(int64_t value, int64_t divisor) {
-  return (value + divisor - 1) / divisor;
-}
-constexpr int64_t RoundUp(int64_t value, int64_t unit) { return DivideUp(value, unit) * unit; }
 constexpr int64_t Volume(const Shape& shape) { return shape.height * shape.width * shape.depth; }
 
 // Positions from `begin` up to, but without, `end`.

@@ -34,6 +34,8 @@ enum class ElementwiseMode : uint8_t {
   kShl
 };
 enum class Layout : uint8_t { kNhwc, kNhcwb16 };
+// The channels that NHCWB16 keeps together, and the multiple at which channels can be cut.
+inline constexpr int64_t kBrickDepth = 16;
 enum class Rounding : uint8_t { kDouble, kTruncate, kNatural };
 enum class Upscale : uint8_t { kNone, kNearest, kZeros };
 // Which operand of an addition OPA_SCALE applies to with 32 bits, after any swap.

@@ -5,13 +5,12 @@
 #include "absl/strings/str_cat.h"
 #include "backends/ethos_u/stream/geometry.h"
 #include "backends/ethos_u/stream/operation_text.h"
+#include "backends/rounding.h"
 
 namespace regraft::backends::ethos_u {
 namespace {
 
 using geometry::Axis;
-using geometry::DivideUp;
-using geometry::RoundUp;
 
 constexpr int64_t kLargestSize = 65536;
 constexpr int64_t kAlignment = 16;

@@ -10,7 +10,7 @@ let:
   axis: 'y.op == "tfl.DepthwiseConv2D" ? 3 : 0'
   results: channel_bounds(y)
   constant: constant_channels(results)
-  weights: centered(w)
+  weights: centred(w)
 where:
   - require: is_prunable_layer(x, w, b, y)
     because: The layer must be quantised.
@@ -54,7 +54,7 @@ match: y = (tfl.Conv2D | tfl.FullyConnected)(x, const w, optional const b, **att
 let:
   source: 'x.op in ["Reshape", "Flatten"] ? x.node.inputs[0] : x'
   channels: source.shape[-1]
-  weights: by_channel(centered(w), channels)
+  weights: by_channel(centred(w), channels)
   ends: channel_bounds(source)
   # At a border, padding takes the place of a constant, so only one that is zero can go.
   folded: constant_channels(window_bounds(source, node.pads else [0], x.zero_point))
