@@ -86,6 +86,7 @@ def test_inputs_and_outputs_go_by_name_or_position():
     assert_same_outputs(regraft.run(model, [b, a]), expected)
     outputs = regraft.run(model, {"a": a, "b": b})
     assert outputs.names == ("less", "above")
+    assert "less" in outputs and "more" not in outputs
     assert_same_outputs([outputs["less"], outputs["above"]], expected)
     assert_same_outputs(regraft.run(model, [a], constants={"b": b.tolist()}), expected)
 

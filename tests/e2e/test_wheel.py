@@ -26,9 +26,10 @@ print("regraft", regraft.__version__)
 
 FIRMWARE = """
 cmake_minimum_required(VERSION 3.22)
-project(firmware LANGUAGES NONE)
+project(firmware LANGUAGES C)
 find_package(regraft 0.1 REQUIRED)
-add_custom_target(version ALL COMMAND regraft::regraft --version)
+add_executable(app main.c)
+regraft_add_model(app MODEL digits.tflite TARGET c)
 """
 
 
@@ -83,10 +84,15 @@ def check_exit_status():
     assert statuses == [-signal.SIGPIPE, -signal.SIGPIPE]
 
 
-def check_cmake_package():
+def check_cmake_package(environment):
     Path("CMakeLists.txt").write_text(FIRMWARE)
+    Path("main.c").write_text(
+        '#include "digits.h"\nint main(void) { return DIGITS_INPUT_0_BYTES; }'
+    )
     call("cmake", "-B", "build", "-G", "Ninja")
-    assert regraft("--version").stdout in call("cmake", "--build", "build").stdout
+    assert f"regraft_DIR:PATH={environment}/" in Path("build/CMakeCache.txt").read_text()
+    call("cmake", "--build", "build")
+    call("build/app", status=8 * 8)
 
 
 def test_the_wheel_works_in_a_new_environment(tmp_path, monkeypatch):
@@ -98,7 +104,7 @@ def test_the_wheel_works_in_a_new_environment(tmp_path, monkeypatch):
     check_bundle(package)
     check_example()
     check_exit_status()
-    check_cmake_package()
+    check_cmake_package(environment)
 
 
 def test_a_failed_build_names_the_packages_that_dev_installs():

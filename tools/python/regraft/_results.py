@@ -88,6 +88,9 @@ class Outputs(Sequence["NDArray[Any]"]):
             return dict(zip(self.names, self._arrays, strict=True))[key]
         return self._arrays[key]
 
+    def __contains__(self, name: object) -> bool:
+        return name in self.names
+
     def __len__(self) -> int:
         return len(self._arrays)
 
