@@ -116,8 +116,11 @@ class OnnxExporter {
 
   bool lists_constants() const { return model_.ir_version() < kFirstIrVersionWithDefaults; }
 
-  const ir::Value* Canonical(const ir::Value* value) {
-    return value->constant ? encoder_.Constant(value->name, *value->constant) : value;
+  // The encoder makes constants too, and the graph may have their equals.
+  const ir::Value* Canonical(const ir::Value* value) const {
+    const bool is_encoders = value->constant && value->use_count() == 0;
+    const ir::Value* equal = is_encoders ? graph_.FindConstant(*value->constant) : nullptr;
+    return equal != nullptr ? equal : value;
   }
 
   void ListNotedNames() {

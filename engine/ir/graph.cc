@@ -6,6 +6,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
+#include "engine/ir/constant_pool.h"
 
 namespace regraft::ir {
 namespace {
@@ -22,6 +23,11 @@ bool Node::is_unused() const {
 std::string Node::Describe() const {
   return absl::StrCat("node ", Quoted(name), " (", absl::Utf8SafeCHexEscape(op_name()), ")");
 }
+
+Graph::Graph() : constants_(std::make_unique<ConstantPool>()) {}
+Graph::Graph(Graph&&) noexcept = default;
+Graph& Graph::operator=(Graph&&) noexcept = default;
+Graph::~Graph() = default;
 
 Graph Graph::Clone() const {
   Graph clone;
@@ -41,15 +47,15 @@ Value* Graph::AddInput(const std::string& name, TensorType type) {
 }
 
 Value* Graph::AddConstant(const std::string& name, const Tensor& tensor) {
-  // Each entry that a look-up or a rehash passes is a cache miss, so the table stays sparse.
-  if (2 * constants_.size() > constants_.bucket_count()) constants_.rehash(8 * constants_.size());
   const size_t hash = tensor.Hash();
-  for (auto [it, end] = constants_.equal_range(hash); it != end; ++it) {
-    if (it->second->constant == tensor) return it->second;
-  }
+  if (Value* equal = constants_->Find(tensor, hash)) return equal;
   Value* value = &values_.emplace_back(Value{name, tensor.type(), tensor});
-  constants_.emplace(hash, value);
+  constants_->Add(value, hash);
   return value;
+}
+
+const Value* Graph::FindConstant(const Tensor& tensor) const {
+  return constants_->Find(tensor, tensor.Hash());
 }
 
 Node* Graph::AddNode(Node node, std::vector<TensorType> output_types) {
@@ -162,9 +168,7 @@ void Graph::RemoveUse(Node* node, size_t input) {
 
 void Graph::DropIfUnusedConstant(Value* value) {
   if (!value->constant || value->use_count() > 0) return;
-  auto entry = constants_.equal_range(value->constant->Hash()).first;
-  while (entry->second != value) ++entry;
-  constants_.erase(entry);
+  constants_->Remove(value, value->constant->Hash());
   value->constant.reset();
 }
 

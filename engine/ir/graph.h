@@ -20,6 +20,7 @@
 
 namespace regraft::ir {
 
+class ConstantPool;
 struct Node;
 
 struct Use {
@@ -129,9 +130,10 @@ struct State {
 
 class Graph {
  public:
-  Graph() = default;
-  Graph(Graph&&) noexcept = default;
-  Graph& operator=(Graph&&) noexcept = default;
+  Graph();
+  Graph(Graph&&) noexcept;
+  Graph& operator=(Graph&&) noexcept;
+  ~Graph();
 
   // A deep copy, except that constants share their data.
   Graph Clone() const;
@@ -139,6 +141,8 @@ class Graph {
   Value* AddInput(const std::string& name, TensorType type);
   // Equal constants are one value. It is dropped when its last use goes.
   Value* AddConstant(const std::string& name, const Tensor& tensor);
+  // Null if the graph has no such constant.
+  const Value* FindConstant(const Tensor& tensor) const;
   // Takes a node with its inputs set, and gives it outputs of these types.
   Node* AddNode(Node node, std::vector<TensorType> output_types);
   void AddOutput(const std::string& name, Value* value);
@@ -170,7 +174,7 @@ class Graph {
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
   std::vector<State> states_;
-  std::unordered_multimap<size_t, Value*> constants_;
+  std::unique_ptr<ConstantPool> constants_;
   size_t node_count_ = 0;
 };
 
