@@ -30,7 +30,9 @@ struct Settings {
   // The prefix of files and symbols.
   std::string name = "net";
   Goal goal = Goal::kSpeed;
+  // In bytes.
   std::optional<int64_t> ram_limit;
+  std::optional<int64_t> flash_limit;
   // Values for the back end's own options, by name.
   std::map<std::string, std::string> options;
 
@@ -79,6 +81,18 @@ struct Compilation {
   std::vector<std::string> notes;
 };
 
+// What a compilation's files take in a program's image, once they are built.
+struct FlashUse {
+  // Code, constants and all else.
+  int64_t bytes = 0;
+  // The bytes of each function.
+  Figures functions;
+  // The routines that they call but do not define, which are not counted.
+  std::vector<std::string> outside_routines;
+  // The command that built them.
+  std::string compiler;
+};
+
 struct Outcome {
   std::vector<ir::Tensor> outputs;
   // What was measured, such as "instructions". It may be empty.
@@ -101,6 +115,11 @@ class Backend {
   virtual std::map<size_t, Figures> Profile(const Job& /*job*/,
                                             const std::vector<ir::Tensor>& /*inputs*/) const {
     return {};
+  }
+
+  // Builds what Compile() gave, for Settings::flash_limit. Without this, that limit is refused.
+  virtual std::optional<FlashUse> MeasureFlash(const Job& /*job*/, const FileSet& /*files*/) const {
+    return std::nullopt;
   }
 
   // What to lower the job's graph with, if the back end has limits that the target cannot state.
