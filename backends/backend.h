@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "backends/memory_map.h"
 #include "engine/base/files.h"
 #include "engine/ir/graph.h"
 #include "engine/rewrite/session.h"
@@ -79,6 +80,11 @@ struct Compilation {
   std::map<size_t, Figures> node_figures;
   // Sentences for the user, shown after the summary and kept in the report.
   std::vector<std::string> notes;
+  // For each node where the back end did not take Node::kernel: the rule whose kernel it took, or
+  // "" for none.
+  std::map<size_t, std::string> node_kernels;
+  // For the HTML page. There may be none.
+  std::vector<MemoryMap> memories;
 };
 
 // What a compilation's files take in a program's image, once they are built.

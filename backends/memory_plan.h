@@ -6,6 +6,7 @@
 #define REGRAFT_BACKENDS_MEMORY_PLAN_H_
 
 #include <cstdint>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct Buffer {
   Block block;
   // The inputs and outputs of the node that start where it does. With none, it is the step's own.
   std::vector<const ir::Value*> values;
+  // What MemoryPlan::allocations calls one that is the step's own.
+  std::string_view name;
+  std::string_view kind;
 };
 
 // A run of bytes that a node only moves, from one of its inputs to one of its outputs.
@@ -69,6 +73,8 @@ struct MemoryPlan {
   std::vector<int64_t> live_bytes;
   // Where and when the arena is in use, by those ticks. Unlike a block's, these meet in time.
   std::vector<Span> live_spans;
+  // The same, by what is there.
+  std::vector<Allocation> allocations;
 };
 
 // `steps` are the graph's nodes, producers first. Every offset is a multiple of `alignment`, and of

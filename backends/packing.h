@@ -9,15 +9,9 @@
 #include <cstdint>
 #include <vector>
 
-namespace regraft::backends {
+#include "backends/memory_map.h"
 
-// The bytes from `begin` up to `end` are alive from the tick `first` to the tick `last`.
-struct Span {
-  size_t first = 0;
-  size_t last = 0;
-  int64_t begin = 0;
-  int64_t end = 0;
-};
+namespace regraft::backends {
 
 struct Block {
   int64_t bytes = 0;
