@@ -5,8 +5,10 @@
 #include <unordered_set>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "engine/base/text.h"
 #include "engine/loops/scalar.h"
@@ -87,6 +89,11 @@ std::string ElementLiteral(const ir::Tensor& tensor, int64_t index) {
   if (dtype == ir::kFloat64) return DoubleLiteral(element.real);
   if (!dtype.is_signed() && dtype.bytes() >= 4) return tensor.ElementText(index) + "u";
   return IntegerLiteral(element.integer);
+}
+
+std::string StringLiteral(const std::string& text) {
+  // Two question marks could start a trigraph.
+  return absl::StrCat("\"", absl::StrReplaceAll(absl::CEscape(text), {{"?", "\\?"}}), "\"");
 }
 
 std::string Comment(const std::string& text, const std::string& indent) {

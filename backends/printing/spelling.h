@@ -21,6 +21,7 @@ std::string IntegerLiteral(int64_t value);
 std::string FloatLiteral(float value);
 std::string DoubleLiteral(double value);
 std::string ElementLiteral(const ir::Tensor& tensor, int64_t index);
+std::string StringLiteral(const std::string& text);
 
 // A literal as a macro's value: a negative one gets parentheses.
 inline std::string MacroOperand(const std::string& literal) {

@@ -14,7 +14,8 @@ using FileSet = std::map<std::string, std::string>;
 
 std::string ReadFile(const std::string& path);
 
-// Writes all the files into `folder`, which is made if need be, or none of them.
+// Writes all the files into `folder`, which is made if need be, or none of them. A link is
+// followed, and a device or a pipe is written to.
 void WriteFiles(const std::string& folder, const FileSet& files);
 
 void WriteFile(const std::string& path, const std::string& contents);
@@ -22,7 +23,7 @@ void WriteFile(const std::string& path, const std::string& contents);
 // The path of something that ships with the program, such as "rules".
 std::string ResourcePath(const std::string& name);
 
-// A new folder that is removed with all that is in it.
+// A new folder that is removed with all that is in it, after an interrupt too.
 class TemporaryFolder {
  public:
   TemporaryFolder();

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
+#include <cmath>
+#include <string_view>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "re2/re2.h"
 
 namespace regraft {
 namespace {
@@ -37,18 +41,45 @@ size_t EditDistance(const std::string& a, const std::string& b) {
   return cost[a.size()][b.size()];
 }
 
+// The bytes of the first character, or 0 unless it is a plain one in valid UTF-8. Not plain are
+// controls, invisible marks such as those of direction, and separators of lines.
+size_t HarmlessLength(std::string_view text) {
+  static const RE2 kHarmless(R"([^\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\x{FFFE}\x{FFFF}])");
+  re2::StringPiece rest(text.data(), text.size());
+  return RE2::Consume(&rest, kHarmless) ? text.size() - rest.size() : 0;
+}
+
 }  // namespace
 
 std::string FloatText(float value) { return ShortestText(value); }
 
 std::string FloatText(double value) { return ShortestText(value); }
 
-std::string Quoted(const std::string& name) {
-  return absl::StrCat("'", absl::Utf8SafeCHexEscape(name), "'");
+std::string Printable(const std::string& name) {
+  std::string text = absl::Utf8SafeCHexEscape(name);
+  if (std::ranges::all_of(text, absl::ascii_isascii)) return text;
+  std::string printable;
+  for (std::string_view rest = text; !rest.empty();) {
+    const size_t length = HarmlessLength(rest);
+    printable += length > 0 ? std::string(rest.substr(0, length))
+                            : absl::CHexEscape(std::string(1, rest[0]));
+    rest.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return printable;
 }
+
+std::string Quoted(const std::string& name) { return absl::StrCat("'", Printable(name), "'"); }
 
 std::string Counted(int64_t count, const std::string& noun) {
   return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string ByteSize(int64_t bytes) {
+  if (bytes < 1024) return Counted(bytes, "byte");
+  constexpr std::array kUnits = {" KiB", " MiB", " GiB", " TiB", " PiB", " EiB"};
+  const int power = (std::bit_width(static_cast<uint64_t>(bytes)) - 1) / 10;
+  const double count = std::ldexp(static_cast<double>(bytes), -10 * power);
+  return absl::StrCat(std::round(10 * count) / 10, kUnits[power - 1]);
 }
 
 std::string DidYouMean(const std::string& word, const std::vector<std::string>& candidates) {

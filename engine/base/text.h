@@ -13,11 +13,18 @@ namespace regraft {
 std::string FloatText(float value);
 std::string FloatText(double value);
 
-// A name from a model in single quotes, with control characters escaped.
+// A name from a model, with C's escapes for quotes, backslashes and whatever could act on a
+// terminal or an editor: control characters, marks that turn text around, and bytes that are not
+// UTF-8.
+std::string Printable(const std::string& name);
+// The same in single quotes.
 std::string Quoted(const std::string& name);
 
 // "1 node", "2 nodes".
 std::string Counted(int64_t count, const std::string& noun);
+
+// "1 GiB", "1.5 KiB", "12 bytes".
+std::string ByteSize(int64_t bytes);
 
 // "Did you mean `x`?" for the candidate nearest to `word`, or "" if none is near.
 std::string DidYouMean(const std::string& word, const std::vector<std::string>& candidates);

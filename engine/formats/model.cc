@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
@@ -38,7 +37,7 @@ void RequireFixedInputs(const ir::Graph& graph) {
     const auto size = [](const ir::Dim& dim) { return dim.is_fixed() ? dim.ToString() : "1"; };
     absl::StrAppend(&inputs, inputs.empty() ? "" : ", ", Quoted(input.name), " is ",
                     type.ToString());
-    absl::StrAppend(&flags, " --shape ", absl::Utf8SafeCHexEscape(input.name), "=",
+    absl::StrAppend(&flags, " --shape ", Printable(input.name), "=",
                     type.is_known ? Join(type.shape, ",", size) : "SIZE,SIZE,...");
   }
   if (inputs.empty()) return;

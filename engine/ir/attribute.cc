@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 
@@ -18,7 +17,7 @@ struct Speller {
   std::string operator()(DType value) const { return value.ToString(); }
   std::string operator()(const Tensor& value) const { return value.ToString(); }
   std::string operator()(const std::string& value) const {
-    return absl::StrCat("\"", absl::Utf8SafeCHexEscape(value), "\"");
+    return absl::StrCat("\"", Printable(value), "\"");
   }
   template <typename Element>
   std::string operator()(const std::vector<Element>& values) const {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 #include "engine/ir/constant_pool.h"
@@ -21,7 +20,7 @@ bool Node::is_unused() const {
 }
 
 std::string Node::Describe() const {
-  return absl::StrCat("node ", Quoted(name), " (", absl::Utf8SafeCHexEscape(op_name()), ")");
+  return absl::StrCat("node ", Quoted(name), " (", Printable(op_name()), ")");
 }
 
 Graph::Graph() : constants_(std::make_unique<ConstantPool>()) {}

@@ -1,6 +1,5 @@
 #include "engine/ir/graph_text.h"
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "engine/base/text.h"
@@ -13,8 +12,6 @@ std::string Declaration(const Value* value) {
 }
 
 }  // namespace
-
-std::string Printable(const std::string& name) { return absl::Utf8SafeCHexEscape(name); }
 
 std::string OperandText(const Value* value) {
   if (value == nullptr) return "none";

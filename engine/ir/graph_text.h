@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "engine/base/text.h"
 #include "engine/ir/graph.h"
 
 namespace regraft::ir {
 
-// A name from a model, with control characters escaped.
-std::string Printable(const std::string& name);
+using regraft::Printable;
 
 // A value's name, or for a constant its type or its one element. Null is "none".
 std::string OperandText(const Value* value);

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/error.h"
 #include "engine/base/limits.h"
@@ -39,7 +38,7 @@ void ValidateQuantization(const TensorType& type) {
 std::string Dim::ToString() const {
   if (is_fixed()) return absl::StrCat(size);
   if (!is_symbolic()) return absl::StrCat("<=", size);
-  return symbol->empty() ? "?" : absl::Utf8SafeCHexEscape(*symbol);
+  return symbol->empty() ? "?" : Printable(*symbol);
 }
 
 std::string Quantization::ToString() const {

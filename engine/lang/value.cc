@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/error.h"
 #include "engine/base/limits.h"
@@ -217,7 +216,7 @@ std::string Value::ToString() const {
     return real()->precision == Real::Precision::kFloat32 ? FloatText(static_cast<float>(AsReal()))
                                                           : FloatText(AsReal());
   }
-  if (is_string()) return absl::Utf8SafeCHexEscape(AsString());
+  if (is_string()) return Printable(AsString());
   if (is_list()) return ListText(AsList());
   if (is_tensor()) return AsTensor().TypeText();
   if (dtype() != nullptr) return dtype()->ToString();

@@ -4,7 +4,6 @@
 #define REGRAFT_ENGINE_LOOPS_INTERPRETER_H_
 
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -12,8 +11,6 @@
 #include "engine/loops/program.h"
 
 namespace regraft::loops {
-
-inline constexpr int64_t kNoIterationLimit = std::numeric_limits<int64_t>::max();
 
 // The contents of buffers other than constants.
 struct Memory {
@@ -27,7 +24,8 @@ struct Memory {
 };
 
 // Runs `block`, and returns the values that `results` then have. Throws a Refusal if a requirement
-// fails, and an Error if the loops turn more than `iteration_limit` times.
+// fails, and an Error if the loops turn more than `iteration_limit` times. With a limit below
+// limits::kRunIterations it is work at compile time, and draws on the thread's Budget too.
 std::vector<Scalar> Interpret(const Block& block, const std::vector<ExprPtr>& results,
                               Memory& memory, int64_t iteration_limit);
 

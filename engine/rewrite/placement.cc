@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 #include "engine/rewrite/acceptance.h"
@@ -175,8 +174,7 @@ void RequireAllPlaced(const ir::Graph& graph) {
   for (auto& [cause, names] : blocked) {
     const size_t hidden = names.size() - std::min(names.size(), kNamesShown);
     names.resize(names.size() - hidden);
-    absl::StrAppend(&message, "\n  ", absl::Utf8SafeCHexEscape(cause.first), " at ",
-                    Join(names, ", ", Quoted),
+    absl::StrAppend(&message, "\n  ", Printable(cause.first), " at ", Join(names, ", ", Quoted),
                     hidden == 0 ? "" : absl::StrCat(" and ", hidden, " more"), ": ", cause.second);
   }
   if (has_undefined) {

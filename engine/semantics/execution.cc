@@ -175,7 +175,7 @@ std::vector<ir::Tensor> Execute(const ir::Graph& graph, const std::vector<ir::Te
   }
   for (const ir::State& state : graph.states()) given.emplace(state.current, state.initial);
   const auto source = [&](const ir::Value& value) -> const ir::Tensor& { return given.at(&value); };
-  return Machine(loops::kNoIterationLimit).Run(graph, source, observe);
+  return Machine(limits::kRunIterations).Run(graph, source, observe);
 }
 
 }  // namespace regraft::semantics

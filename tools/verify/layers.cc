@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "engine/base/limits.h"
 #include "engine/base/text.h"
 #include "engine/semantics/execution.h"
 #include "tools/testing/samples.h"
@@ -76,7 +77,7 @@ Findings CheckNodes(const rules::Library& library, const ir::Graph& lowered, con
     if (node->is_unused()) continue;
     const double tolerance = node->kernel ? ToleranceOf(library, node->kernel->rule) : 0;
     const std::vector<std::optional<ir::Tensor>> outputs =
-        semantics::ExecuteNode(*node, source, loops::kNoIterationLimit);
+        semantics::ExecuteNode(*node, source, limits::kRunIterations);
     for (size_t k = 0; k < outputs.size(); ++k) {
       const ir::Value* value = node->outputs[k];
       if (value->use_count() == 0) continue;

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "absl/strings/str_cat.h"
+#include "engine/base/limits.h"
 #include "engine/base/text.h"
 #include "engine/semantics/execution.h"
 #include "tools/testing/samples.h"
@@ -58,7 +59,7 @@ class Contents {
       return known_.at(originals[port - graph.inputs().begin()]);
     };
     const std::vector<std::optional<ir::Tensor>> outputs =
-        semantics::ExecuteNode(*graph.Nodes()[0], source, loops::kNoIterationLimit);
+        semantics::ExecuteNode(*graph.Nodes()[0], source, limits::kRunIterations);
     for (size_t k = 0; k < outputs.size(); ++k) {
       if (outputs[k]) known_.try_emplace(node.outputs[k], *outputs[k]);
     }
