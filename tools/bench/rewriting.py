@@ -15,7 +15,7 @@ import onnxslim
 from section import CORPUS, REGRAFT, SHARED, Section, call, table
 
 SHORT, LONG, LONGEST = 20_000, 100_000, 1_000_000
-REPEATS = {SHORT: 5, LONG: 3, LONGEST: 1}
+REPEATS = {SHORT: 5, LONG: 3, LONGEST: 3}
 CASES = [
     "espcn_f32",
     "lstm_kws",
@@ -32,7 +32,7 @@ PAGE = """\
 
 `../shared/tools/make_chain.py` repeats a block of seven nodes, of which three must stay. Times
 are processor time, and include reading and writing the file. Ours are for the whole process.
-Each is the least of a few runs, but for the longest chain.
+Each is the least of a few runs.
 
 {chains}
 
