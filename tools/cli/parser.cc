@@ -20,8 +20,26 @@ void Declare(const Option& option, CLI::App& app) {
     app.add_flag(names)->disable_flag_override();
   } else {
     app.add_option(names)
-        ->type_name(option.value)
+
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  }
+}
+
+// CLI11 takes the next word as a value even if it is an option, and even after `--rules=`.
+void RefuseForgottenValues(const Command& command, const Words& words) {
+  const auto option_named = [&](const std::string& word) -> const Option* {
+    for (const Option& option : command.options) {
+      if (!word.empty() && (word == option.name || word == option.short_name)) return &option;
+    }
+    return nullptr;
+  };
+  for (size_t k = 0; k < words.size() && words[k] != "--"; ++k) {
+    const bool ends_in_equals = words[k].ends_with('=');
+    const Option* option = option_named(words[k].substr(0, words[k].size() - ends_in_equals));
+    if (option == nullptr || option->value.empty()) continue;
+    if (ends_in_equals || ++k == words.size() || option_named(words[k]) != nullptr) {
+      throw UsageError(absl::StrCat("a value is missing in ", option->Spelling(), "."));
+    }
   }
 }
 
@@ -81,6 +99,7 @@ void GiveAll(const Command& command, const Option& option, const Words& values) 
 }  // namespace
 
 bool Parse(const Command& command, const Words& words) {
+  RefuseForgottenValues(command, words);
   CLI::App app;
   app.allow_extras();
   for (const Option& option : command.options) {
