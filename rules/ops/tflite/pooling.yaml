@@ -131,7 +131,8 @@ functions: |
   }
 
   # TFLite pools stored values, and lets the two scales differ by a rounding error.
+  fn have_same_steps(x: tensor, y: tensor) { abs(x.scale - y.scale) <= 1e-6 and x.zero_point == y.zero_point }
+
   fn require_same_steps(x: tensor, y: tensor) {
-    require abs(x.scale - y.scale) <= 1e-6 and x.zero_point == y.zero_point,
-      "The input and the output must have the same scale and zero point."
+    require have_same_steps(x, y), "The input and the output must have the same scale and zero point."
   }
