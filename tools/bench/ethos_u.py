@@ -5,7 +5,6 @@
 
 import argparse
 import json
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -13,8 +12,8 @@ from importlib.metadata import version
 from pathlib import Path
 from statistics import geometric_mean
 
-ROOT = Path(__file__).resolve().parents[2]
-CORPUS = ROOT.parent / "shared/corpus"
+from section import CORPUS, REGRAFT, call
+
 CASES = ["kws", "resnet8", "vww", "ad", "wakeword", "person_detect"]
 # Vela's name for each of our goals.
 STRATEGIES = {"speed": "Performance", "ram": "Size"}
@@ -30,7 +29,7 @@ class Bench:
     def ours(self, model: Path, goal: str) -> Path:
         folder = self.folder / "regraft" / f"{name_of(model)}-{goal}"
         options = ["--target", self.target, "--optimize", goal]
-        run(self.regraft, "compile", model, *options, "-o", folder)
+        call(self.regraft, "compile", model, *options, "-o", folder)
         return folder / "net.tflite"
 
     def velas(self, model: Path, goal: str) -> Path:
@@ -39,23 +38,16 @@ class Bench:
         options = ["--accelerator-config", self.target, "--optimise", STRATEGIES[goal]]
         options += ["--config", "Arm/vela.ini", "--system-config", f"Ethos_{system}"]
         options += ["--memory-mode", "Shared_Sram"]
-        run(sys.executable, "-m", "ethosu.vela", model, *options, "--output-dir", folder)
+        call(sys.executable, "-m", "ethosu.vela", model, *options, "--output-dir", folder)
         return folder / f"{model.stem}_vela.tflite"
 
     def costs(self, compiled: Path) -> list[int]:
         """One for each of COLUMNS."""
-        listing = json.loads(run(self.regraft, "disassemble", compiled, "--json"))
+        listing = json.loads(call(self.regraft, "disassemble", compiled, "--json"))
         if listing["cpu_operators"] > 0:
             sys.exit(f"{compiled} leaves operators to the processor, so its costs do not compare.")
         flash = listing["constant_bytes"] + listing["command_bytes"]
         return [listing["sram_bytes"], flash, listing["estimate"]["cycles"]]
-
-
-def run(*command: str | Path) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stdout[-2000:]}{done.stderr}")
-    return done.stdout
 
 
 def name_of(model: Path) -> str:
@@ -89,7 +81,7 @@ def main() -> None:
     parser.add_argument("models", nargs="*", type=Path, help="by default, six from ../shared")
     parser.add_argument("--target", default="ethos-u55-128")
     parser.add_argument("--optimize", choices=STRATEGIES, help="by default, both")
-    parser.add_argument("--regraft", type=Path, default=ROOT / "build/regraft")
+    parser.add_argument("--regraft", type=Path, default=REGRAFT)
     parser.add_argument("--keep", type=Path, help="a folder for the compiled files")
     parser.add_argument("--json", type=Path, help="a file for the worst and the mean ratios")
     arguments = parser.parse_args()
