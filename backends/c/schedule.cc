@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "backends/arena_alignment.h"
 #include "backends/c/stage_options.h"
 #include "backends/node_order.h"
 
@@ -36,7 +37,8 @@ Attempt Plan(const Job& job, const std::vector<NodeFunction>& functions,
                                        .scratch_bytes = function.scratch_bytes(stage.is_lean),
                                        .copies = function.copies()});
   }
-  return {std::move(stages), PlanMemory(job.graph, steps, job.target.NumberSetting("alignment"))};
+  return {std::move(stages),
+          PlanMemory(job.graph, steps, TensorAlignment(job.target, sizeof(int32_t)))};
 }
 
 // Puts the functions into a better order, if there is one, and plans them all to run whole.

@@ -230,6 +230,15 @@ def test_a_finding_of_the_checker_is_an_error(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize(("base", "alignment"), [("c", 2), ("c", 24), ("c", 128), (TARGET, 8)])
+def test_an_alignment_that_the_code_cannot_rely_on_is_refused(tmp_path, base, alignment):
+    target = {"format": 1, "target": "odd", "extends": base, "settings": {"alignment": alignment}}
+    (tmp_path / "target.yaml").write_text(json.dumps(target))
+    options = ["--target", "odd", "--rules", tmp_path / "target.yaml", "-o", tmp_path / "out"]
+    said = regraft("compile", DIGITS / "digits.tflite", *options, status=1).stderr
+    assert "`alignment` must be a power of two" in said
+
+
 def custom_operator_facts(file):
     op = file.operators[0]
     code = file.model.OperatorCodes(op.OpcodeIndex())

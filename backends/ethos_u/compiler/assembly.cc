@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/arena_alignment.h"
 #include "backends/ethos_u/compiler/emission.h"
 #include "backends/ethos_u/compiler/encoder.h"
 #include "backends/rounding.h"
@@ -14,6 +15,8 @@ namespace {
 // Of the Cortex-M7, M55 and M85. The arena must own its last line: invalidating one that it shared
 // would undo writes to whatever lies after it.
 constexpr int64_t kCacheLineBytes = 32;
+// A feature map that is laid out in bricks must start at a multiple of this.
+constexpr int64_t kBrickAlignment = 16;
 
 // Each result has bytes of its own, as the kernels of TensorFlow Lite Micro need.
 Step CpuStep(const Job& job, const ir::Node& node) {
@@ -77,7 +80,7 @@ Assembler::Assembler(const Job& job, const Partition& partition,
       networks_(networks),
       machine_(machine),
       packer_(packer),
-      alignment_(job.target.NumberSetting("alignment")) {
+      alignment_(TensorAlignment(job.target, kBrickAlignment)) {
   for (const ir::Node* node : partition.graph.Nodes()) {
     const bool is_run = partition.runs.contains(node->id);
     if (is_run) run_steps_.push_back(steps_.size());
