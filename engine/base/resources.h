@@ -1,4 +1,4 @@
-// Finding share/regraft, which has the files that ship with the program.
+// Where ResourcePath() looks for share/regraft, which has the files that ship with the program.
 
 #ifndef REGRAFT_ENGINE_BASE_RESOURCES_H_
 #define REGRAFT_ENGINE_BASE_RESOURCES_H_

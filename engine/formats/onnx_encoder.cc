@@ -247,7 +247,7 @@ EncodedNode OnnxEncoder::Encode(const ir::Node& node) {
 EncodedNode OnnxEncoder::Copy(const ir::Node& node) {
   EncodedNode result;
   onnx::NodeProto& proto = result.proto;
-  proto.ParseFromString(node.source->encoding);
+  if (!proto.ParseFromString(node.source->encoding)) throw Error(node.Describe() + " is damaged.");
   const auto moved = source_->inputs.find(node.source);
   if (moved == source_->inputs.end()) {
     for (int k = 0; k < proto.input_size(); ++k)

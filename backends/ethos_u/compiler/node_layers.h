@@ -4,6 +4,7 @@
 #define REGRAFT_BACKENDS_ETHOS_U_COMPILER_NODE_LAYERS_H_
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "backends/ethos_u/compiler/layer.h"
@@ -13,8 +14,8 @@ namespace regraft::backends::ethos_u {
 const ir::Attribute& AttributeOf(const ir::Node& node, const std::string& name);
 
 template <typename Type>
-const Type& Get(const ir::Node& node, const std::string& name) {
-  return std::get<Type>(AttributeOf(node, name));
+const Type& Get(const ir::Node& node, std::string_view name) {
+  return std::get<Type>(AttributeOf(node, std::string(name)));
 }
 
 // `inputs` are the node's feature maps: one, or two for some elementwise modes.

@@ -22,7 +22,9 @@ constraints:
   - for: [Softmax]
     require: not node.spans_rest
     because: A softmax must be over one axis.
-settings: {python: python3}
+settings:
+  python: python3
+  next_steps: ["Keep {name}.bin beside {name}.py, import that, and call run() with an array for each input."]
 ---
 rule: numpy-conv2d
 doc: Multiplies a view of the input's windows by the filters.
