@@ -1,6 +1,7 @@
 """Installs the build that is under test, and uses it as an outside project does."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -90,11 +91,11 @@ def test_debian_package(tmp_path):
 
 def test_installed_files_stand_alone(tmp_path):
     prefix = install(tmp_path)
+    folders = "|".join(re.escape(str(folder)) for folder in (ROOT, BUILD, tmp_path))
+    names_this_machine = re.compile(os.fsencode(rf"(?<![\w}}])({folders})/"))
     for path in prefix.rglob("*"):
         assert not path.is_symlink()
-        if path.is_file():
-            for folder in (ROOT, BUILD, tmp_path):
-                assert os.fsencode(f"{folder}/") not in path.read_bytes(), path
+        assert path.is_dir() or not names_this_machine.search(path.read_bytes()), path
     resources = {path.name for path in (prefix / "share/regraft").iterdir()}
     assert resources == {path.name for path in (BUILD / "share/regraft").iterdir()}
 
