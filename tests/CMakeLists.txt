@@ -19,4 +19,5 @@ add_library(numpy_backend OBJECT EXCLUDE_FROM_ALL ../examples/numpy_backend/main
 target_link_libraries(numpy_backend PRIVATE regraft_options)
 target_include_directories(numpy_backend PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
+add_subdirectory(fuzz)
 include(rule_tests.cmake)

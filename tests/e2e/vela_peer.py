@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import os
 import sys
 from contextlib import redirect_stdout
 
@@ -17,6 +18,7 @@ MEMORY_MODES = ["Shared_Sram", "Sram_Only", "Dedicated_Sram"]
 
 def run_vela(arguments, log):
     with log.open("w") as file, redirect_stdout(file):
+        os.dup2(file.fileno(), 1)  # Its C++ part prints too.
         sys.exit(vela.main(arguments))
 
 
