@@ -199,16 +199,18 @@ tests:
     refused: is outside
 ---
 functions: |
-  # With `ceil_mode` a last window may hang over the end, but it must start before the end's pads.
+  # With `ceil_mode`, a last window may reach past the pads, but must not start in them.
+  fn pooled_sizes(size: ints, kernel: ints, strides: ints, dilations: ints, pads: ints, ceil_mode: bool) {
+    let overhang = ceil_mode ? [(0 * strides)..., (strides - 1)...] : 0 * pads
+    let counts = window_counts(size, kernel, strides, dilations, pads + overhang)
+    ceil_mode ? min(counts, (size + pads[:len(size)] + strides - 1) / strides) : counts
+  }
+
   fn pooled_shape(x: tensor, kernel: ints, strides: ints, dilations: ints, pads: ints, ceil_mode: bool) {
     let axes = x.rank - 2
     require axes > 0 and len(pads) == 2 * axes and len(strides) == axes,
       "The input needs a batch, channels and an axis for each of the strides {strides}."
-    let size = x.shape[2:]
-    let overhang = ceil_mode ? [repeat(0, axes)..., (strides - 1)...] : 0 * pads
-    let counts = window_counts(size, kernel, strides, dilations, pads + overhang)
-    let starting_in_time = (size + pads[:axes] + strides - 1) / strides
-    [x.shape[:2]..., (ceil_mode ? min(counts, starting_in_time) : counts)...]
+    [x.shape[:2]..., pooled_sizes(x.shape[2:], kernel, strides, dilations, pads, ceil_mode)...]
   }
 
   fn globally_pooled_shape(x: tensor) {

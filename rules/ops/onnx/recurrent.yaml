@@ -259,7 +259,7 @@ functions: |
   fn gate(curve: list, clip: float, total: float) {
     let name, alpha, beta = curve
     let v = clip == inf ? total : clamp(total, -clip, clip)
-    name == "Sigmoid" ? 1 / (1 + exp(-v))
+    name == "Sigmoid" ? logistic(v)
       : name == "Tanh" ? tanh(v)
       : name == "Relu" ? max(v, 0)
       : name == "HardSigmoid" ? clamp(alpha * v + beta, 0, 1)
@@ -271,6 +271,6 @@ functions: |
       : name == "Softsign" ? v / (1 + abs(v))
       : {
         require name == "Softplus", "The activation {name} is not one that ONNX has for recurrent layers."
-        max(v, 0) + log1p(exp(-abs(v)))
+        soft_plus(v)
       }
   }

@@ -104,11 +104,3 @@ tests:
   - given: {x: "float32[1,1,2,2] = [1, 2, 3, 4]"}
     attrs: {kernel_size: [1, 2], stride: [1, 1], pad_amount: [0, 1, 0, 0]}
     expect: {y: "float32[1,1,2,4] = [0, 0, 1, 2, 1, 2, 3, 4]"}
----
-functions: |
-  # With `ceil_mode`, a last window may reach past the pads, but must not start in them.
-  fn pooled_sizes(size: ints, kernel: ints, strides: ints, dilations: ints, pads: ints, ceil_mode: bool) {
-    let overhang = ceil_mode ? [(0 * strides)..., (strides - 1)...] : 0 * pads
-    let counts = window_counts(size, kernel, strides, dilations, pads + overhang)
-    ceil_mode ? min(counts, (size + pads[:len(size)] + strides - 1) / strides) : counts
-  }
