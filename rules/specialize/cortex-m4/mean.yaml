@@ -6,8 +6,7 @@ targets: [cortex-m4]
 match: y = tfl.Mean(x, axes=axes, keepdims=_)
 let:
   count: product(x.shape[axes])
-  scale: quantize_multiplier(float64(x.scale) / y.scale)
-  room: min(bit_length(count) - 1, 31 + scale[1])
+  scale: mean_scale(x, y, count)
 where:
   - require: m4_is_int8(x) and m4_is_int8(y)
     because: The tensors must be int8, with fixed sizes.
@@ -25,8 +24,8 @@ kernel:
     CHANNELS: x.shape[-1]
     POOLS: 0
     BIAS: -x.zero_point * count
-    MULTIPLIER: (scale[0] << room) / count
-    SHIFT: scale[1] - room
+    MULTIPLIER: scale[0]
+    SHIFT: scale[1]
     ZERO_POINT: y.zero_point
     LOW: -128
     HIGH: 127
@@ -62,7 +61,7 @@ match: y = tfl.AveragePool2D(x, kernel=kernel, strides=_, clamp=clamp)
 where:
   - require: m4_is_int8(x) and m4_is_int8(y)
     because: The tensors must be int8, with fixed sizes.
-  - require: abs(x.scale - y.scale) <= 1e-6 and x.zero_point == y.zero_point
+  - require: have_same_steps(x, y)
     because: The input and the output must have the same scale and zero point.
   - require: kernel == x.shape[1:3] and product(kernel) >= 16 and product(kernel) <= 1 << 22
     because: The window must be the whole image, of 16 to 2^22 pixels.

@@ -10,7 +10,7 @@ let:
 where:
   - require: m4_is_int8(x) and m4_is_int8(y)
     because: The tensors must be int8, with fixed sizes.
-  - require: abs(x.scale - y.scale) <= 1e-6 and x.zero_point == y.zero_point
+  - require: have_same_steps(x, y)
     because: The input and the output must have the same scale and zero point.
   - require: not average or product(kernel) <= 256
     because: An average must have at most 256 cells, so that its sum fits in 16 bits.

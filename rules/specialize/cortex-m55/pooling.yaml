@@ -13,7 +13,7 @@ where:
     because: The tensors must be int8, with fixed sizes.
   - require: x.shape[0] == 1
     because: The batch must hold one image.
-  - require: abs(x.scale - y.scale) <= 1e-6 and x.zero_point == y.zero_point
+  - require: have_same_steps(x, y)
     because: The input and the output must have the same scale and zero point.
   - require: not average or product(kernel) <= 256
     because: An average must have at most 256 cells, so that its sum fits in 16 bits.
@@ -71,7 +71,7 @@ where:
   - require: |
       pools ? node.kernel == x.shape[1:3] and max(node.pads) == 0 : node.axes == range(1, x.rank - 1)
     because: It must reduce all the pixels, and not the channels.
-  - require: not pools or (abs(x.scale - y.scale) <= 1e-6 and x.zero_point == y.zero_point)
+  - require: not pools or have_same_steps(x, y)
     because: A pooling's input and output must have the same scale and zero point.
   - require: scale[1] < 0
     because: The sum must be scaled by less than 0.5.
