@@ -197,7 +197,7 @@ def test_a_failure_stops_every_build(tmp_path, prefix, arguments, reason):
 
 
 def first_line_on_the_serial_port(firmware):
-    """QEMU has no STM32F411. The F405 of this board has its memory and USART2 in the same places."""
+    """QEMU has no STM32F411. This F405 has its memory and USART2 at the same addresses."""
     command = ["qemu-system-arm", "-M", "netduinoplus2", "-display", "none", "-kernel", firmware]
     command += ["-serial", "null", "-serial", "stdio"]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as qemu:
