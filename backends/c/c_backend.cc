@@ -1,6 +1,7 @@
 #include "backends/c/c_backend.h"
 
 #include "absl/strings/str_cat.h"
+#include "backends/c/flash_use.h"
 #include "backends/c/header.h"
 #include "backends/c/interface.h"
 #include "backends/c/poison.h"
@@ -40,6 +41,8 @@ Compilation Generate(const Job& job, const c::Schedule& schedule, bool is_for_pr
   compilation.files[name + ".h"] = heading + c::PrintHeader(name, job.graph, plan.arena_bytes);
   for (const ir::Node* node : job.graph.Nodes())
     compilation.node_figures[node->id]["constant_bytes"] = file.ConstantBytesOf(*node);
+  if (job.settings.ram_limit)
+    compilation.notes.emplace_back("--ram-limit counts the arena. Leave room for the stack too.");
   return compilation;
 }
 
@@ -74,6 +77,10 @@ class CBackend : public Backend {
         own["live_bytes"] = std::max(own["live_bytes"], schedule.plan.live_bytes[tick]);
     }
     return figures;
+  }
+
+  std::optional<FlashUse> MeasureFlash(const Job& job, const FileSet& files) const override {
+    return c::MeasureFlash(job.target, files);
   }
 
   int64_t ScratchBytes(const ir::Node& node) const override {

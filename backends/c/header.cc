@@ -1,9 +1,9 @@
 #include "backends/c/header.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "backends/printing/spelling.h"
@@ -53,11 +53,6 @@ constexpr const char* kResetOfState =
     "Clears the state that this model keeps in the arena. Call it before the first run.";
 constexpr const char* kResetOfNoState =
     "Clears the state of a stateful model. This one has none, and needs no call.";
-
-// The escape of `?` keeps trigraphs from forming.
-std::string StringLiteral(const std::string& text) {
-  return absl::StrCat("\"", absl::StrReplaceAll(absl::CEscape(text), {{"?", "\\?"}}), "\"");
-}
 
 // The macros of one input or output. One that would mislead is left out, so that a program which
 // assumes one scale, or a fixed size, does not compile.

@@ -78,12 +78,19 @@ class EthosUBackend : public Backend {
     return outcome;
   }
 
+  std::optional<FlashUse> MeasureFlash(const Job& job, const FileSet& files) const override {
+    const rules::Target& processor = FallbackOf(job.target);
+    FileSet sources = files;
+    sources["ethosu_driver.h"] = ReadFile(ResourcePath("ethos-u-stand-in") + "/ethosu_driver.h");
+    return BackendOf(processor).MeasureFlash({job.graph, processor, job.settings}, sources);
+  }
+
   std::vector<Option> Options() const override {
     return {{kMemoryModeOption, "MODE",
              "Which memories hold the constants and the arena; Shared_Sram by default",
              MemoryModeNames()},
             {kFastBytesOption, "BYTES",
-             "With Dedicated_Sram, the size of the NPU's own SRAM; 393216 by default"}};
+             "With Dedicated_Sram, the size of the NPU's own SRAM; 384K by default"}};
   }
 
   std::optional<std::string> MissingTool(const rules::Target& target) const override {

@@ -10,7 +10,8 @@ add_executable(firmware.elf main.c serial.c startup.c)
 regraft_add_model(firmware.elf
   MODEL ../digits/digits.tflite
   TARGET cortex-m4
-  RAM_LIMIT 112K)
+  RAM_LIMIT 112K
+  FLASH_LIMIT 480K)
 
 # With sections of its own, the model is easy to move, and to find in the map file.
 target_compile_definitions(firmware.elf PRIVATE

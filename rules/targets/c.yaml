@@ -18,3 +18,5 @@ settings:
   alignment: 16
   compiler: [cc, -O2]
   compiler_packages: [gcc, libc6-dev]
+  objdump: [objdump]
+  objdump_packages: [binutils]

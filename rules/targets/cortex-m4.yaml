@@ -13,6 +13,8 @@ settings:
   alignment: 4
   compiler: [arm-none-eabi-gcc, -O2, -mcpu=cortex-m4, -mthumb, -mfpu=fpv4-sp-d16, -mfloat-abi=hard]
   compiler_packages: [gcc-arm-none-eabi, libnewlib-arm-none-eabi]
+  objdump: [arm-none-eabi-objdump]
+  objdump_packages: [binutils-arm-none-eabi]
   # With these options, virtual time counts instructions.
   emulator: [qemu-system-arm, -M, mps2-an386, -nographic, -semihosting, -icount, "shift=7,sleep=off"]
   emulator_packages: [qemu-system-arm]

@@ -183,7 +183,7 @@ def test_a_project_without_c_is_refused(tmp_path, prefix):
     [
         ("TARGET onnx", "the TARGET onnx does not give C"),
         ("TARGET c RAM_LIMIT 1K", "more than --ram-limit 1024"),
-        ("TARGET c RAM_LIMIT 1KB", "Write 1KiB"),
+        ("TARGET c FLASH_LIMIT 1KB", "Write 1KiB"),
     ],
 )
 def test_a_failure_stops_every_build(tmp_path, prefix, arguments, reason):

@@ -54,6 +54,7 @@ Command DryRunCommand() {
           {TargetOption(options->request),
            {"--steps", "", "Shows each rewrite as a diff", Into(options->shows_steps)},
            {"--all", "", "Lists everything, however large the model", Into(options->shows_all)},
+           FlashLimitOption(options->request),
            HtmlOption(options->html_path),
            JsonOption(options->as_json),
            {"--dot", "", "Prints the final graph for Graphviz", Into(options->as_dot)}}),

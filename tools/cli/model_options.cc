@@ -70,7 +70,7 @@ std::vector<Option> SharedOptions(compiler::Request& request) {
        with(SetGoal),
        Use::kOptional,
        {"speed", "ram"}},
-      {"--ram-limit", "BYTES", "Takes the fastest plan that fits in this RAM, or fails",
+      {"--ram-limit", "BYTES", "Takes the fastest plan whose arena fits, as in 128K, or fails",
        Into(request.settings.ram_limit)},
   };
 }
@@ -91,6 +91,12 @@ Option BackendOption(const std::string& backend, const backends::Option& option,
 Option TargetOption(compiler::Request& request, Use use) {
   return {"--target", "TARGET", "Such as c, cortex-m4 or hls; `regraft targets` lists them",
           Into(request.target), use};
+}
+
+Option FlashLimitOption(compiler::Request& request) {
+  return {"--flash-limit", "BYTES",
+          "Builds the code, and fails unless it and the constants fit, as in 512K",
+          Into(request.settings.flash_limit)};
 }
 
 Option HtmlOption(std::optional<std::string>& path) {

@@ -13,6 +13,7 @@
 namespace regraft::cli {
 
 Option TargetOption(compiler::Request& request, Use use = Use::kRequired);
+Option FlashLimitOption(compiler::Request& request);
 Option HtmlOption(std::optional<std::string>& path);
 
 // MODEL, then a command's `own` options, those for every model, and those of the back ends. A

@@ -9,6 +9,7 @@
 #include "engine/rewrite/lowering.h"
 #include "engine/rewrite/placement.h"
 #include "re2/re2.h"
+#include "tools/compiler/flash_limit.h"
 
 namespace regraft::compiler {
 namespace {
@@ -81,7 +82,13 @@ backends::Job Compiler::CheckedJob() const {
 
 backends::Compilation Compiler::Compile() const {
   return WithContext([&] { return request_.model; },
-                     [&] { return backends::BackendOf(*target_).Compile(CheckedJob()); });
+                     [&] {
+                       backends::Compilation compilation =
+                           backends::BackendOf(*target_).Compile(CheckedJob());
+                       if (request_.settings.flash_limit)
+                         CheckFlashLimit(request_, Job(), compilation);
+                       return compilation;
+                     });
 }
 
 backends::Outcome Compiler::Run() const {

@@ -10,7 +10,8 @@ std::string JsonText(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-Json NodesJson(const ir::Graph& graph, const rules::Library& library) {
+Json NodesJson(const ir::Graph& graph, const rules::Library& library,
+               const backends::Compilation& compilation) {
   Json nodes = Json::array();
   for (const ir::Node* node : graph.Nodes()) {
     const std::string& target = node->placement->target;
@@ -23,6 +24,8 @@ Json NodesJson(const ir::Graph& graph, const rules::Library& library) {
                      {"rules", node->origin.Rules()}});
     const double steps = rewrite::InexactSteps(library, *node);
     if (steps > 0) nodes.back()["inexact_steps"] = static_cast<int64_t>(steps);
+    if (compilation.node_figures.contains(node->id))
+      nodes.back().update(compilation.node_figures.at(node->id));
   }
   return nodes;
 }
@@ -32,15 +35,7 @@ std::string ReportText(const ir::Graph& graph, const rules::Library& library,
   Json report = {{"target", target.name}};
   for (const auto& [name, value] : compilation.figures) report[name] = value;
   report["notes"] = compilation.notes;
-  report["nodes"] = NodesJson(graph, library);
-  auto entry = report["nodes"].begin();
-  for (const ir::Node* node : graph.Nodes()) {
-    if (const auto own = compilation.node_figures.find(node->id);
-        own != compilation.node_figures.end()) {
-      entry->update(own->second);
-    }
-    ++entry;
-  }
+  report["nodes"] = NodesJson(graph, library, compilation);
   return JsonText(report);
 }
 

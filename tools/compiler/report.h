@@ -15,8 +15,9 @@ using Json = nlohmann::ordered_json;
 // Indented, with a final newline. Bytes of a name that are not UTF-8 are replaced.
 std::string JsonText(const Json& json);
 
-// For each node of a lowered graph: its name, operator, placement and history.
-Json NodesJson(const ir::Graph& graph, const rules::Library& library);
+// For each node of a lowered graph: its name, operator, placement, history and figures.
+Json NodesJson(const ir::Graph& graph, const rules::Library& library,
+               const backends::Compilation& compilation);
 
 std::string ReportText(const ir::Graph& graph, const rules::Library& library,
                        const rules::Target& target, const backends::Compilation& compilation);

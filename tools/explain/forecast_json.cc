@@ -30,13 +30,15 @@ std::string ForecastJson(const History& history, bool shows_steps) {
   Json json = {{"target", history.compiler().target().name},
                {"error", history.error() ? Json(history.error()->what()) : Json()}};
   for (const auto& [name, value] : history.compilation().figures) json[name] = value;
+  json["notes"] = history.compilation().notes;
   json["phases"] = Json::array();
   for (const PhaseCounts& phase : history.trace().phases()) {
     json["phases"].push_back(PhaseJson(phase, history.trace(), shows_steps));
   }
   json["nodes"] = history.lowered() == nullptr
                       ? Json::array()
-                      : compiler::NodesJson(*history.lowered(), history.compiler().library());
+                      : compiler::NodesJson(*history.lowered(), history.compiler().library(),
+                                            history.compilation());
   return compiler::JsonText(json);
 }
 

@@ -156,6 +156,7 @@ std::string ForecastText(const History& history, bool shows_steps, bool shows_al
   Lines figures;
   for (const auto& [name, value] : history.compilation().figures)
     figures.push_back(absl::StrCat(name, ": ", value));
+  for (const std::string& note : history.compilation().notes) figures.push_back(note);
   return absl::StrCat(text, PlacementText(nodes, limits),
                       Section("fallback", Reasons(nodes, false, limits), limits.lines),
                       Section("blocked", Reasons(nodes, true, limits), limits.lines),

@@ -93,7 +93,7 @@ Json ModelNodesJson(const explain::History& history) {
 
 // As in report.json, with each node's costs.
 Json LoweredNodesJson(const explain::History& history, const profile::Profile& profile) {
-  Json nodes = compiler::NodesJson(*history.lowered(), history.compiler().library());
+  Json nodes = compiler::NodesJson(*history.lowered(), history.compiler().library(), {});
   for (size_t k = 0; k < nodes.size(); ++k) {
     nodes[k]["id"] = profile.layers[k].node->id;
     nodes[k]["is_unchecked"] = explain::IsUnchecked(*profile.layers[k].node);

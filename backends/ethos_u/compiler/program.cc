@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "backends/ethos_u/compiler/assembly.h"
+#include "engine/base/byte_count.h"
 
 namespace regraft::backends::ethos_u {
 namespace {
@@ -44,13 +45,22 @@ MemoryMode MemoryModeOf(const Job& job) {
               absl::StrCat("Give --memory-mode one of: ", absl::StrJoin(own, ", "), "."));
 }
 
+std::optional<int64_t> FastBytes(const Settings& settings) {
+  const std::optional<std::string> text = settings.Text(kFastBytesOption);
+  if (!text) return std::nullopt;
+  const int64_t bytes =
+      WithContext([] { return "--fast-ram-limit"; }, [&] { return ParseByteCount(*text); });
+  if (bytes == 0) throw Error("--fast-ram-limit must be above 0.");
+  return bytes;
+}
+
 Machine MachineOf(const Job& job) {
   const rules::Target& target = job.target;
   const std::vector<int64_t> micro = Numbers(target, "micro_block", 3);
   const std::vector<int64_t> granules = Numbers(target, "bank_granules", 4);
   const auto config_word = static_cast<uint32_t>(target.NumberSetting("config_word"));
   const MemoryMode mode = MemoryModeOf(job);
-  const std::optional<int64_t> fast_bytes = job.settings.Count(kFastBytesOption);
+  const std::optional<int64_t> fast_bytes = FastBytes(job.settings);
   if (fast_bytes && mode != MemoryMode::kDedicatedSram)
     throw Error("--fast-ram-limit needs --memory-mode Dedicated_Sram.");
   return {
