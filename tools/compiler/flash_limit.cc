@@ -88,7 +88,8 @@ Names BulkyKernels(const ir::Graph& graph, const Compilation& compilation, int64
   Names rules;
   for (const auto& [rule, bytes] : LargestFirst(added)) {
     rules.insert(rule);
-    if ((excess -= bytes) <= 0) return rules;
+    excess -= bytes;
+    if (excess <= 0) return rules;
   }
   return {};
 }
