@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "engine/base/text.h"
+#include "backends/printing/code.h"
 
 namespace regraft::backends {
 namespace {
@@ -15,17 +15,6 @@ using loops::Range;
 using Function = Helpers::Function;
 using Type = loops::Statement::Type;
 
-// Coarser than C's own levels, so that the parentheses which compilers ask for are there.
-enum class Binding : uint8_t { kAtom, kPrefix, kProduct, kSum, kComparison, kAnd, kLoose };
-
-struct Code {
-  std::string text;
-  Binding binding = Binding::kAtom;
-
-  // For a place that takes `loosest` or anything tighter.
-  std::string As(Binding loosest) const { return binding <= loosest ? text : "(" + text + ")"; }
-};
-
 bool IsNarrow(Range range) { return range.Within(Range::Of(ir::kInt32)); }
 
 std::string TypeOf(Kind kind, bool is_narrow) {
@@ -35,27 +24,6 @@ std::string TypeOf(Kind kind, bool is_narrow) {
 
 // Every printed expression has this type, or one that C promotes to it.
 std::string TypeOf(const Expr& expr) { return TypeOf(expr.kind, IsNarrow(expr.range)); }
-
-Code Cast(const std::string& type, const Code& code) {
-  return {absl::StrCat("(", type, ")", code.As(Binding::kPrefix)), Binding::kPrefix};
-}
-
-Code Retyped(const Code& code, const std::string& from, const std::string& to) {
-  return from == to ? code : Cast(to, code);
-}
-
-Code Call(const std::string& function, const std::vector<Code>& arguments) {
-  return {absl::StrCat(function, "(", Join(arguments, ", ", [](const Code& a) { return a.text; }),
-                       ")")};
-}
-
-Code Infix(const Code& a, const char* sign, const Code& b, Binding binding) {
-  const bool chains = binding != Binding::kComparison && binding != Binding::kLoose;
-  const Binding tighter = binding == Binding::kLoose
-                              ? Binding::kPrefix
-                              : static_cast<Binding>(static_cast<int>(binding) - 1);
-  return {absl::StrCat(a.As(chains ? binding : tighter), " ", sign, " ", b.As(tighter)), binding};
-}
 
 Code Literal(const Expr& expr) {
   std::string text;
