@@ -34,8 +34,7 @@ void Catch(int signal) {
 
 void CleanUpAndEnd() {
   while (sem_wait(&has_caught) != 0) continue;
-  const Uninterrupted for_good;
-  for (auto& list = TheDuties().list; !list.empty(); list.pop_back()) list.back().second();
+  CleanUpForGood();
   // Ending by the signal tells a shell or `make` to stop as well.
   const int signal = caught_signal;
   std::signal(signal, SIG_DFL);
@@ -61,6 +60,11 @@ void CleanUpOnInterrupt() {
 }
 
 bool CleansUpOnInterrupt() { return cleans_up; }
+
+void CleanUpForGood() {
+  TheDuties().mutex.lock();
+  for (auto& list = TheDuties().list; !list.empty(); list.pop_back()) list.back().second();
+}
 
 Uninterrupted::Uninterrupted() : lock_(TheDuties().mutex) {
   if (!cleans_up || TheDuties().is_watched) return;

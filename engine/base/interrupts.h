@@ -13,6 +13,9 @@ namespace regraft {
 void CleanUpOnInterrupt();
 bool CleansUpOnInterrupt();
 
+// Cleans up as an interrupt does. The caller must then end the program.
+void CleanUpForGood();
+
 // While one lives, an interrupt waits. Once an interrupt is being handled, making one never
 // returns.
 class Uninterrupted {

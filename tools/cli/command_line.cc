@@ -10,6 +10,7 @@
 #include "engine/base/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/help.h"
+#include "tools/cli/out_of_memory.h"
 #include "tools/cli/parser.h"
 #include "tools/cli/terminal.h"
 
@@ -80,14 +81,13 @@ std::vector<Command> AllCommands() {
 
 int Main(int argc, const char* const* argv) {
   CleanUpOnInterrupt();
+  ExitWhenOutOfMemory(kFailure);
   // So that no command overwrites what it has read.
   const ReadLog inputs;
   try {
     return Dispatch({argv + 1, argv + argc});
   } catch (const Error& error) {
     Complain(error);
-  } catch (const std::bad_alloc&) {
-    Complain("regraft", "out of memory. Give it more, or use a smaller model or --shape.");
   } catch (const std::exception& error) {
     Complain("regraft", error.what());
   }

@@ -1,8 +1,22 @@
+#include "tools/cli/command_line.h"
+
 #ifdef REGRAFT_HAS_MIMALLOC
 #include <mimalloc.h>
-#endif
 
-#include "tools/cli/command_line.h"
+#include <new>
+
+// mimalloc's own aborts if there is no memory, and calls no handler.
+void* operator new(size_t bytes) {
+  for (;;) {
+    if (void* block = mi_malloc(bytes)) return block;
+    const std::new_handler handler = std::get_new_handler();
+    if (handler == nullptr) throw std::bad_alloc();
+    handler();
+  }
+}
+
+void* operator new[](size_t bytes) { return operator new(bytes); }
+#endif
 
 int main(int argc, char** argv) {
 #ifdef REGRAFT_HAS_MIMALLOC
