@@ -1,12 +1,12 @@
 #include "backends/c/interface.h"
 
 #include <algorithm>
-#include <array>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
+#include "backends/printing/library_names.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 
@@ -104,13 +104,12 @@ std::string RunBody(const ir::Graph& graph, const MemoryPlan& plan, std::string 
 
 void CheckModelName(const std::string& name) {
   const auto is_word = [](char c) { return absl::ascii_isalnum(c) || c == '_'; };
-  const auto hides = [&](const char* header) { return absl::AsciiStrToLower(name) == header; };
   if (name.empty() || !absl::ascii_isalpha(name[0]) || !std::ranges::all_of(name, is_word) ||
-      std::ranges::any_of(std::array{"math", "stddef", "stdint", "string"}, hides)) {
+      IsLibraryPrefix(name)) {
     throw Error(
         absl::StrCat(Quoted(name), " cannot name C files and functions. Pass a --name that ",
                      "starts with a letter, has only letters, digits and `_`, and is not a ",
-                     "standard header's."));
+                     "library's or a standard header's."));
   }
 }
 

@@ -4,6 +4,7 @@
 #include "backends/ethos_u/output/driver_calls.h"
 #include "backends/ethos_u/output/simulator_service.h"
 #include "backends/ethos_u/output/tflite_file.h"
+#include "backends/printing/spelling.h"
 
 namespace regraft::backends {
 namespace ethos_u {
@@ -68,8 +69,9 @@ class EthosUBackend : public Backend {
     const std::string stand_in = ResourcePath("ethos-u-stand-in");
     rules::Target host = HostOf(job.target);
     std::vector<std::string>& linker = host.settings["linker"] = host.Setting("compiler");
-    linker.insert(linker.end(), {"-I" + stand_in, "-DSIMULATOR_FOLDER=\"" + folder.path() + "\"",
-                                 stand_in + "/driver.c"});
+    linker.insert(linker.end(),
+                  {"-I" + stand_in, "-DSIMULATOR_FOLDER=" + StringLiteral(folder.path()),
+                   stand_in + "/driver.c"});
     if (!image.payloads.empty()) linker.push_back(folder / "net_npu.c");
 
     Outcome outcome;

@@ -13,6 +13,7 @@
 #include "backends/hls/report.h"
 #include "backends/hls/runner.h"
 #include "backends/hls/source_file.h"
+#include "backends/printing/library_names.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "re2/re2.h"
@@ -38,9 +39,9 @@ exit
 
 void CheckName(const std::string& name, const hls::Design& design) {
   const std::string lower = absl::AsciiStrToLower(name);
-  const bool is_plain =
-      RE2::FullMatch(name, "[A-Za-z]\\w*") && hls::CxxIdentifiers().New(lower) == lower &&
-      !RE2::FullMatch(lower, "math|stdint|string|stddef|stdio|stdlib|time|hls_stream");
+  const bool is_plain = RE2::FullMatch(name, "[A-Za-z]\\w*") &&
+                        hls::CxxIdentifiers().New(lower) == lower && !IsLibraryPrefix(name) &&
+                        !IsLibraryObject(name);
   if (is_plain && IndexOfName(design.stages, name) < 0) return;
   throw Error(
       absl::StrCat(Quoted(name),

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/files.h"
+#include "engine/base/shell.h"
 #include "engine/base/text.h"
 #include "engine/formats/onnx_import.h"
 #include "engine/formats/tflite_import.h"
@@ -37,7 +38,7 @@ void RequireFixedInputs(const ir::Graph& graph) {
     const auto size = [](const ir::Dim& dim) { return dim.is_fixed() ? dim.ToString() : "1"; };
     absl::StrAppend(&inputs, inputs.empty() ? "" : ", ", Quoted(input.name), " is ",
                     type.ToString());
-    absl::StrAppend(&flags, " --shape ", Printable(input.name), "=",
+    absl::StrAppend(&flags, " --shape ", ShellArgument(input.name), "=",
                     type.is_known ? Join(type.shape, ",", size) : "SIZE,SIZE,...");
   }
   if (inputs.empty()) return;

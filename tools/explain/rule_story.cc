@@ -4,6 +4,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "engine/base/shell.h"
 #include "engine/base/text.h"
 #include "engine/semantics/node_builder.h"
 #include "re2/re2.h"
@@ -51,7 +52,7 @@ std::string WhyNeverTried(const History& history, const rules::Rule& rule) {
     const auto found = std::ranges::find_if(nodes, is_root);
     if (found == nodes.end()) continue;
     return absl::StrCat("Another rule or target took each ", root.span.Text(),
-                        " first. To see which, use --node ", Quoted((*found)->name), ".");
+                        " first. To see which, use --node ", ShellArgument((*found)->name), ".");
   }
   return absl::StrCat("The model has no ", root.span.Text(), " at the root of its pattern.");
 }
