@@ -8,6 +8,7 @@
 #include "engine/base/limits.h"
 #include "engine/base/text.h"
 #include "engine/lang/arithmetic.h"
+#include "engine/loops/budget.h"
 #include "engine/loops/interpreter.h"
 #include "engine/rewrite/specialize.h"
 #include "engine/semantics/inference.h"
@@ -56,6 +57,8 @@ ir::Tensor StepTable(const lang::Expr& step, int64_t words, lang::Evaluator& eva
           builder.Store(table, word, lang::ToIndex(narrow));
         });
   });
+  // The limit on a design's words bounds this work.
+  const loops::Budget own(words);
   loops::Memory memory;
   loops::Interpret(block, {}, memory, limits::kCompileTimeIterations);
   return {ir::TensorType::Fixed(ir::kInt32, {words}), std::move(memory.Written(*table))};

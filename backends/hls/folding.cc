@@ -12,6 +12,7 @@
 #include "backends/hls/network.h"
 #include "backends/rounding.h"
 #include "engine/base/error.h"
+#include "engine/base/limits.h"
 #include "engine/base/text.h"
 
 namespace regraft::backends::hls {
@@ -40,6 +41,16 @@ std::vector<Limit> LimitsOf(const Settings& settings) {
   }
   if (settings.ram_limit) limits.push_back({"ram-limit", &Costs::ram_bits, *settings.ram_limit, 8});
   return limits;
+}
+
+// Sizing the FIFOs follows every word.
+void CheckWords(const Design& design) {
+  int64_t words = 0;
+  for (const Stream& stream : design.streams) words += design.Words(stream);
+  if (words <= limits::kStreamWords) return;
+  throw Error(absl::StrCat(
+      "its streams carry ", words, " words in a frame, which is more than the limit of ",
+      limits::kStreamWords, ". Use smaller shapes, or fewer --cycles-per-frame."));
 }
 
 class Folder {
@@ -144,6 +155,7 @@ class Folder {
   }
 
   Plan Finish(Design design) const {
+    CheckWords(design);
     Simulator simulator(design);
     SizeFifos(design, simulator);
     file_.SetDepths(design);

@@ -47,6 +47,13 @@ struct OpenAttribute : Refusal {
   std::vector<ir::TensorType> output_types;
 };
 
+// The work on a node grows with the square of these.
+void CheckOperandCounts(const FileNode& from) {
+  if (std::max(std::ssize(from.inputs), std::ssize(from.output_types)) <= limits::kOperands) return;
+  throw Refusal(absl::StrCat("It has more than the limit of ", limits::kOperands,
+                             " inputs or outputs. Split it into several nodes."));
+}
+
 void CheckOutputs(const FileNode& from, std::vector<ir::TensorType>& types) {
   const size_t count = from.output_types.size();
   if (count > types.size() || (count < types.size() && from.op->has_variadic_output())) {
@@ -221,6 +228,7 @@ lang::NamedValues Importer::AssignInputs(const FileNode& from, ir::Node& node, l
 }
 
 std::vector<ir::TensorType> Importer::Translate(const FileNode& from, ir::Node& node) {
+  CheckOperandCounts(from);
   lang::Evaluator evaluator;
   const lang::NamedValues fields = AssignInputs(from, node, evaluator.stage());
   semantics::CheckInputs(node);

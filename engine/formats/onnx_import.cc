@@ -4,10 +4,10 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "engine/base/limits.h"
 #include "engine/base/text.h"
 #include "engine/formats/onnx_importer.h"
 #include "engine/formats/onnx_order.h"
+#include "engine/formats/onnx_size.h"
 #include "engine/formats/onnx_tensors.h"
 
 namespace regraft::formats {
@@ -27,6 +27,7 @@ OnnxImporter::OnnxImporter(OnnxSource& source, const rules::Library& library,
 
 ir::Graph OnnxImporter::Run() && {
   onnx::GraphProto& graph = *source_.model.mutable_graph();
+  CheckUnfoldedSize(graph, inliner_);
   values_.reserve(graph.node_size() + graph.initializer_size());
   if (options_.is_for_export) NoteOperators(graph);
   AddInputs(graph);
@@ -81,10 +82,7 @@ OnnxImporter::Names OnnxImporter::AddGraph(onnx::GraphProto graph, const Scope& 
 }
 
 void OnnxImporter::AddBody(onnx::GraphProto& graph, const Scope& scope) {
-  if (scope.depth > limits::kNesting) {
-    throw Error(absl::StrCat("its functions and branches nest deeper than the limit of ",
-                             limits::kNesting, ". Does a function call itself?"));
-  }
+  CheckNesting(scope.depth);
   for (const auto* infos : {&graph.value_info(), &graph.output()}) {
     for (const onnx::ValueInfoProto& info : *infos) {
       if (scope.depth == 0 || !declared_.contains(info.name()))
@@ -218,6 +216,7 @@ Model ImportOnnx(const std::string& contents, const std::string& folder,
   auto source = std::make_shared<OnnxSource>();
   source->folder = folder;
   onnx::ModelProto& model = source->model;
+  CheckStoredSize(contents);
   // A file that is cut between two fields still parses, but then lacks its opsets, which come last.
   if (!model.ParseFromString(contents) || !model.has_graph() || model.opset_import_size() == 0) {
     throw Error("this is not an ONNX or TFLite model, or it is cut off or damaged.");

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/formats/model_size.h"
 #include "engine/formats/onnx_order.h"
 
 namespace regraft::formats {
@@ -15,8 +16,6 @@ namespace {
 
 using Attributes = std::map<std::string, onnx::AttributeProto>;
 
-// Functions that each call the next one twice would otherwise fill the memory.
-constexpr int64_t kMostCopiedNodes = 1 << 18;
 // A name holds the path of calls, of which this much of the end is kept.
 constexpr size_t kLongestPrefix = 200;
 
@@ -78,9 +77,10 @@ void ResolveReferences(onnx::GraphProto& graph, const Attributes& arguments) {
 
 std::string PrefixOf(const onnx::NodeProto& node) {
   const std::string name = NodeName(node);
-  const size_t cut = name.size() > kLongestPrefix ? name.find('/', name.size() - kLongestPrefix)
-                                                  : std::string::npos;
-  return (cut == std::string::npos ? name : name.substr(cut + 1)) + "/";
+  if (name.size() <= kLongestPrefix) return name + "/";
+  // It starts after a slash, and so neither within a character nor within a name.
+  const size_t cut = name.find('/', name.size() - kLongestPrefix);
+  return (cut == std::string::npos ? "..." : name.substr(cut + 1)) + "/";
 }
 
 }  // namespace
@@ -159,11 +159,9 @@ void OnnxInliner::AddFreshNames(const onnx::GraphProto& graph, const std::string
 
 void OnnxInliner::Rename(onnx::GraphProto& graph, const std::string& prefix,
                          const Renaming& renaming) {
-  copied_nodes_ += graph.node_size() + 1;
-  if (copied_nodes_ > kMostCopiedNodes) {
-    throw Error(absl::StrCat("its functions and branches unfold to more than the limit of ",
-                             kMostCopiedNodes, " nodes."));
-  }
+  // The count that is made beforehand does not see into a function's default attributes.
+  copied_nodes_ += graph.node_size();
+  ModelSize{.nodes = static_cast<double>(copied_nodes_)}.Check();
   const auto rename = [&](std::string& name) {
     if (const auto found = renaming.find(name); found != renaming.end()) name = found->second;
   };

@@ -4,7 +4,6 @@
 #ifndef REGRAFT_ENGINE_FORMATS_TFLITE_ACCESS_H_
 #define REGRAFT_ENGINE_FORMATS_TFLITE_ACCESS_H_
 
-#include <algorithm>
 #include <cstring>
 #include <span>
 #include <string>
@@ -18,12 +17,8 @@
 
 namespace regraft::formats {
 
-inline std::span<const uint8_t> Verified(const std::string& contents) {
-  const std::span file(reinterpret_cast<const uint8_t*>(contents.data()), contents.size());
-  flatbuffers::Verifier verifier(file.data(), file.size());
-  if (!tflite::VerifyModelBuffer(verifier)) throw Error("this TFLite model is cut off or damaged.");
-  return file;
-}
+// Throws an Error if the file is damaged, or past the limits of ModelSize.
+std::span<const uint8_t> Verified(const std::string& contents);
 
 template <typename T>
 size_t SizeOf(const flatbuffers::Vector<T>* vector) {
@@ -47,26 +42,14 @@ const T& At(const flatbuffers::Vector<flatbuffers::Offset<T>>* vector, int64_t i
   return *vector->Get(static_cast<uint32_t>(index));
 }
 
-inline std::span<const uint8_t> BufferData(std::span<const uint8_t> file, uint32_t number) {
-  if (number == 0) return {};
-  const tflite::Buffer& buffer = At(tflite::GetModel(file.data())->buffers(), number, "buffer");
-  if (buffer.data() != nullptr) return {buffer.data()->data(), buffer.data()->size()};
-  if (buffer.offset() > file.size() || buffer.size() > file.size() - buffer.offset()) {
-    throw Error("the file is cut off.");
-  }
-  return file.subspan(buffer.offset(), buffer.size());
-}
+std::span<const uint8_t> BufferData(std::span<const uint8_t> file, uint32_t number);
 
-inline tflite::BuiltinOperator BuiltinOf(const tflite::OperatorCode& entry) {
-  return static_cast<tflite::BuiltinOperator>(std::max<int32_t>(
-      entry.deprecated_builtin_code(), static_cast<int32_t>(entry.builtin_code())));
-}
+tflite::BuiltinOperator BuiltinOf(const tflite::OperatorCode& entry);
 
-inline std::string NameOfTensor(const tflite::Tensor& tensor, int64_t index) {
-  return SizeOf(tensor.name()) == 0 ? absl::StrCat("tensor_", index) : tensor.name()->str();
-}
+std::string NameOfTensor(const tflite::Tensor& tensor, int64_t index);
 
-// Throws an Error if regraft does not have the type.
+// These throw an Error if regraft does not have the type.
+ir::DType DTypeFromTflite(int64_t code);
 ir::TensorType TypeOfTensor(const tflite::Tensor& tensor);
 
 }  // namespace regraft::formats

@@ -1,9 +1,9 @@
 #include "engine/formats/tflite_import.h"
 
 #include <algorithm>
+#include <map>
 #include <span>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 #include "engine/formats/importer.h"
@@ -13,34 +13,6 @@
 
 namespace regraft::formats {
 namespace {
-
-ir::DType DTypeFromTflite(int64_t code) {
-  const std::string name =
-      absl::AsciiStrToLower(tflite::EnumNameTensorType(static_cast<tflite::TensorType>(code)));
-  const std::optional<ir::DType> dtype = ir::DType::Parse(name);
-  // Narrower integers are packed.
-  if (dtype && (dtype->is_bool() || dtype->bits >= 8)) return *dtype;
-  throw Error(absl::StrCat("The element type ", name.empty() ? absl::StrCat(code) : name,
-                           " is not supported."));
-}
-
-ir::QuantPtr QuantizationOf(const tflite::Tensor& tensor, const ir::TensorType& type) {
-  const tflite::QuantizationParameters* given = tensor.quantization();
-  if (given == nullptr || SizeOf(given->scale()) == 0 || !type.dtype.is_int()) return nullptr;
-  ir::Quantization quant{Listed(given->scale()), Listed(given->zero_point())};
-  if (quant.zero_points.size() <= 1) {
-    quant.zero_points.resize(quant.scales.size(),
-                             quant.zero_points.empty() ? 0 : quant.zero_points[0]);
-  }
-  if (quant.zero_points.size() != quant.scales.size() || given->details_type() != 0) {
-    throw Error("Its quantisation is not a scale and a zero point for the tensor or each channel.");
-  }
-  // Converters have given a bias the axis of its weights.
-  if (quant.scales.size() > 1) {
-    quant.axis = type.shape.size() == 1 ? 0 : std::max(given->quantized_dimension(), 0);
-  }
-  return std::make_shared<const ir::Quantization>(std::move(quant));
-}
 
 class TfliteImporter {
  public:
@@ -122,8 +94,11 @@ class TfliteImporter {
     const auto read = [&] {
       if (tensor.is_variable()) return InitialTfliteState(TypeOf(index));
       if (tensor.sparsity() != nullptr) throw Error("Sparse tensors are not supported.");
+      if (const auto shared = buffers_.find(tensor.buffer()); shared != buffers_.end())
+        return shared->second.WithType(TypeOf(index));
       const std::span<const uint8_t> data = DataOf(index);
-      return ir::Tensor(TypeOf(index), {data.begin(), data.end()});
+      const ir::Tensor copy(TypeOf(index), {data.begin(), data.end()});
+      return buffers_.emplace(tensor.buffer(), copy).first->second;
     };
     const ir::Tensor contents = WithContext([&] { return Quoted(NameOf(index)); }, read);
     if (tensor.is_variable()) state_tensors_.push_back(index);
@@ -243,20 +218,13 @@ class TfliteImporter {
   Importer importer_;
   // By the tensor's number in the file.
   std::vector<ir::Value*> values_;
+  // The first constant that was read from each buffer, whose bytes later ones share.
+  std::map<uint32_t, ir::Tensor> buffers_;
   // The number of each of the graph's states.
   std::vector<int32_t> state_tensors_;
 };
 
 }  // namespace
-
-ir::TensorType TypeOfTensor(const tflite::Tensor& tensor) {
-  const std::vector<int32_t> shape = Listed(tensor.shape());
-  ir::TensorType type = ir::TensorType::Fixed(DTypeFromTflite(static_cast<int>(tensor.type())),
-                                              {shape.begin(), shape.end()});
-  type.quant = QuantizationOf(tensor, type);
-  type.Validate();
-  return type;
-}
 
 // TensorFlow Lite Micro starts an int8 state at its zero point, and any other at 0.
 ir::Tensor InitialTfliteState(const ir::TensorType& type) {

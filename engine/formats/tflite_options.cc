@@ -4,6 +4,7 @@
 #include <flatbuffers/flexbuffers.h>
 
 #include "absl/strings/str_cat.h"
+#include "engine/base/limits.h"
 
 namespace regraft::formats {
 namespace {
@@ -49,26 +50,48 @@ class OptionsTable {
   const flatbuffers::Table* table_;
 };
 
-template <typename Vector>
-lang::Value ListOf(const Vector& vector);
+// A FlexBuffer may share its lists and strings any number of times, so what is read is counted.
+class CustomOptions {
+ public:
+  lang::Value ValueOf(const flexbuffers::Reference& item) {
+    if (item.IsTypedVector()) return ListOf(item.AsTypedVector());
+    if (item.IsFixedTypedVector()) return ListOf(item.AsFixedTypedVector());
+    if (item.IsUntypedVector()) return ListOf(item.AsVector());
+    return ElementOf(item);
+  }
 
-lang::Value ValueOf(const flexbuffers::Reference& item) {
-  if (item.IsBool()) return lang::Value::Bool(item.AsBool());
-  if (item.IsIntOrUint()) return lang::Value::Int(item.AsInt64());
-  if (item.IsFloat()) return lang::Value::Float32(item.AsFloat());
-  if (item.IsString()) return lang::Value::Of(item.AsString().str());
-  if (item.IsTypedVector()) return ListOf(item.AsTypedVector());
-  if (item.IsFixedTypedVector()) return ListOf(item.AsFixedTypedVector());
-  if (item.IsUntypedVector()) return ListOf(item.AsVector());
-  throw Error("Its custom options must be numbers, strings and lists of them.");
-}
+  std::string TextOf(const flexbuffers::Reference& item) {
+    std::string text = item.IsKey() ? item.AsKey() : item.AsString().str();
+    Count(std::ssize(text));
+    return text;
+  }
 
-template <typename Vector>
-lang::Value ListOf(const Vector& vector) {
-  lang::List list;
-  for (size_t k = 0; k < vector.size(); ++k) list.push_back(ValueOf(vector[k]));
-  return lang::Value::Of(std::move(list));
-}
+ private:
+  void Count(int64_t more) {
+    size_ += more;
+    if (size_ <= limits::kListLength) return;
+    throw Error(absl::StrCat("Its custom options have more than the limit of ", limits::kListLength,
+                             " numbers and letters."));
+  }
+
+  lang::Value ElementOf(const flexbuffers::Reference& item) {
+    Count(1);
+    if (item.IsBool()) return lang::Value::Bool(item.AsBool());
+    if (item.IsIntOrUint()) return lang::Value::Int(item.AsInt64());
+    if (item.IsFloat()) return lang::Value::Float32(item.AsFloat());
+    if (item.IsString()) return lang::Value::Of(TextOf(item));
+    throw Error("Its custom options must be numbers, strings and flat lists of them.");
+  }
+
+  template <typename Vector>
+  lang::Value ListOf(const Vector& vector) {
+    lang::List list;
+    for (size_t k = 0; k < vector.size(); ++k) list.push_back(ElementOf(vector[k]));
+    return lang::Value::Of(std::move(list));
+  }
+
+  int64_t size_ = 0;
+};
 
 }  // namespace
 
@@ -94,8 +117,9 @@ lang::NamedValues ReadCustomOptions(std::span<const uint8_t> buffer) {
   }
   const flexbuffers::Map map = flexbuffers::GetRoot(buffer.data(), buffer.size()).AsMap();
   lang::NamedValues fields;
+  CustomOptions reader;
   for (size_t k = 0; k < map.size(); ++k) {
-    fields.emplace_back(map.Keys()[k].AsKey(), ValueOf(map.Values()[k]));
+    fields.emplace_back(reader.TextOf(map.Keys()[k]), reader.ValueOf(map.Values()[k]));
   }
   return fields;
 }

@@ -86,7 +86,9 @@ void TensorType::Validate() const {
     if (dim.is_symbolic() || dim.size == 0) continue;
     if (dim.size < 0) throw Refusal(absl::StrCat(ToString(), " has a negative dimension."));
     if (dim.size > limits::kTensorBytes / bytes) {
-      throw Refusal(absl::StrCat(ToString(), " is larger than the limit of 1 GiB for a tensor."));
+      throw Refusal(absl::StrCat(ToString(), " is larger than the limit of ",
+                                 ByteSize(limits::kTensorBytes),
+                                 " for a tensor. Use a smaller shape."));
     }
     bytes *= dim.size;
   }

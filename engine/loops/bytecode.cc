@@ -37,6 +37,21 @@ bool Loads(const Expr& expr) {
          std::ranges::any_of(expr.operands, [](const ExprPtr& operand) { return Loads(*operand); });
 }
 
+// Whether it can leave the loop whose body it is.
+bool MayBreak(const Block& block) {
+  return std::ranges::any_of(block, [](const Statement& statement) {
+    return statement.type == Statement::Type::kBreak ||
+           (statement.type == Statement::Type::kIf &&
+            (MayBreak(statement.body) || MayBreak(statement.otherwise)));
+  });
+}
+
+double LeastTurns(const Statement& loop) {
+  if (!loop.index->is_constant() || !loop.value->is_constant() || MayBreak(loop.body)) return 0;
+  return std::max(0.0, static_cast<double>(loop.value->constant.integer) -
+                           static_cast<double>(loop.index->constant.integer));
+}
+
 class Assembler {
  public:
   Bytecode Run(const Block& block, const std::vector<ExprPtr>& results) && {
@@ -79,6 +94,13 @@ class Assembler {
     write();
     Instructions inner = std::move(levels_.back());
     levels_.pop_back();
+    return inner;
+  }
+
+  Instructions Nested(const Block& block, double least_runs) {
+    const double outer = std::exchange(least_runs_, least_runs);
+    Instructions inner = Inner([&] { Write(block); });
+    least_runs_ = outer;
     return inner;
   }
 
@@ -157,8 +179,11 @@ class Assembler {
     const int32_t end = Value(*statement.value).index;
     Into(counter, *statement.index);
     variables_[statement.variable.get()] = {counter, here() + 1};
-    Instructions body = Inner([&] { Write(statement.body); });
+    const double turns = least_runs_ * LeastTurns(statement);
+    Instructions body = Nested(statement.body, turns);
     body.push_back({.code = Code::kRepeat, .a = counter, .b = end, .extra = -SizeOf(body) - 1});
+    bytecode_.least_iterations += turns;
+    bytecode_.least_steps += turns * SizeOf(body);
     for (int32_t k = 0; k < SizeOf(body); ++k) {
       if (body[k].code == Code::kJump && body[k].extra == kUnresolvedBreak) {
         body[k].extra = SizeOf(body) - k - 1;
@@ -191,8 +216,8 @@ class Assembler {
         break;
       case Statement::Type::kIf: {
         const int32_t test = Value(*statement.value).index;
-        Instructions body = Inner([&] { Write(statement.body); });
-        EmitBranches(test, std::move(body), Inner([&] { Write(statement.otherwise); }));
+        Instructions body = Nested(statement.body, 0);
+        EmitBranches(test, std::move(body), Nested(statement.otherwise, 0));
         break;
       }
       case Statement::Type::kBreak:
@@ -212,6 +237,8 @@ class Assembler {
   // Register 0 is the `out` of instructions that have none.
   Bytecode bytecode_{.registers = {Scalar{0}}};
   std::vector<Instructions> levels_;
+  // How often the current block is sure to run.
+  double least_runs_ = 1;
   std::unordered_map<const Variable*, Slot> variables_;
   std::unordered_map<const Buffer*, int32_t> buffers_;
 };

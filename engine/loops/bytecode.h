@@ -50,6 +50,10 @@ struct Bytecode {
   std::vector<std::string> messages;
   // The registers that hold the results at the end.
   std::vector<int32_t> results;
+  // What its loops are sure to take, unless a requirement fails. A turn of a loop takes a step for
+  // each instruction in its body.
+  double least_iterations = 0;
+  double least_steps = 0;
 };
 
 // Arithmetic is moved out of the loops that it does not depend on.

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "engine/base/error.h"
+#include "engine/loops/budget.h"
 #include "engine/loops/interpreter.h"
 
 namespace regraft::loops {
@@ -84,6 +85,8 @@ void SettleChecks(Block& block) {
   DropIf(slice, dependence,
          [&](const Statement& s) { return s.type == Type::kStore || dependence.Depends(s); });
   try {
+    // This work grows with the tensors and not with the model, and nothing depends on it.
+    const Budget own(0);
     Memory memory;
     Interpret(Program::From(std::move(slice)).body, {}, memory, kIterationLimit);
   } catch (const Refusal&) {

@@ -1,9 +1,12 @@
 #include "engine/loops/interpreter.h"
 
 #include <cstring>
+#include <limits>
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/error.h"
+#include "engine/base/limits.h"
+#include "engine/loops/budget.h"
 #include "engine/loops/bytecode.h"
 
 namespace regraft::loops {
@@ -45,9 +48,20 @@ Array Bind(const Buffer& buffer, Memory& memory) {
 Scalar Wrapped(uint64_t bits) { return {static_cast<int64_t>(bits)}; }
 uint64_t Bits(Scalar value) { return static_cast<uint64_t>(value.integer); }
 
-void Execute(Bytecode& bytecode, const std::vector<Array>& arrays, int64_t iteration_limit) {
+// What a computation may still do. One of the two is negative if it had to stop.
+struct Allowance {
+  int64_t iterations = 0;
+  int64_t steps = 0;
+};
+
+struct Ending {
+  Allowance left;
+  // The message of a requirement that failed.
+  const std::string* refusal = nullptr;
+};
+
+Ending Execute(Bytecode& bytecode, const std::vector<Array>& arrays, Allowance left) {
   Scalar* const r = bytecode.registers.data();
-  int64_t iterations_left = iteration_limit;
   for (const Instruction* next = bytecode.instructions.data();;) {
     const Instruction& i = *next++;
     switch (i.code) {
@@ -108,19 +122,53 @@ void Execute(Bytecode& bytecode, const std::vector<Array>& arrays, int64_t itera
         if (r[i.a].integer == 0) next += i.extra;
         break;
       case Code::kRepeat:
-        if (--iterations_left < 0) [[unlikely]] {
-          throw Error(absl::StrCat("This takes more than the limit of ", iteration_limit,
-                                   " loop iterations at compile time."));
+        left.steps += i.extra;
+        if ((--left.iterations | left.steps) < 0) [[unlikely]] {
+          return {left};
         }
         if (++r[i.a].integer < r[i.b].integer) next += i.extra;
         break;
       case Code::kRequire:
-        if (r[i.a].integer == 0) throw Refusal(bytecode.messages[i.extra]);
+        if (r[i.a].integer == 0) return {left, &bytecode.messages[i.extra]};
         break;
       case Code::kStop:
-        return;
+        return {left};
     }
   }
+}
+
+[[noreturn]] void FailForIterations(int64_t limit) {
+  throw Error(
+      absl::StrCat("This takes more than the limit of ", limit, " loop iterations ",
+                   limit < limits::kRunIterations ? "at compile time" : "in the interpreter",
+                   ". Make the tensors or the windows smaller."));
+}
+
+int64_t BytesWritten(const Bytecode& bytecode, const Memory& memory) {
+  int64_t bytes = 0;
+  for (const BufferPtr& buffer : bytecode.buffers) {
+    if (!buffer->constant && !memory.inputs.contains(buffer.get())) bytes += buffer->ByteCount();
+  }
+  return bytes;
+}
+
+// What is sure to pass a limit is refused before it takes any time or memory.
+void Run(Bytecode& bytecode, Memory& memory, int64_t iteration_limit) {
+  if (bytecode.least_iterations > static_cast<double>(iteration_limit))
+    FailForIterations(iteration_limit);
+  Budget* budget = iteration_limit < limits::kRunIterations ? Budget::Current() : nullptr;
+  const int64_t bytes = BytesWritten(bytecode, memory);
+  if (budget != nullptr) budget->Require(bytecode.least_steps, bytes);
+
+  std::vector<Array> arrays;
+  arrays.reserve(bytecode.buffers.size());
+  for (const BufferPtr& buffer : bytecode.buffers) arrays.push_back(Bind(*buffer, memory));
+  const int64_t steps =
+      budget != nullptr ? budget->steps_left() : std::numeric_limits<int64_t>::max();
+  const Ending ending = Execute(bytecode, arrays, {iteration_limit, steps});
+  if (budget != nullptr) budget->Spend(steps - ending.left.steps, bytes);
+  if (ending.refusal != nullptr) throw Refusal(*ending.refusal);
+  if (ending.left.iterations < 0) FailForIterations(iteration_limit);
 }
 
 }  // namespace
@@ -133,10 +181,7 @@ std::string& Memory::Written(const Buffer& buffer) {
 std::vector<Scalar> Interpret(const Block& block, const std::vector<ExprPtr>& results,
                               Memory& memory, int64_t iteration_limit) {
   Bytecode bytecode = Assemble(block, results);
-  std::vector<Array> arrays;
-  arrays.reserve(bytecode.buffers.size());
-  for (const BufferPtr& buffer : bytecode.buffers) arrays.push_back(Bind(*buffer, memory));
-  Execute(bytecode, arrays, iteration_limit);
+  Run(bytecode, memory, iteration_limit);
 
   std::vector<Scalar> values;
   values.reserve(results.size());

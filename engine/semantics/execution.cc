@@ -6,6 +6,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/limits.h"
+#include "engine/base/text.h"
 #include "engine/semantics/node_builder.h"
 #include "engine/semantics/staging.h"
 
@@ -27,6 +28,28 @@ void BindInput(const loops::Buffer& buffer, const ir::Tensor& tensor, loops::Mem
     memory.inputs[&buffer] = tensor.bytes().data();
   } else {
     memory.Written(buffer).replace(0, tensor.bytes().size(), tensor.bytes());
+  }
+}
+
+// Many tensors that are each within the limit could otherwise fill any machine.
+void CheckPeakMemory(const ir::Graph& graph) {
+  std::unordered_map<const ir::Value*, size_t> uses_left;
+  int64_t alive = 0;
+  for (const ir::Node* node : graph.Nodes()) {
+    if (node->is_unused()) continue;
+    for (const ir::Value* output : node->outputs) {
+      if (output->use_count() == 0 || output->type.is_symbolic()) continue;
+      uses_left[output] = output->use_count();
+      alive += output->type.ByteCount();
+    }
+    if (alive > limits::kMemoryBytes) {
+      throw Error(absl::StrCat(node->Describe(), ": the run needs more than the limit of ",
+                               ByteSize(limits::kMemoryBytes), " at once. Use smaller shapes."));
+    }
+    for (const ir::Value* input : node->inputs) {
+      const auto entry = uses_left.find(input);
+      if (entry != uses_left.end() && --entry->second == 0) alive -= input->type.ByteCount();
+    }
   }
 }
 
@@ -168,6 +191,7 @@ Outputs FoldNode(const ir::Node& node) {
 
 std::vector<ir::Tensor> Execute(const ir::Graph& graph, const std::vector<ir::Tensor>& inputs,
                                 const ValueObserver& observe) {
+  CheckPeakMemory(graph);
   std::unordered_map<const ir::Value*, ir::Tensor> given;
   for (size_t k = 0; k < graph.inputs().size(); ++k) {
     const ir::Value* input = graph.inputs()[k].value;

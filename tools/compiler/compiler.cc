@@ -1,11 +1,14 @@
 #include "tools/compiler/compiler.h"
 
+#include <filesystem>
 #include <set>
 
 #include "absl/strings/str_cat.h"
 #include "backends/ethos_u/simulator/compiled_model.h"
+#include "engine/base/read_log.h"
 #include "engine/base/text.h"
 #include "engine/formats/npy.h"
+#include "engine/loops/budget.h"
 #include "engine/rewrite/lowering.h"
 #include "engine/rewrite/placement.h"
 #include "re2/re2.h"
@@ -36,6 +39,21 @@ std::set<const rules::Rule*> RulesMatching(const rules::Library& library,
   return matching;
 }
 
+int64_t BytesIn(const ReadLog& log) {
+  int64_t bytes = 0;
+  for (const std::string& path : log.Paths())
+    bytes += static_cast<int64_t>(std::filesystem::file_size(path));
+  return bytes;
+}
+
+int64_t InputBytes(const Request& request) {
+  if (!request.import.inputs) return 0;
+  int64_t bytes = 0;
+  for (const formats::InputFile& file : *request.import.inputs)
+    bytes += file.tensor.type().ByteCount();
+  return bytes;
+}
+
 }  // namespace
 
 Compiler::Compiler(const Request& request) : request_(request), library_(request.rule_paths) {
@@ -46,6 +64,7 @@ Compiler::Compiler(const Request& request) : request_(request), library_(request
                             const rules::Rule& rule) { return !disabled.contains(&rule); };
   options_.allows_inexact = request.allows_inexact;
 
+  const ReadLog given;
   if (backends::ethos_u::IsCompiledModel(ReadFile(request.model))) {
     throw Error(request.model +
                 ": it is already compiled for an Ethos-U. Give the model that it was made from, or "
@@ -56,7 +75,9 @@ Compiler::Compiler(const Request& request) : request_(request), library_(request
   for (const auto& [name, path] : request.constants) {
     import.constants.insert_or_assign(name, formats::InputFile{path, formats::ReadNpy(path)});
   }
+  const loops::Budget budget(BytesIn(given) + InputBytes(request));
   formats::Model model = formats::ReadModel(request.model, library_, import);
+  given_bytes_ = BytesIn(given) + InputBytes(request);
   graph_ = std::move(model.graph);
   source_ = std::move(model.source);
   tflite_ = std::move(model.tflite);
@@ -69,6 +90,7 @@ backends::Job Compiler::Job() const {
 
 void Compiler::Lower(const rewrite::Listener& listener) {
   options_.listener = listener;
+  const loops::Budget budget(given_bytes_);
   WithContext([&] { return request_.model; },
               [&] { rewrite::Lower(graph_, library_, *target_, options_); });
 }
@@ -81,6 +103,7 @@ backends::Job Compiler::CheckedJob() const {
 }
 
 backends::Compilation Compiler::Compile() const {
+  const loops::Budget budget(given_bytes_);
   return WithContext([&] { return request_.model; },
                      [&] {
                        backends::Compilation compilation =
@@ -92,6 +115,7 @@ backends::Compilation Compiler::Compile() const {
 }
 
 backends::Outcome Compiler::Run() const {
+  const loops::Budget budget(given_bytes_);
   std::vector<ir::Tensor> inputs;
   for (const formats::InputFile& file : request_.import.inputs.value())
     inputs.push_back(file.tensor);

@@ -57,6 +57,8 @@ class Compiler {
   ir::Graph graph_;
   std::shared_ptr<const formats::OnnxSource> source_;
   std::string tflite_;
+  // Of the model, its external data and the arrays that it is given. They set each step's budget.
+  int64_t given_bytes_ = 0;
 };
 
 }  // namespace regraft::compiler

@@ -9,6 +9,9 @@ namespace {
 
 using Word = ir::Kernel::Argument::Kind;
 
+// Planning strips takes time for each row, so a node with more runs whole.
+constexpr int64_t kMostRows = 1 << 17;
+
 bool Takes(const ir::Kernel& kernel, Word word) {
   return std::ranges::count(kernel.arguments, word, &ir::Kernel::Argument::kind) > 0;
 }
@@ -76,7 +79,7 @@ std::optional<RowForm> FormAlong(const ir::Node& node, size_t axis) {
     if (axis >= node.outputs[k]->type.shape.size()) return std::nullopt;
     const RowLayout layout = form.outputs[k] = RowLayout::Of(node.outputs[k]->type, axis);
     if (k == 0) form.rows = layout.rows;
-    if (layout.rows != form.rows || layout.rows < 2) return std::nullopt;
+    if (layout.rows != form.rows || layout.rows < 2 || layout.rows > kMostRows) return std::nullopt;
   }
   return form.rows == 0 ? std::nullopt : std::optional(form);
 }
@@ -139,7 +142,7 @@ std::optional<RowForm> ReductionForm(const ir::Node& node) {
   if (x->constant || x->type.shape.size() < 2 || std::ranges::count(node.inputs, x) > 1)
     return std::nullopt;
   const RowLayout layout = RowLayout::Of(x->type, 1);
-  if (layout.rows < 2) return std::nullopt;
+  if (layout.rows < 2 || layout.rows > kMostRows) return std::nullopt;
   return RowForm{.rows = layout.rows, .is_reduction = true, .inputs = {{0, layout}}};
 }
 
