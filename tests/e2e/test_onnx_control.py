@@ -80,7 +80,7 @@ DOUBLING = "".join(
         (f"{FUNCTION} F0(x) => (y) {{ y = local.F0(x) }}", "Does a function call itself?"),
         (f"{FUNCTION} F0(a) => (y) {{ y = Add(a, x) }}", "'F0' reads 'x', which it does not"),
         (f"{FUNCTION} F0() => (y) {{ y = Constant<value_int = 1>() }}", "more inputs or outputs"),
-        (f"{DOUBLING} {FUNCTION} F40(x) => (x) {{ }}", "unfold to more than the limit"),
+        (f"{DOUBLING} {FUNCTION} F40(x) => (x) {{ }}", "more than the limit of 4194304 nodes"),
     ],
     ids=["recursion", "capture", "arity", "doubling"],
 )
