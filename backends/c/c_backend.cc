@@ -9,8 +9,7 @@
 #include "backends/c/runner.h"
 #include "backends/c/schedule.h"
 #include "backends/c/toolchain.h"
-#include "engine/base/limits.h"
-#include "engine/base/text.h"
+#include "backends/memory_limit.h"
 
 namespace regraft::backends {
 namespace {
@@ -28,22 +27,15 @@ std::string Calls(const Job& job, const c::Schedule& schedule, bool is_for_profi
   return absl::StrCat("  ", probe("0"), "\n", PrintCalls(schedule, probe, file));
 }
 
-void CheckSize(int64_t bytes, const char* what) {
-  if (bytes <= limits::kMemoryBytes) return;
-  throw Error(absl::StrCat("it needs ", ByteSize(bytes), what, ", which is past the limit of ",
-                           ByteSize(limits::kMemoryBytes),
-                           " for generated code. Use smaller shapes, or split the model."));
-}
-
 Compilation Generate(const Job& job, const c::Schedule& schedule, bool is_for_profile) {
   const std::string& name = job.settings.name;
   const MemoryPlan& plan = schedule.plan;
-  CheckSize(plan.arena_bytes, " of RAM");
+  CheckMemoryLimit(plan.arena_bytes, "RAM");
   c::SourceFile file(name);
   c::ReserveInterface(name, job.graph, file.identifiers());
   c::PrintInterface(name, job.graph, plan, Calls(job, schedule, is_for_profile, file), file);
 
-  CheckSize(file.ConstantBytes(), " of constants");
+  CheckMemoryLimit(file.ConstantBytes(), "constants");
   const std::string heading = Comment(
       absl::StrCat("The model ", name, ", as regraft compiled it for ", job.target.name, "."));
   Compilation compilation{

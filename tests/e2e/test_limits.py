@@ -9,7 +9,7 @@ import onnx
 import pytest
 
 from program import REGRAFT, call, regraft
-from tflite_builder import Model, Operator, Options, Tensor, serialize
+from tflite_builder import Model, Operator, Options, Quantization, Tensor, serialize
 
 GIB = 1 << 30
 IS_SANITIZED = b"__asan_init" in REGRAFT.read_bytes()
@@ -181,6 +181,13 @@ def test_tensors_that_are_too_large_together(tmp_path, capped, command):
     nodes = "t = Expand(x, size) a = Sin(t) b = Cos(t) c = Exp(t)"
     model = parse("(float[1] x) => (float[] a, float[] b, float[] c)", nodes, size=[GIB // 4])
     assert "limit of 2 GiB" in capped(model, command.replace("run", "run --input x.npy"))
+
+
+def test_an_arena_that_the_npu_cannot_address(capped):
+    x, *ys = (Tensor([1, 30000, 30000, 1], np.int8, Quantization([0.5], [k])) for k in range(7))
+    adds = [Operator("ADD", [x, x], [y], Options("AddOptions")) for y in ys]
+    model = serialize(Model(adds, [x], ys))
+    assert "limit of 2 GiB" in capped(model, "compile --target ethos-u55-128")
 
 
 def test_a_node_that_would_take_the_interpreter_hours(capped):

@@ -7,6 +7,7 @@
 #include "backends/ethos_u/stream/decoder.h"
 #include "backends/ethos_u/stream/estimate.h"
 #include "backends/ethos_u/stream/payload.h"
+#include "backends/memory_limit.h"
 
 namespace regraft::backends::ethos_u {
 namespace {
@@ -42,6 +43,8 @@ void AddStream(size_t node, std::span<const uint32_t> words, Image& image) {
 
 Image BuildImage(const Job& job) {
   Program compiled = CompileProgram(job);
+  // Past the limit, the commands' addresses may not fit their registers.
+  CheckMemoryLimit(compiled.plan.arena_bytes, "RAM");
   Image image{*compiled.chip, std::move(compiled), {}, {{"command_bytes", 0}}};
   Program& program = image.program;
   for (const auto& [node, words] : program.streams) AddStream(node, words, image);
