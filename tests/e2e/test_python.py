@@ -157,12 +157,14 @@ def test_the_common_options_reach_the_program():
     assert not any(str(node.kernel).startswith("m4-") for node in plain.nodes)
 
 
-@pytest.mark.parametrize("limit", ["ram_limit"])
+@pytest.mark.parametrize("limit", ["ram_limit", "flash_limit"])
 def test_a_model_that_does_not_fit_raises(limit):
     with pytest.raises(regraft.Error, match=limit.replace("_", "-")) as raised:
-        regraft.compile(TFLITE, target="cortex-m4", output="out", **{limit: 100})
+        regraft.compile(TFLITE, target="cortex-m4", output="out", **{limit: "1K"})
     assert not isinstance(raised.value, regraft.UsageError)
     assert not Path("out").exists()
+    forecast = regraft.dry_run(TFLITE, target="cortex-m4", **{limit: 1024})
+    assert str(forecast.error) == str(raised.value)
 
 
 @pytest.mark.parametrize("name", ["-x", "--help", "lint", "[a, b]", "it's é=1"])

@@ -30,13 +30,19 @@ def _nodes_of(report: dict[str, Any]) -> tuple[Node, ...]:
 
 
 def compile(
-    model: Model, *, target: str, output: AnyPath, name: str = "net", **options: Unpack[Options]
+    model: Model,
+    *,
+    target: str,
+    output: AnyPath,
+    name: str = "net",
+    flash_limit: int | str | None = None,
+    **options: Unpack[Options],
 ) -> Report:
     """Writes a model as code in the folder `output`. Files and symbols start with `name`."""
     folder = Path(output)
     words = [*flag("target", target), *flag("output", folder), *flag("name", name)]
     with request_for(model, options) as request:
-        request.call("compile", *words).require_success()
+        request.call("compile", *words, *flag("flash-limit", flash_limit)).require_success()
     report = json.loads((folder / "report.json").read_bytes())
     return Report(
         target=report["target"],
@@ -88,14 +94,17 @@ def run(
         return Outputs(names, arrays, json.loads(figures.read_bytes()) if figures.exists() else {})
 
 
-def dry_run(model: Model, *, target: str, **options: Unpack[Options]) -> Forecast:
+def dry_run(
+    model: Model, *, target: str, flash_limit: int | str | None = None, **options: Unpack[Options]
+) -> Forecast:
     """Says what `compile` would do, and writes nothing.
 
     It raises if the model or the rules cannot be read. A later failure, such as a node that no
     target takes, is the result's `error`.
     """
+    words = [*flag("target", target), *flag("flash-limit", flash_limit), "--json"]
     with request_for(model, options) as request:
-        reply = request.call("dry-run", *flag("target", target), "--json")
+        reply = request.call("dry-run", *words)
     forecast = json.loads(reply.require_answer())
     return Forecast(
         target=forecast["target"],

@@ -36,7 +36,6 @@ class Options(TypedDict, total=False):
     grids: Mapping[str, str] | None
     optimize: Literal["speed", "ram"] | None
     ram_limit: int | str | None
-    flash_limit: int | str | None
     flags: Mapping[str, AnyPath | float | bool | None] | None
 
 
@@ -79,7 +78,6 @@ def _plain_flags(options: Options) -> list[str]:
         ("allow-inexact", bool(options.get("allow_inexact"))),
         ("optimize", options.get("optimize")),
         ("ram-limit", options.get("ram_limit")),
-        ("flash-limit", options.get("flash_limit")),
         *(options.get("flags") or {}).items(),
     ]
     return [
