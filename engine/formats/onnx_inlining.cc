@@ -27,7 +27,7 @@ constexpr int kFunctionOverload = 13;
 // The bytes of each string or message with this field number, whether the library knows it or not.
 std::vector<std::string> FieldsOf(const google::protobuf::MessageLite& message, int number) {
   google::protobuf::UnknownFieldSet fields;
-  fields.ParseFromString(message.SerializeAsString());
+  if (!fields.ParseFromString(message.SerializeAsString())) throw Error("a function is damaged.");
   std::vector<std::string> found;
   for (int k = 0; k < fields.field_count(); ++k) {
     const google::protobuf::UnknownField& field = fields.field(k);
