@@ -12,6 +12,7 @@
 #include "engine/ir/graph.h"
 #include "engine/lang/arithmetic.h"
 #include "engine/lang/builtins.h"
+#include "engine/lang/list_size.h"
 #include "engine/lang/members.h"
 #include "engine/lang/tensors.h"
 
@@ -108,7 +109,9 @@ Value Evaluator::Evaluate(const Expr& expr) {
       throw Error(absl::StrCat("This takes more than the limit of ", limits::kEvaluationSteps,
                                " steps to evaluate."));
     }
-    return Dispatch(expr);
+    Value value = Dispatch(expr);
+    if (expr.form != Form::kName) steps_ += StepsThrough(value);
+    return value;
   } catch (const Refusal&) {
     throw;
   } catch (Error& error) {
@@ -169,6 +172,7 @@ List Evaluator::Items(const std::vector<ExprPtr>& items, size_t first) {
       continue;
     }
     const Value list = Evaluate(*items[k]->operands[0]);
+    RequireListLength(std::ssize(values) + std::ssize(list.AsList()));
     values.insert(values.end(), list.AsList().begin(), list.AsList().end());
   }
   return values;
@@ -199,6 +203,7 @@ Value Evaluator::Binary(const Expr& expr) {
         [&] { return Value::Bool(!is_and); });
   }
   const Value b = Evaluate(*expr.operands[1]);
+  steps_ += StepsThrough(a) + StepsThrough(b);
   switch (expr.op) {
     case Operator::kEqual:
       return Equal(stage_, a, b);
@@ -256,6 +261,9 @@ Value Evaluator::Index(const Expr& expr) {
 
 Value Evaluator::Call(const Expr& call) {
   List arguments = Items(call.operands, 0);
+  if (call.name != "len") {
+    for (const Value& argument : arguments) steps_ += 1 + StepsThrough(argument);
+  }
   if (const Builtin* builtin = call.builtin) {
     RequireArgumentCount(call, arguments.size(), builtin->least_arguments,
                          builtin->MostArguments());

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "absl/strings/str_cat.h"
 #include "engine/lang/parser.h"
 #include "tests/support/fixtures.h"
 
@@ -98,6 +99,18 @@ TEST(Language, StopsEndlessWork) {
   EXPECT_THAT(ValueOf("range(1 << 40)"), HasSubstr("longer than the limit"));
   EXPECT_THAT(ValueOf("tensor<int8>(i < 1 << 40) { 0 }"), HasSubstr("larger than the limit"));
   EXPECT_THAT(ValueOf(std::string(1000, '(') + "1"), HasSubstr("nested too deeply"));
+}
+
+TEST(Language, CountsTheListsInsideAList) {
+  EXPECT_THAT(ValueOf("repeat(repeat(repeat(0, 4000), 4000), 4000) + 1"),
+              HasSubstr("longer than the limit"));
+  std::string nested = "let a0 = [0]\n";
+  for (int k = 1; k <= 100; ++k) absl::StrAppend(&nested, "let a", k, " = [a", k - 1, "]\n");
+  EXPECT_THAT(ValueOf(nested + "a100"), HasSubstr("nested deeper than the limit"));
+}
+
+TEST(Language, DoesNotCountAWholeListForOneElement) {
+  EXPECT_EQ(ValueOf("let a = range(70000); len([a[k] + len(a) for k in a])"), "70000");
 }
 
 TEST(Language, PointsAtMistakes) {

@@ -8,6 +8,7 @@
 #include "engine/base/limits.h"
 #include "engine/lang/arithmetic.h"
 #include "engine/lang/evaluator.h"
+#include "engine/lang/list_size.h"
 #include "engine/lang/locals.h"
 #include "engine/lang/members.h"
 #include "engine/lang/tensors.h"
@@ -126,6 +127,7 @@ void Evaluator::ForEach(const std::vector<Binder>& binders, size_t first, bool u
     Count(binder.name, from, limit, unroll, false, turn);
     return;
   }
+  steps_ += StepsThrough(limit);
   const Value list = stage_.Let(binder.name, limit);
   if (binder.form == Binder::Form::kEach) {
     for (const Value& element : list.AsList()) turn(element);

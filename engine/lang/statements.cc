@@ -7,6 +7,7 @@
 #include "engine/base/text.h"
 #include "engine/lang/arithmetic.h"
 #include "engine/lang/evaluator.h"
+#include "engine/lang/list_size.h"
 #include "engine/lang/locals.h"
 #include "engine/lang/tensors.h"
 
@@ -84,6 +85,7 @@ void Evaluator::Run(const Statement& statement) {
 void Evaluator::Let(const Statement& statement) {
   const std::vector<std::string>& names = statement.names;
   const Value value = Evaluate(*statement.value);
+  steps_ += StepsThrough(value);
   const List parts = names.size() == 1 ? List{value} : value.AsList();
   if (parts.size() != names.size()) value.Expected(absl::StrCat("a list of ", names.size()));
   for (size_t k = 0; k < names.size(); ++k) {

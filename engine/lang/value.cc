@@ -8,6 +8,7 @@
 #include "engine/base/limits.h"
 #include "engine/base/text.h"
 #include "engine/ir/graph.h"
+#include "engine/lang/list_size.h"
 
 namespace regraft::lang {
 namespace {
@@ -56,7 +57,7 @@ Value Value::Of(std::string text) {
 }
 
 Value Value::Of(List elements) {
-  RequireListLength(std::ssize(elements));
+  CountElements(elements);
   return Value(std::make_shared<const List>(std::move(elements)));
 }
 

@@ -105,6 +105,7 @@ def expression_seeds() -> Iterator[bytes]:
     for _, document in documents():
         code = [document.get(key, "") for key in ("where", "let", "outputs")]
         yield from (text.encode() for text in scalars(code) if re.search(r"[(\[]", text))
+    yield b"let a = range(16000); [sum(a + k) for k in a]"
     tests = (ROOT / "engine/lang/evaluator_test.cc").read_text()
     for plain, raw in re.findall(r'ValueOf\(\s*(?:(".*?[^\\]")\)|R"\((.*?)\)")', tests, re.DOTALL):
         yield (raw or json.loads(plain)).encode()
