@@ -26,11 +26,14 @@ std::string Clipped(const std::string& name) {
   return name.size() <= kLongest ? name : name.substr(0, kLongest) + "...";
 }
 
-Json TensorsJson(const std::vector<ir::Value*>& values) {
+Json TensorsJson(const ir::Node& node, bool of_outputs) {
+  const std::vector<ir::Value*>& values = of_outputs ? node.outputs : node.inputs;
   Json tensors = Json::array();
-  for (const ir::Value* value : values) {
+  for (size_t k = 0; k < values.size(); ++k) {
+    const ir::Value* value = values[k];
     if (value == nullptr) continue;
-    tensors.push_back({{"name", Clipped(value->name)},
+    const std::string slot = node.op == nullptr ? "" : (of_outputs ? node.op->OutputAt(k) : node.op->InputAt(k)).name;
+    tensors.push_back({{"slot", slot}, {"name", Clipped(value->name)},
                        {"type", Clipped(value->type.ToString())},
                        {"is_constant", value->constant.has_value()}});
   }
@@ -45,8 +48,8 @@ Json BoxJson(const Box& box) {
     return json;
   }
   json["op"] = box.node->op_name();
-  json["inputs"] = TensorsJson(box.node->inputs);
-  json["outputs"] = TensorsJson(box.node->outputs);
+  json["inputs"] = TensorsJson(*box.node, false);
+  json["outputs"] = TensorsJson(*box.node, true);
   json["attributes"] = ir::AttributeTexts(*box.node);
   return json;
 }

@@ -26,7 +26,8 @@ function boxLink(box) {
 }
 
 function tensorItem(tensor) {
-  return [html("code", {}, tensor.is_constant && "const ", printable(tensor.type)), nameLine(tensor.name)];
+  const { slot, is_constant, type, name } = tensor;
+  return [html("code", {}, slot && `${slot}: `, is_constant && "const ", printable(type)), nameLine(name)];
 }
 
 function ruleItem(rule) {
@@ -47,7 +48,7 @@ function layerParts(layer) {
     callout(layer.colour, layer.reason),
     terms([
       ["Runs on", layer.placed_on ?? "no target"],
-      ...(layer.placed_on ? [["Kernel", layer.kernel ?? "no tuned one"]] : []),
+      ...(layer.kernel ? [["Kernel", layer.kernel]] : []),
       ...(layer.inexact_steps ? [["Inexact by", counted(layer.inexact_steps, "step")]] : []),
     ]),
     part("Cost", figureTerms(layer.figures)),
@@ -107,13 +108,10 @@ function reasonsPart(heading, colour) {
 }
 
 function overview() {
-  const isBlocked = layers.some((layer) => layer.colour === "blocked");
   return [
     html("h2", {}, facts.error ? "It does not compile" : `It compiles for ${facts.target}`),
+    callout("blocked", facts.error),
     reasonsPart("Blocked", "blocked"),
-    isBlocked && facts.error
-      ? html("details", {}, html("summary", {}, "The error"), callout("blocked", facts.error))
-      : callout("blocked", facts.error),
     facts.notes.map((note) => html("p", {}, printable(note))),
     reasonsPart("On a fallback", "fallback"),
     part("Using this page", terms([

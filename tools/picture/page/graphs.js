@@ -57,7 +57,7 @@ class GraphPane {
     const room = (this.viewport.window.clientWidth - 48) / this.graph.size[0];
     this.viewport.setZoom(Math.min(Math.max(room, 0.75), 1));
     const [first] = this.boxes.values();
-    if (first) this.viewport.reveal(first);
+    first?.scrollIntoView({ inline: "center", block: "nearest" });
   }
 
   follow(item) {

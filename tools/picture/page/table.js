@@ -26,7 +26,7 @@ class Table {
     const most = greatest(this.items.map((item) => column.value(item) ?? 0));
     return (item) => {
       const value = column.value(item) ?? 0;
-      return html("td", { class: "number bar", style: `--share: ${value / most}` },
+      return html("td", { class: "number share", style: `--share: ${value / most}` },
         value !== 0 && grouped(value));
     };
   }

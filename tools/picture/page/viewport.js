@@ -35,9 +35,10 @@ class Viewport {
   reveal(element) {
     const [inner, outer] = [element.getBoundingClientRect(), this.window.getBoundingClientRect()];
     const [from, to] = [middleOf(element), middleOf(this.window)];
+    const margin = 16;
     this.window.scrollBy(
-      inner.left < outer.left || inner.right > outer.right ? from.x - to.x : 0,
-      inner.top < outer.top || inner.bottom > outer.bottom ? from.y - to.y : 0);
+      inner.left < outer.left || inner.right > outer.right - margin ? from.x - to.x : 0,
+      inner.top < outer.top || inner.bottom > outer.bottom - margin ? from.y - to.y : 0);
   }
 
   onWheel(event) {
