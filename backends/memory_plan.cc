@@ -1,6 +1,7 @@
 #include "backends/memory_plan.h"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <optional>
 #include <set>
@@ -27,6 +28,14 @@ struct Region : Block {
   bool is_claimed = false;
   // Where it lies, once it is a part of another.
   std::optional<Slot> host;
+};
+
+// What is in a slot. Its spans count from the slot's start, and may meet in time.
+struct Tenant {
+  Slot slot;
+  std::string_view name;
+  std::string_view kind;
+  std::vector<Span> spans;
 };
 
 // For each tick, one span from the lowest byte that is alive to the highest.
@@ -80,7 +89,8 @@ class Planner {
     for (size_t k = 0; k < steps_.size(); ++k) {
       for (const Buffer& buffer : steps_[k].buffers) buffers[k].push_back(AddBuffer(buffer, k + 1));
       AddOutputs(steps_[k], k + 1);
-      scratch.push_back(NewSlot(steps_[k].scratch_bytes, sizeof(int64_t), k + 1, k + 1));
+      scratch.push_back(NewSlot(steps_[k].node->name, "scratch", steps_[k].scratch_bytes,
+                                sizeof(int64_t), k + 1, k + 1));
       NoteOverread(steps_[k], buffers[k], scratch.back());
     }
     std::vector<Slot> outputs;
@@ -98,6 +108,7 @@ class Planner {
     for (const auto& [value, slot] : slots_) plan.tensors[value] = OffsetOf(slot);
     for (const auto& [value, slot] : sizes_) plan.sizes[value] = OffsetOf(slot);
     NoteWhatIsAlive(blocks, plan);
+    plan.allocations = Allocations();
     return plan;
   }
 
@@ -144,20 +155,32 @@ class Planner {
     return {regions_.size() - 1};
   }
 
-  // Makes the slot's region large enough for it, and keeps it from the time `first` to before
-  // `end`.
-  void Keep(Slot slot, int64_t width, size_t first, size_t end) {
+  void MakeRoom(Slot slot, int64_t width) {
     Region& region = regions_[slot.region];
     region.bytes = std::max(region.bytes, slot.offset + slot.bytes);
     region.alignment = std::max(region.alignment, width);
-    if (first < end)
-      region.spans.push_back(
-          {starts_[first], starts_[end] - 1, slot.offset, slot.offset + slot.bytes});
   }
 
-  Slot NewSlot(int64_t bytes, int64_t width, size_t first, size_t last) {
+  // The span counts from the slot's start.
+  void KeepAlive(Slot slot, Tenant& tenant, const Span& span) {
+    tenant.spans.push_back(span);
+    regions_[slot.region].spans.push_back(
+        {span.first, span.last, slot.offset + span.begin, slot.offset + span.end});
+  }
+
+  // Keeps all of the tenant's slot from the time `first` to before `end`.
+  Tenant& Keep(const Tenant& tenant, int64_t width, size_t first, size_t end) {
+    const Slot slot = tenant.slot;
+    MakeRoom(slot, width);
+    Tenant& kept = tenants_.emplace_back(tenant);
+    if (first < end) KeepAlive(slot, kept, {starts_[first], starts_[end] - 1, 0, slot.bytes});
+    return kept;
+  }
+
+  Slot NewSlot(std::string_view name, std::string_view kind, int64_t bytes, int64_t width,
+               size_t first, size_t last) {
     const Slot slot{NewRegion().region, 0, bytes};
-    Keep(slot, width, first, last + 1);
+    Keep({slot, name, kind}, width, first, last + 1);
     return slot;
   }
 
@@ -167,13 +190,15 @@ class Planner {
     const size_t last = std::max(now, last_use_[&value]);
     Slot slot = shared ? *shared : NewRegion();
     slot.bytes = std::max(slot.bytes, value.type.ByteCount());
-    Keep(slot, value.type.dtype.bytes(), in_buffer_.contains({&value, now}) ? now + 1 : now,
-         in_buffer_.contains({&value, last}) ? last : last + 1);
+    tenant_of_[&value] = &Keep({slot, value.name, "tensor"}, value.type.dtype.bytes(),
+                               in_buffer_.contains({&value, now}) ? now + 1 : now,
+                               in_buffer_.contains({&value, last}) ? last : last + 1);
     regions_[slot.region].last = std::max(regions_[slot.region].last, last);
     slots_[&value] = slot;
     if (!value.type.is_fixed()) {
       const int64_t width = sizeof(int32_t);
-      sizes_[&value] = NewSlot(width * std::ssize(value.type.shape), width, now, last);
+      sizes_[&value] =
+          NewSlot(value.name, "sizes", width * std::ssize(value.type.shape), width, now, last);
     }
   }
 
@@ -181,7 +206,8 @@ class Planner {
   Slot FinalSlot(const ir::Value& value) {
     const std::optional<Slot> own = SlotOf(&value);
     if (own && !std::exchange(regions_[own->region].is_claimed, true)) return *own;
-    return NewSlot(value.type.ByteCount(), value.type.dtype.bytes(), end_, end_);
+    return NewSlot(value.name, "tensor", value.type.ByteCount(), value.type.dtype.bytes(), end_,
+                   end_);
   }
 
   Slot AddBuffer(const Buffer& buffer, size_t now) {
@@ -189,16 +215,17 @@ class Planner {
     const auto input = std::ranges::find_if(buffer.values, is_held);
     Slot slot = input == buffer.values.end() ? NewRegion() : *SlotOf(*input);
     slot.bytes = buffer.block.bytes;
-    Keep(slot, buffer.block.alignment, now, now);
+    MakeRoom(slot, buffer.block.alignment);
     Region& region = regions_[slot.region];
     region.overread = std::max(region.overread, buffer.block.overread);
-    for (const Span& span : buffer.block.spans) {
-      region.spans.push_back({starts_[now] + span.first, starts_[now] + span.last,
-                              slot.offset + span.begin, slot.offset + span.end});
-    }
     for (const ir::Value* value : buffer.values) {
       if (!is_held(value)) Hold(*value, slot, now);
     }
+    Tenant& tenant = buffer.values.empty()
+                         ? tenants_.emplace_back(Tenant{slot, buffer.name, buffer.kind})
+                         : *tenant_of_.at(buffer.values.front());
+    for (const auto& [first, last, begin, end] : buffer.block.spans)
+      KeepAlive(slot, tenant, {starts_[now] + first, starts_[now] + last, begin, end});
     return slot;
   }
 
@@ -304,6 +331,19 @@ class Planner {
     plan.busiest_tick = tick - starts_[time];
   }
 
+  std::vector<Allocation> Allocations() const {
+    std::vector<Allocation> allocations;
+    for (const auto& [slot, name, kind, spans] : tenants_) {
+      Allocation allocation{std::string(name), std::string(kind), slot.bytes, Hull(spans)};
+      for (Span& span : allocation.spans) {
+        span.begin += OffsetOf(slot);
+        span.end += OffsetOf(slot);
+      }
+      if (!allocation.spans.empty()) allocations.push_back(std::move(allocation));
+    }
+    return allocations;
+  }
+
   const ir::Graph& graph_;
   const std::vector<Step>& steps_;
   const int64_t alignment_;
@@ -316,6 +356,8 @@ class Planner {
   std::vector<Region> regions_;
   std::unordered_map<const ir::Value*, Slot> slots_;
   std::unordered_map<const ir::Value*, Slot> sizes_;
+  std::deque<Tenant> tenants_;
+  std::unordered_map<const ir::Value*, Tenant*> tenant_of_;
   Packing packing_;
 };
 

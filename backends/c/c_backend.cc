@@ -1,6 +1,7 @@
 #include "backends/c/c_backend.h"
 
 #include "absl/strings/str_cat.h"
+#include "backends/arena_map.h"
 #include "backends/c/flash_use.h"
 #include "backends/c/header.h"
 #include "backends/c/interface.h"
@@ -44,6 +45,7 @@ Compilation Generate(const Job& job, const c::Schedule& schedule, bool is_for_pr
   compilation.files[name + ".h"] = heading + c::PrintHeader(name, job.graph, plan.arena_bytes);
   for (const ir::Node* node : job.graph.Nodes())
     compilation.node_figures[node->id]["constant_bytes"] = file.ConstantBytesOf(*node);
+  if (job.plan == nullptr) compilation.memories = {ArenaMap(plan, schedule.NodesByTick())};
   if (job.settings.ram_limit)
     compilation.notes.emplace_back("--ram-limit counts the arena. Leave room for the stack too.");
   return compilation;
@@ -74,10 +76,7 @@ class CBackend : public Backend {
     std::map<size_t, Figures> figures;
     size_t tick = 0;
     for (const ir::Node* node : schedule.NodesByTick()) {
-      Figures& own = figures[node->id];
-      for (const auto& [name, value] : intervals.at(tick++)) own[name] += value;
-      if (job.plan == nullptr)
-        own["live_bytes"] = std::max(own["live_bytes"], schedule.plan.live_bytes[tick]);
+      for (const auto& [name, value] : intervals.at(tick++)) figures[node->id][name] += value;
     }
     return figures;
   }

@@ -1,5 +1,7 @@
 #include "backends/ethos_u/ethos_u_backend.h"
 
+#include <utility>
+
 #include "absl/strings/str_cat.h"
 #include "backends/ethos_u/output/driver_calls.h"
 #include "backends/ethos_u/output/simulator_service.h"
@@ -36,7 +38,11 @@ void AddFigures(const Image& image, Compilation& compilation) {
   const Program& program = image.program;
   compilation.figures.insert(image.figures.begin(), image.figures.end());
   compilation.figures["constant_bytes"] += std::ssize(program.constants);
-  compilation.node_figures = program.node_figures;
+  std::map<size_t, Figures> of_copies =
+      std::exchange(compilation.node_figures, program.node_figures);
+  for (const auto& [copy, node] : program.originals)
+    compilation.node_figures[node->id] = of_copies[copy];
+  compilation.memories = program.memories;
   if (program.streams.empty()) return compilation.notes.push_back("No node runs on the NPU.");
   compilation.notes.push_back(absl::StrCat(
       "Commands: ", image.figures.at("command_bytes"), " bytes. The NPU takes an estimated ",

@@ -118,7 +118,12 @@ DesignSource PrintDesign(const Design& design, const std::string& name) {
   SourceFile file;
   file.identifiers().Reserve(name);
   for (const Stage& stage : design.stages) file.identifiers().Reserve(stage.name);
-  for (const Stage& stage : design.stages) PrintStage(design, stage, file);
+  std::vector<int64_t> stage_bytes;
+  for (const Stage& stage : design.stages) {
+    const int64_t before = file.constant_bytes();
+    PrintStage(design, stage, file);
+    stage_bytes.push_back(file.constant_bytes() - before);
+  }
 
   const std::string heading = Comment(
       absl::StrCat("The model ", name, ", as a dataflow design that regraft made for Vitis HLS."));
@@ -137,7 +142,7 @@ DesignSource PrintDesign(const Design& design, const std::string& name) {
       Comment("Weights and tables, for " + name + ".cpp alone.") + file.constants();
   files[name + "_threads.cpp"] = Threads(design, name);
   for (const char* part : {"counting.hpp", "threads.hpp"}) files[part] = RuntimeFile(part);
-  return {std::move(files), file.constant_bytes()};
+  return {std::move(files), file.constant_bytes(), stage_bytes};
 }
 
 std::string TerminalType(const Design& design, size_t terminal) {

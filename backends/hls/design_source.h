@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "backends/hls/design.h"
 #include "engine/base/files.h"
@@ -14,6 +15,8 @@ namespace regraft::backends::hls {
 struct DesignSource {
   FileSet files;
   int64_t constant_bytes = 0;
+  // For each stage.
+  std::vector<int64_t> stage_constant_bytes;
 };
 
 // `name` is that of the top function. Throws if a block is outside the synthesisable subset.

@@ -79,7 +79,12 @@ Compilation Sources(const Job& job, const hls::Plan& plan) {
   CheckName(name, plan.design);
   hls::DesignSource source = hls::PrintDesign(plan.design, name);
   source.files.merge(hls::PrintHostAndBench(plan.design, name));
-  return {std::move(source.files), {{"constant_bytes", source.constant_bytes}}};
+  Compilation compilation{std::move(source.files), {{"constant_bytes", source.constant_bytes}}};
+  for (size_t k = 0; k < plan.design.stages.size(); ++k) {
+    if (const ir::Node* node = plan.design.stages[k].node)
+      compilation.node_figures[node->id]["constant_bytes"] = source.stage_constant_bytes[k];
+  }
+  return compilation;
 }
 
 void RequireNoDeadlock(const hls::Plan& plan) {
@@ -96,6 +101,8 @@ class HlsBackend : public Backend {
     RequireNoDeadlock(plan);
     Compilation compilation = Sources(job, plan);
     hls::AddReport(plan, name, compilation);
+    compilation.node_kernels = hls::OtherKernels(plan.design, job.graph);
+    compilation.memories = {hls::MemoryMapOf(plan.design)};
     const int64_t frames = TestFrames(job.settings, plan.design);
     FileSet data = hls::SampleFrames(plan.design, job.graph, frames, name);
     if (data.empty()) {

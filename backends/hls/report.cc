@@ -43,6 +43,8 @@ Row RowOf(const std::string& name, const std::string& how, const Costs& costs,
           mark};
 }
 
+int64_t RamBytes(const Costs& costs) { return (costs.ram_bits + 7) / 8; }
+
 Figures FiguresOf(const Costs& costs) {
   return {{"lanes", costs.lanes},
           {"estimated_luts", costs.luts},
@@ -76,7 +78,8 @@ void AddReport(const Plan& plan, const std::string& name, Compilation& compilati
                          Join(depths, ", ", [](int64_t depth) { return absl::StrCat(depth); }),
                          costs.cycles == total.cycles ? "<- bottleneck" : ""));
     if (stage.node == nullptr) continue;
-    Figures& figures = compilation.node_figures[stage.node->id] = FiguresOf(costs);
+    Figures& figures = compilation.node_figures[stage.node->id];
+    figures.merge(FiguresOf(costs));
     figures["cycles"] = costs.cycles;
     figures["fifo_depth"] = depths.empty() ? 0 : std::ranges::max(depths);
     figures["buffered"] = is_buffered ? 1 : 0;
@@ -88,7 +91,7 @@ void AddReport(const Plan& plan, const std::string& name, Compilation& compilati
                               {"latency_cycles", plan.timing.latency},
                               {"slowest_stage_cycles", total.cycles},
                               {"buffered_stages", buffered},
-                              {"ram_bytes", (total.ram_bits + 7) / 8}});
+                              {"ram_bytes", RamBytes(total)}});
   compilation.notes = {
       absl::StrFormat("Simulated: %d cycles per frame, which is %.6g frames per second at %g MHz, "
                       "and a latency of %d cycles.",
@@ -108,6 +111,42 @@ void AddReport(const Plan& plan, const std::string& name, Compilation& compilati
       Join(compilation.notes, "", [](const std::string& note) { return note + "\n"; }),
       "A stage's resources include the FIFOs before it. Nothing here was synthesised.\n\n",
       Table(rows));
+}
+
+std::map<size_t, std::string> OtherKernels(const Design& design, const ir::Graph& graph) {
+  std::map<size_t, std::string> kernels;
+  for (const ir::Node* node : graph.Nodes()) {
+    if (node->kernel) kernels[node->id] = "";
+  }
+  for (const Stage& stage : design.stages) {
+    if (stage.node == nullptr || !stage.node->kernel) continue;
+    const std::string& taken = stage.choice().implementation;
+    if (taken == stage.node->kernel->rule) kernels.erase(stage.node->id);
+    if (std::ranges::count(stage.node->kernel->alternatives, taken) > 0)
+      kernels[stage.node->id] = taken;
+  }
+  return kernels;
+}
+
+MemoryMap MemoryMapOf(const Design& design) {
+  MemoryMap map{"FIFOs and buffers", RamBytes(design.TotalCosts())};
+  for (const Stage& stage : design.stages) {
+    const auto node = stage.node == nullptr ? std::nullopt : std::optional(stage.node->id);
+    for (const Port& port : stage.ports) {
+      if (port.is_output) continue;
+      const Stream& stream = design.streams[port.stream];
+      map.allocations.push_back({stream.name,
+                                 "FIFO",
+                                 RamBytes(design.FifoCosts(stream)),
+                                 {},
+                                 node,
+                                 absl::StrCat(Counted(stream.depth, "word"), " of ",
+                                              Counted(design.WordBits(stream), "bit"))});
+    }
+    if (const int64_t bytes = RamBytes(stage.choice().costs); bytes > 0)
+      map.allocations.push_back({stage.name, "buffers", bytes, {}, node, "estimated"});
+  }
+  return map;
 }
 
 }  // namespace regraft::backends::hls

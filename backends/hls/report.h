@@ -11,6 +11,12 @@ namespace regraft::backends::hls {
 // Adds the figures and notes of a plan, and the table of its stages as NAME_report.txt.
 void AddReport(const Plan& plan, const std::string& name, Compilation& compilation);
 
+// For Compilation::node_kernels.
+std::map<size_t, std::string> OtherKernels(const Design& design, const ir::Graph& graph);
+
+// Each stage's buffers, and the FIFOs before it.
+MemoryMap MemoryMapOf(const Design& design);
+
 }  // namespace regraft::backends::hls
 
 #endif  // REGRAFT_BACKENDS_HLS_REPORT_H_

@@ -12,6 +12,7 @@
 #include "tools/cli/terminal.h"
 #include "tools/compiler/depfile.h"
 #include "tools/compiler/report.h"
+#include "tools/picture/page.h"
 
 namespace regraft::cli {
 namespace {
@@ -20,6 +21,7 @@ struct Options {
   compiler::Request request;
   std::string folder;
   std::optional<std::string> depfile;
+  std::optional<std::string> html_path;
 };
 
 Store IntoName(std::string& name) {
@@ -42,17 +44,38 @@ void KeepEditedFiles(const Options& options, backends::Compilation& result) {
   }
 }
 
+struct Generated {
+  backends::Compilation compilation;
+  std::string page;
+};
+
+Generated Generate(compiler::Compiler& compiler) {
+  compiler.Lower();
+  ShowProgress("Generating code");
+  return {compiler.Compile()};
+}
+
+// Keeping a history takes time, so only the page gets one.
+Generated GenerateAndDraw(compiler::Compiler& compiler) {
+  explain::History history(compiler, {});
+  ShowProgress("Generating code");
+  history.Compile();
+  history.ThrowIfFailed();
+  ShowProgress("Drawing the model");
+  return {history.compilation(), picture::PageText(history)};
+}
+
 bool Compile(const Options& options) {
   const ReadLog inputs;
+  if (options.html_path) picture::RequireGraphviz();
   ShowProgress("Reading the model");
   compiler::Compiler compiler(options.request);
   ShowProgress("Applying rules");
-  compiler.Lower();
-  ShowProgress("Generating code");
-  backends::Compilation result = compiler.Compile();
+  auto [result, page] = options.html_path ? GenerateAndDraw(compiler) : Generate(compiler);
   result.files["report.json"] =
       compiler::ReportText(compiler.graph(), compiler.library(), compiler.target(), result);
   KeepEditedFiles(options, result);
+  if (options.html_path) WriteOutputFile(*options.html_path, page);
   // First, so that new output never stands beside an older list of what it depends on.
   if (options.depfile) {
     WriteOutputFile(*options.depfile,
@@ -79,6 +102,7 @@ Command CompileCommand() {
                     {"--name", "NAME", "The prefix of files and symbols; by default net",
                      IntoName(options->request.settings.name)},
                     FlashLimitOption(options->request),
+                    HtmlOption(options->html_path),
                     {"--depfile", "FILE", "Lists the files that were read, for Make or Ninja",
                      Into(options->depfile)}}),
       {{"C for a Cortex-M4, as out/net.h and out/net.c", "model.tflite --target cortex-m4 -o out"},

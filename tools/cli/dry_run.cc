@@ -59,6 +59,8 @@ Command DryRunCommand() {
            JsonOption(options->as_json),
            {"--dot", "", "Prints the final graph for Graphviz", Into(options->as_dot)}}),
       {{"What runs on the NPU, what falls back, and why", "model.tflite --target ethos-u55-128"},
+       {"The same as a page for a browser, with memory and costs",
+        "model.tflite --target ethos-u55-128 --html model.html"},
        {"Each rewrite, step by step", "model.onnx --target c --steps"}},
       [options] { return DryRun(*options); }};
 }

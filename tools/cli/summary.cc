@@ -9,6 +9,7 @@
 #include "engine/base/text.h"
 #include "tools/cli/help.h"
 #include "tools/cli/terminal.h"
+#include "tools/compiler/report.h"
 
 namespace regraft::cli {
 namespace {
@@ -59,8 +60,8 @@ void PrintFallbacks(Nodes nodes, const std::string& target) {
 void PrintSummary(const backends::Job& job, const backends::Compilation& result,
                   const std::string& folder) {
   const Nodes nodes = job.graph.Nodes();
-  const int64_t tuned =
-      std::ranges::count_if(nodes, [](const ir::Node* node) { return node->kernel != nullptr; });
+  const int64_t tuned = std::ranges::count_if(
+      nodes, [&](const ir::Node* node) { return !compiler::KernelOf(*node, result).empty(); });
   Print(absl::StrCat("Compiled ", Counted(std::ssize(nodes), "node"), " for ", job.target.name,
                      tuned == 0 ? "" : absl::StrCat(" (", tuned, " with tuned kernels)"), " into ",
                      folder, ".\n"),

@@ -10,18 +10,27 @@ std::string JsonText(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+std::string KernelOf(const ir::Node& node, const backends::Compilation& compilation) {
+  if (compilation.node_kernels.contains(node.id)) return compilation.node_kernels.at(node.id);
+  return node.kernel ? node.kernel->rule : "";
+}
+
 Json NodesJson(const ir::Graph& graph, const rules::Library& library,
                const backends::Compilation& compilation) {
   Json nodes = Json::array();
   for (const ir::Node* node : graph.Nodes()) {
     const std::string& target = node->placement->target;
+    const std::string kernel = KernelOf(*node, compilation);
+    std::vector<std::string> rules = node->origin.Rules();
+    if (node->kernel) std::erase(rules, node->kernel->rule);
+    if (!kernel.empty()) rules.push_back(kernel);
     nodes.push_back({{"name", node->name},
                      {"op", node->op_name()},
                      {"placed_on", target.empty() ? Json() : Json(target)},
                      {"reason", node->placement->reason},
-                     {"kernel", node->kernel ? Json(node->kernel->rule) : Json()},
+                     {"kernel", kernel.empty() ? Json() : Json(kernel)},
                      {"source_nodes", node->origin.SourceNodes()},
-                     {"rules", node->origin.Rules()}});
+                     {"rules", rules}});
     const double steps = rewrite::InexactSteps(library, *node);
     if (steps > 0) nodes.back()["inexact_steps"] = static_cast<int64_t>(steps);
     if (compilation.node_figures.contains(node->id))

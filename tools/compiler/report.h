@@ -15,7 +15,11 @@ using Json = nlohmann::ordered_json;
 // Indented, with a final newline. Bytes of a name that are not UTF-8 are replaced.
 std::string JsonText(const Json& json);
 
-// For each node of a lowered graph: its name, operator, placement, history and figures.
+// The rule whose tuned kernel the node has in the generated code, or "" if it has none.
+std::string KernelOf(const ir::Node& node, const backends::Compilation& compilation);
+
+// For each node of a lowered graph: its name, operator, placement, history and figures. The
+// compilation may be empty.
 Json NodesJson(const ir::Graph& graph, const rules::Library& library,
                const backends::Compilation& compilation);
 

@@ -4,6 +4,7 @@
 #include "absl/strings/str_replace.h"
 #include "engine/base/text.h"
 #include "engine/ir/graph_text.h"
+#include "tools/compiler/report.h"
 #include "tools/explain/diagram.h"
 
 namespace regraft::explain {
@@ -17,21 +18,22 @@ std::string DotString(const std::vector<std::string>& lines) {
   return absl::StrCat("\"", Join(lines, "\\n", escape), "\"");
 }
 
-std::string NodeAttributes(const ir::Node& node, const std::string& target) {
+std::string NodeAttributes(const ir::Node& node, const History& history) {
   const ir::Placement& placement = *node.placement;
   const bool is_blocked = placement.target.empty();
   std::vector<std::string> label = {ir::Printable(node.op_name()), ir::Printable(node.name),
                                     is_blocked ? "blocked" : "on " + placement.target};
-  if (node.kernel) label.push_back("with " + node.kernel->rule);
-  const char* colour = is_blocked                   ? "lightpink"
-                       : placement.target == target ? "palegreen"
-                                                    : "khaki";
+  const std::string kernel = compiler::KernelOf(node, history.compilation());
+  if (!kernel.empty()) label.push_back("with " + kernel);
+  const char* colour = is_blocked                                             ? "lightpink"
+                       : placement.target == history.compiler().target().name ? "palegreen"
+                                                                              : "khaki";
   return absl::StrCat("label=", DotString(label), ", fillcolor=", colour,
                       placement.reason.empty() ? "" : ", tooltip=" + DotString({placement.reason}));
 }
 
-std::string BoxAttributes(const Box& box, const std::string& target) {
-  if (box.node != nullptr) return NodeAttributes(*box.node, target);
+std::string BoxAttributes(const Box& box, const History& history) {
+  if (box.node != nullptr) return NodeAttributes(*box.node, history);
   return absl::StrCat("label=", DotString({ir::Printable(box.name)}), ", shape=oval");
 }
 
@@ -43,8 +45,7 @@ std::string DotText(const History& history) {
   std::string text = "digraph {\n  node [shape=box, style=filled];\n";
   // Names in a model need not be unique, so boxes are numbered.
   for (size_t k = 0; k < diagram.size(); ++k) {
-    absl::StrAppend(&text, "  n", k, " [",
-                    BoxAttributes(diagram[k], history.compiler().target().name), "];\n");
+    absl::StrAppend(&text, "  n", k, " [", BoxAttributes(diagram[k], history), "];\n");
     for (const auto& [from, value] : diagram[k].arrows) {
       absl::StrAppend(&text, "  n", from, " -> n", k,
                       " [label=", DotString({value->type.ToString()}), "];\n");

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 #include "engine/ir/graph_text.h"
+#include "tools/compiler/report.h"
 #include "tools/explain/forecast.h"
 #include "tools/explain/layout.h"
 
@@ -94,22 +95,24 @@ std::string PhaseText(const PhaseCounts& phase, const Trace& trace, bool shows_s
   return text;
 }
 
-Row PlacementRow(const ir::Node& node) {
+Row PlacementRow(const ir::Node& node, const backends::Compilation& compilation) {
+  const std::string kernel = compiler::KernelOf(node, compilation);
   const std::string& target = node.placement->target;
   return {ir::Printable(node.op_name()), target.empty() ? "nowhere" : "on " + target,
-          node.kernel ? "with " + node.kernel->rule : ""};
+          kernel.empty() ? "" : "with " + kernel};
 }
 
-std::string PlacementText(const std::vector<const ir::Node*>& nodes, const Limits& limits) {
+std::string PlacementText(const std::vector<const ir::Node*>& nodes,
+                          const backends::Compilation& compilation, const Limits& limits) {
   std::vector<Row> rows;
   if (nodes.size() <= limits.nodes) {
     for (const ir::Node* node : nodes) {
-      rows.emplace_back(PlacementRow(*node)).push_back(Quoted(node->name));
+      rows.emplace_back(PlacementRow(*node, compilation)).push_back(Quoted(node->name));
     }
     return Section("placement", Table(rows));
   }
   std::map<Row, Names> groups;
-  for (const ir::Node* node : nodes) groups[PlacementRow(*node)].push_back(node->name);
+  for (const ir::Node* node : nodes) groups[PlacementRow(*node, compilation)].push_back(node->name);
   for (const auto& [row, names] : LargestFirst(groups)) {
     rows.push_back(row);
     rows.back().insert(rows.back().begin(), absl::StrCat(names.size(), " x"));
@@ -157,7 +160,7 @@ std::string ForecastText(const History& history, bool shows_steps, bool shows_al
   for (const auto& [name, value] : history.compilation().figures)
     figures.push_back(absl::StrCat(name, ": ", value));
   for (const std::string& note : history.compilation().notes) figures.push_back(note);
-  return absl::StrCat(text, PlacementText(nodes, limits),
+  return absl::StrCat(text, PlacementText(nodes, history.compilation(), limits),
                       Section("fallback", Reasons(nodes, false, limits), limits.lines),
                       Section("blocked", Reasons(nodes, true, limits), limits.lines),
                       Section("compiles for " + history.compiler().target().name, figures));

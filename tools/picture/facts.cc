@@ -32,8 +32,10 @@ Json TensorsJson(const ir::Node& node, bool of_outputs) {
   for (size_t k = 0; k < values.size(); ++k) {
     const ir::Value* value = values[k];
     if (value == nullptr) continue;
-    const std::string slot = node.op == nullptr ? "" : (of_outputs ? node.op->OutputAt(k) : node.op->InputAt(k)).name;
-    tensors.push_back({{"slot", slot}, {"name", Clipped(value->name)},
+    const std::string slot =
+        node.op == nullptr ? "" : (of_outputs ? node.op->OutputAt(k) : node.op->InputAt(k)).name;
+    tensors.push_back({{"slot", slot},
+                       {"name", Clipped(value->name)},
                        {"type", Clipped(value->type.ToString())},
                        {"is_constant", value->constant.has_value()}});
   }
@@ -96,7 +98,8 @@ Json ModelNodesJson(const explain::History& history) {
 
 // As in report.json, with each node's costs.
 Json LoweredNodesJson(const explain::History& history, const profile::Profile& profile) {
-  Json nodes = compiler::NodesJson(*history.lowered(), history.compiler().library(), {});
+  Json nodes =
+      compiler::NodesJson(*history.lowered(), history.compiler().library(), history.compilation());
   for (size_t k = 0; k < nodes.size(); ++k) {
     nodes[k]["id"] = profile.layers[k].node->id;
     nodes[k]["is_unchecked"] = explain::IsUnchecked(*profile.layers[k].node);
@@ -120,7 +123,33 @@ Json RuleDocsJson(const rules::Library& library, const Json& before, const Json&
   return docs;
 }
 
-Json MemoriesJson(const backends::Compilation& /*compilation*/) { return Json::array(); }
+Json NodeIdJson(const std::optional<size_t>& id) { return id ? Json(*id) : Json(); }
+
+Json AllocationJson(const backends::Allocation& allocation) {
+  Json spans = Json::array();
+  for (const auto& [first, last, begin, end] : allocation.spans)
+    spans.push_back({first, last, begin, end});
+  return {{"name", Clipped(allocation.name)},    {"kind", allocation.kind},
+          {"bytes", allocation.bytes},           {"spans", std::move(spans)},
+          {"node", NodeIdJson(allocation.node)}, {"remark", allocation.remark}};
+}
+
+Json MemoriesJson(const backends::Compilation& compilation) {
+  Json memories = Json::array();
+  for (const backends::MemoryMap& memory : compilation.memories) {
+    Json ticks = Json::array();
+    for (const auto& [node, live_bytes] : memory.ticks)
+      ticks.push_back({NodeIdJson(node), live_bytes});
+    Json allocations = Json::array();
+    for (const backends::Allocation& each : memory.allocations)
+      allocations.push_back(AllocationJson(each));
+    memories.push_back({{"name", memory.name},
+                        {"bytes", memory.bytes},
+                        {"ticks", std::move(ticks)},
+                        {"allocations", std::move(allocations)}});
+  }
+  return memories;
+}
 
 }  // namespace
 

@@ -11,7 +11,7 @@
 namespace regraft::picture {
 namespace {
 
-constexpr size_t kMostNodes = 20000;
+constexpr size_t kMostNodes = 10000;
 
 std::string PageFile(const std::string& name) {
   return ReadFile(absl::StrCat(ResourcePath("picture"), "/", name));

@@ -11,6 +11,12 @@ namespace {
 
 using backends::Figures;
 
+void AddLiveBytes(const backends::MemoryMap& memory, std::map<size_t, Figures>& figures) {
+  for (const auto& [node, bytes] : memory.ticks) {
+    if (node) figures[*node]["live_bytes"] = std::max(figures[*node]["live_bytes"], bytes);
+  }
+}
+
 Figures Totals(const std::vector<Layer>& layers, Figures of_compilation) {
   Figures totals;
   for (const Layer& layer : layers) {
@@ -27,10 +33,11 @@ Figures Totals(const std::vector<Layer>& layers, Figures of_compilation) {
 
 Profile Count(const compiler::Compiler& compiler, const backends::Compilation& compilation) {
   std::map<size_t, Figures> figures = compilation.node_figures;
+  if (!compilation.memories.empty()) AddLiveBytes(compilation.memories.front(), figures);
   Profile profile{.target = compiler.target().name, .notes = compilation.notes};
   for (const ir::Node* node : compiler.graph().Nodes()) {
     if (const std::optional<int64_t> macs = CountMacs(*node)) figures[node->id]["macs"] = *macs;
-    profile.layers.push_back({node, node->kernel ? node->kernel->rule : "", figures[node->id]});
+    profile.layers.push_back({node, compiler::KernelOf(*node, compilation), figures[node->id]});
   }
   profile.totals = Totals(profile.layers, compilation.figures);
   return profile;

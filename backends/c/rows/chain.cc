@@ -230,14 +230,16 @@ class ChainMaker {
     for (const Stream& stream : streams_) {
       if (!stream.producer) others -= stream.values[0]->type.ByteCount();
       if (stream.producer && stream.layout && !stream.is_kept) {
-        step.buffers.push_back({own.emplace_back(AddLineBuffer(stream))});
+        step.buffers.push_back(
+            {own.emplace_back(AddLineBuffer(stream)), {}, stream.values[0]->name, "line buffer"});
       } else {
         step.buffers.push_back({tensors.emplace_back(TensorBlock(stream)), stream.values});
       }
     }
     for (size_t k = 0; k < workers_.size(); ++k) {
       chain_.members[k].scratch_buffer = step.buffers.size();
-      step.buffers.push_back({own.emplace_back(ScratchBlock(k))});
+      step.buffers.push_back(
+          {own.emplace_back(ScratchBlock(k)), {}, chain_.members[k].node->name, "scratch"});
     }
     // Tensors sweep through their part of the arena, so the rest cannot share it.
     chain_.peak_bytes = others + Peak(tensors) + Peak(own);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/arena_alignment.h"
+#include "backends/arena_map.h"
 #include "backends/ethos_u/compiler/emission.h"
 #include "backends/ethos_u/compiler/encoder.h"
 #include "backends/rounding.h"
@@ -71,6 +72,16 @@ void AddFigures(const StreamEstimate::Step& step, Figures& figures) {
   figures["macs"] += step.alone.macs;
 }
 
+void AddAllocation(const Buffer& buffer, size_t start, int64_t offset, MemoryMap& map) {
+  Allocation allocation{std::string(buffer.name), std::string(buffer.kind), buffer.block.bytes};
+  for (const auto& [first, last, begin, end] : buffer.block.spans) {
+    allocation.spans.push_back({start + first, start + last, offset + begin, offset + end});
+    for (size_t tick = first; tick <= last; ++tick)
+      map.ticks[start + tick].live_bytes += end - begin;
+  }
+  if (!allocation.spans.empty()) map.allocations.push_back(std::move(allocation));
+}
+
 }  // namespace
 
 Assembler::Assembler(const Job& job, const Partition& partition,
@@ -131,6 +142,8 @@ Assembly Assembler::Assemble(const std::vector<Strategy>& strategies) const {
     assembly.cycles += estimate.total.cycles;
     for (size_t k = 0; k < estimate.steps.size(); ++k)
       AddFigures(estimate.steps[k], program.node_figures[emission.nodes[k]->id]);
+    for (const auto& [user, bytes] : emission.constant_bytes)
+      program.node_figures[user->id]["constant_bytes"] = bytes;
     if (node == program.plan.busiest && !schedules[run].tasks.empty()) {
       assembly.busiest =
           networks_[run].layers[schedules[run].tasks[program.plan.busiest_tick].piece.layer].node;
@@ -138,7 +151,45 @@ Assembly Assembler::Assemble(const std::vector<Strategy>& strategies) const {
   }
   program.constants = constants.bytes();
   program.memory_mode = machine_.mode;
+  program.memories = Memories(program, schedules, addresses);
   return assembly;
+}
+
+std::vector<const ir::Node*> Assembler::NodesByTick(const std::vector<Schedule>& schedules) const {
+  std::vector<const ir::Node*> nodes;
+  size_t run = 0;
+  for (const Step& step : steps_) {
+    const size_t id = step.node->id;
+    if (partition_.originals.contains(id)) {
+      nodes.push_back(partition_.originals.at(id));
+      continue;
+    }
+    if (schedules[run].tasks.empty()) nodes.push_back(partition_.runs.at(id).nodes.front());
+    for (const Task& task : schedules[run].tasks)
+      nodes.push_back(networks_[run].layers[task.piece.layer].node);
+    ++run;
+  }
+  return nodes;
+}
+
+std::vector<MemoryMap> Assembler::Memories(
+    const Program& program, const std::vector<Schedule>& schedules,
+    const std::vector<std::vector<Address>>& addresses) const {
+  const MemoryMap arena = ArenaMap(program.plan, NodesByTick(schedules));
+  if (program.fast_bytes == 0) return {arena};
+  MemoryMap fast{"fast memory", program.fast_bytes, arena.ticks};
+  for (MemoryMap::Tick& tick : fast.ticks) tick.live_bytes = 0;
+  // A step lasts one tick, unless it is a run with more tasks.
+  size_t extra_ticks = 0;
+  for (size_t run = 0; run < schedules.size(); ++run) {
+    for (size_t k = 0; k < addresses[run].size(); ++k) {
+      if (addresses[run][k].region != kFastRegion) continue;
+      AddAllocation(schedules[run].buffers[k], 1 + run_steps_[run] + extra_ticks,
+                    addresses[run][k].base, fast);
+    }
+    extra_ticks += std::max<size_t>(schedules[run].tasks.size(), 1) - 1;
+  }
+  return {arena, fast};
 }
 
 }  // namespace regraft::backends::ethos_u

@@ -30,6 +30,11 @@ class Assembler {
   Assembly Assemble(const std::vector<Strategy>& strategies) const;
 
  private:
+  // The node of the job's graph that is at work in each tick of the steps.
+  std::vector<const ir::Node*> NodesByTick(const std::vector<Schedule>& schedules) const;
+  std::vector<MemoryMap> Memories(const Program& program, const std::vector<Schedule>& schedules,
+                                  const std::vector<std::vector<Address>>& addresses) const;
+
   const Partition& partition_;
   const std::vector<Network>& networks_;
   const Machine& machine_;

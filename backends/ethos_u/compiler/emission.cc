@@ -23,8 +23,10 @@ class Emitter {
       const Store& store = network.stores[k];
       // A constant may have become a number in a register.
       const bool is_stored = store.constant && !store.readers.empty();
-      Address& address = stores_.emplace_back(
-          Address{kConstantRegion, is_stored ? constants.Add(store.constant->bytes()) : 0});
+      Address& address = stores_.emplace_back(Address{
+          kConstantRegion,
+          is_stored ? AddConstant(store.constant->bytes(), network.layers[store.readers.front()])
+                    : 0});
       if (schedule.store_buffers[k]) address = buffers[*schedule.store_buffers[k]];
       address.ring_rows = schedule.ring_rows[k];
     }
@@ -37,7 +39,7 @@ class Emitter {
       throw Error(layer.node->Describe() + ": its block does not fit in the NPU's memory.");
     if (task.weights != nullptr) SetWeights(task, operation);
     if (!layer.table.empty()) {
-      operation.table_index = LoadTable(layer.table);
+      operation.table_index = LoadTable(layer);
     } else if (chip_.shares_table_banks()) {
       slots_ = {};
     }
@@ -45,13 +47,22 @@ class Emitter {
     nodes_.resize(sequencer_.operations().size(), layer.node);
   }
 
-  Emission Finish() && { return {sequencer_.operations(), std::move(nodes_)}; }
+  Emission Finish() && {
+    return {sequencer_.operations(), std::move(nodes_), std::move(constant_bytes_)};
+  }
 
  private:
+  int64_t AddConstant(const std::string& bytes, const Layer& user) {
+    const int64_t before = std::ssize(constants_.bytes());
+    const int64_t offset = constants_.Add(bytes);
+    constant_bytes_[user.node] += std::ssize(constants_.bytes()) - before;
+    return offset;
+  }
+
   void SetWeights(const Task& task, KernelOperation& operation) {
     const PackedWeights& packed = *task.weights;
     const auto [stored, is_new] = weight_offsets_.try_emplace(&packed);
-    if (is_new) stored->second = constants_.Add(packed.bytes);
+    if (is_new) stored->second = AddConstant(packed.bytes, network_.layers[task.piece.layer]);
     const Address address = task.weight_buffer ? buffers_[*task.weight_buffer]
                                                : Address{kConstantRegion, stored->second};
     if (task.loads_weights)
@@ -69,8 +80,9 @@ class Emitter {
 
   // Returns its first slot. Slots are taken in turn, so a load seldom waits for a running
   // operation.
-  int LoadTable(const std::string& table) {
-    const int64_t source = constants_.Add(table);
+  int LoadTable(const Layer& layer) {
+    const std::string& table = layer.table;
+    const int64_t source = AddConstant(table, layer);
     const int count = static_cast<int>(table.size()) / kSlotBytes;
     for (int slot = 0; slot < kTableSlots; slot += count) {
       if (std::count(&slots_[slot], &slots_[slot] + count, source) == count) return slot;
@@ -94,6 +106,7 @@ class Emitter {
   int next_slot_ = 0;
   Sequencer sequencer_;
   std::vector<const ir::Node*> nodes_;
+  std::unordered_map<const ir::Node*, int64_t> constant_bytes_;
 };
 
 }  // namespace

@@ -27,6 +27,8 @@ struct Emission {
   std::vector<Operation> operations;
   // For each operation, the node that it serves.
   std::vector<const ir::Node*> nodes;
+  // What each node added to the pool.
+  std::unordered_map<const ir::Node*, int64_t> constant_bytes;
 };
 
 Emission Emit(const Network& network, const Schedule& schedule, const std::vector<Address>& buffers,

@@ -42,7 +42,9 @@ class Partitioner {
       const auto end = std::find_if_not(first, nodes_.end(), is_on_npu);
       // Views alone need no commands.
       if (std::all_of(first, end, IsView)) {
-        copier_.Copy(**first++)->position = position_++;
+        ir::Node* copy = copier_.Copy(**first);
+        copy->position = position_++;
+        result_.originals[copy->id] = *first++;
       } else {
         AddRun(first - nodes_.begin(), end - nodes_.begin());
         first = end;

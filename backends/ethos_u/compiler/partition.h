@@ -16,6 +16,8 @@ struct Partition {
   ir::Graph graph;
   // By the Node::id of those opaque nodes. They speak of the original graph.
   std::map<size_t, Run> runs;
+  // For each of the other nodes, by Node::id: the one that it is a copy of.
+  std::map<size_t, const ir::Node*> originals;
   // From each input and output of a run to its copy.
   std::unordered_map<const ir::Value*, const ir::Value*> copies;
 };

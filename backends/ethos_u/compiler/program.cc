@@ -105,6 +105,7 @@ class Search {
       best = FastestThatFits(*settings_.ram_limit, std::move(best));
     }
     best.program.graph = std::move(partition_.graph);
+    best.program.originals = std::move(partition_.originals);
     best.program.chip = &ChipOf(machine_.chip.config_word);
     return std::move(best.program);
   }

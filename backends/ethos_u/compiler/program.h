@@ -22,6 +22,8 @@ struct Program {
   // The job's graph, with each run of nodes on the NPU as one opaque node. The other nodes are
   // copies, and Nodes() is the order to run them in.
   ir::Graph graph;
+  // For each of those copies, by Node::id: its node in the job's graph.
+  std::map<size_t, const ir::Node*> originals;
   // For `graph`. The streams reach the whole arena as region 1.
   MemoryPlan plan;
   // For each of those opaque nodes, by Node::id: its command words, without the driver's header.
@@ -31,8 +33,9 @@ struct Program {
   // The size of region 2, which only Dedicated_Sram uses.
   int64_t fast_bytes = 0;
   MemoryMode memory_mode = MemoryMode::kSharedSram;
-  // Estimated, by Node::id in the job's graph.
+  // These two have the Node::ids of the job's graph.
   std::map<size_t, Figures> node_figures;
+  std::vector<MemoryMap> memories;
 };
 
 Program CompileProgram(const Job& job);

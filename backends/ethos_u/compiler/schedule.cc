@@ -122,7 +122,9 @@ class Scheduler {
     const size_t now = schedule_.tasks.size();
     if (!buffer) {
       buffer = schedule_.buffers.size();
-      schedule_.buffers.push_back({{0, kAlignment, {{is_early ? now - 1 : now}}}});
+      schedule_.buffers.push_back({.block = {0, kAlignment, {{is_early ? now - 1 : now}}},
+                                   .name = network_.layers[task.piece.layer].node->name,
+                                   .kind = "weights"});
     }
     task.weight_buffer = buffer;
     Block& block = schedule_.buffers[*buffer].block;
@@ -159,7 +161,10 @@ class Scheduler {
       if (!network_.stores[store].constant) guests[hosts_[store]].push_back(store);
     }
     for (const auto& [host, stores] : guests) {
-      Buffer buffer{{Whole(host).end, kAlignment}};
+      Buffer buffer{.block = {Whole(host).end, kAlignment},
+                    .kind = schedule_.ring_rows[host] ? "line buffer" : "tensor"};
+      if (const std::vector<size_t>& writers = network_.stores[host].writers; !writers.empty())
+        buffer.name = network_.layers[writers.front()].node->outputs[0]->name;
       Interval kept;
       for (const size_t index : stores) {
         const Store& store = network_.stores[index];

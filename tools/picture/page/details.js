@@ -27,7 +27,8 @@ function boxLink(box) {
 
 function tensorItem(tensor) {
   const { slot, is_constant, type, name } = tensor;
-  return [html("code", {}, slot && `${slot}: `, is_constant && "const ", printable(type)), nameLine(name)];
+  const words = [slot && `${slot}: `, is_constant && "const ", printable(type)];
+  return [html("code", {}, words), nameLine(name)];
 }
 
 function ruleItem(rule) {
@@ -40,7 +41,8 @@ function figureTerms(figures) {
 }
 
 function callout(colour, text) {
-  return text && html("p", { class: `callout ${colour}` }, text.split("\n").map(printable).join("\n"));
+  if (!text) return null;
+  return html("p", { class: `callout ${colour}` }, text.split("\n").map(printable).join("\n"));
 }
 
 function layerParts(layer) {
@@ -86,7 +88,7 @@ function allocationDetails(allocation) {
   const { spans, memory } = allocation;
   const moment = (tick) => {
     const { layer } = memory.ticks[tick];
-    return layer ? boxLink(layer) : remark(tick === 0 ? "The start of the run" : "The end of the run");
+    return layer ? boxLink(layer) : remark(`The ${tick === 0 ? "start" : "end"} of the run`);
   };
   return [
     html("h2", {}, swatch(kindColour(allocation.kind)), allocation.kind),
@@ -97,7 +99,8 @@ function allocationDetails(allocation) {
     ]),
     allocation.remark && remark(allocation.remark),
     part("Serves", layerById.has(allocation.node) && boxLink(layerById.get(allocation.node))),
-    spans.length > 0 && [part("From", moment(spans[0].first)), part("Until", moment(spans.at(-1).last))],
+    part("From", spans.length > 0 && moment(spans[0].first)),
+    part("Until", spans.length > 0 && moment(spans.at(-1).last)),
   ];
 }
 
@@ -127,7 +130,8 @@ function overview() {
 function showDetails(item) {
   const panel = document.getElementById("details");
   const hadFocus = panel.contains(document.activeElement);
-  const close = html("button", { class: "close", "aria-label": "Close", onclick: () => choice.set(null) }, "×");
+  const close = html("button",
+    { class: "close", "aria-label": "Close", onclick: () => choice.set(null) }, "×");
   if (item === null) setChildren(panel, overview());
   else setChildren(panel, close, item.role ? boxDetails(item) : allocationDetails(item));
   panel.scrollTop = 0;

@@ -33,7 +33,8 @@ function moveClass(container, name, elements) {
 
 // Spells out the characters that would be unseen, or would turn the text around them.
 function printable(name) {
-  return name.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (c) => `\\u{${c.codePointAt(0).toString(16)}}`);
+  const unseen = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+  return name.replace(unseen, (c) => `\\u{${c.codePointAt(0).toString(16)}}`);
 }
 
 // Exporters put a long path before the part of a name that tells nodes apart, and join the names of

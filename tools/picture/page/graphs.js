@@ -2,13 +2,13 @@
 
 function boxElement(box) {
   const [width, height] = facts.box_size;
-  const [x, y] = box.centre;
+  const [left, top] = [box.centre[0] - width / 2, box.centre[1] - height / 2];
   const type = box.type ?? box.outputs[0]?.type ?? "";
   // Colour is never the only sign that a node is off the target.
   const tag = (box.colour === "fallback" || box.colour === "blocked") && box.place;
   return html("div", {
       class: `box ${box.colour}`,
-      style: `left: ${x - width / 2}px; top: ${y - height / 2}px; width: ${width}px; height: ${height}px`,
+      style: `left: ${left}px; top: ${top}px; width: ${width}px; height: ${height}px`,
       onclick: () => choice.set(box),
     },
     html("b", {}, shortName(box.op ?? box.role, 40)),
@@ -18,12 +18,13 @@ function boxElement(box) {
 }
 
 function curveElement({ points: [start, ...rest] }) {
-  return svg("path", { class: "curve", d: `M${start} C${rest.join(" ")}`, "marker-end": "url(#head)" });
+  const d = `M${start} C${rest.join(" ")}`;
+  return svg("path", { class: "curve", d, "marker-end": "url(#head)" });
 }
 
 function arrowHead() {
-  return svg("marker",
-    { id: "head", markerUnits: "userSpaceOnUse", markerWidth: 8, markerHeight: 8, refX: 8, refY: 4, orient: "auto" },
+  const size = { markerUnits: "userSpaceOnUse", markerWidth: 8, markerHeight: 8 };
+  return svg("marker", { id: "head", ...size, refX: 8, refY: 4, orient: "auto" },
     svg("path", { d: "M0,0 L8,4 L0,8 z" }));
 }
 
@@ -37,9 +38,10 @@ class GraphPane {
       svg("svg", { width, height }, graph === facts.before && arrowHead(), this.curves),
       [...this.boxes.values()]);
     const sheet = html("div", { class: "sheet" }, drawing);
-    const note = graph.is_one_column ? ", too large to lay out, so in one column" : "";
+    const count = counted(nodesOf(graph).length, "node");
+    const note = graph.is_one_column ? ": too large to lay out" : "";
     this.viewport = new Viewport({
-      title: html("h2", {}, heading, html("small", {}, counted(nodesOf(graph).length, "node"), note)),
+      title: html("h2", {}, heading, html("small", {}, count, note)),
       content: sheet,
       least: 0.05,
       most: 2,

@@ -18,7 +18,8 @@ function showHeading() {
 // The legend. Each entry goes through its nodes.
 function showPlacements() {
   const removed = modelNodes.filter((node) => node.colour === "removed");
-  const sorted = colours.toReversed().flatMap((colour) => layers.filter((each) => each.colour === colour));
+  const sorted = colours.toReversed().flatMap((colour) =>
+    layers.filter((each) => each.colour === colour));
   const places = groupBy([...sorted, ...removed], (node) => [node.place]);
   setChildren(document.getElementById("placements"), [...places].map(([place, nodes]) =>
     html("button", { title: "Go to the next of these", onclick: () => choice.step(nodes) },

@@ -1,7 +1,8 @@
 // What is in memory: a chart of offsets against time, and a table.
 
 function kindColour(kind) {
-  return { tensor: "tensor", "line buffer": "lines", FIFO: "lines", weights: "weights" }[kind] ?? "scratch";
+  if (kind === "line buffer" || kind === "FIFO") return "lines";
+  return kind === "tensor" || kind === "weights" ? kind : "scratch";
 }
 
 function lowestOffset(allocation) {
@@ -41,10 +42,18 @@ function shapesOf(spans) {
   return shapes;
 }
 
+const longestOp = 14;
+
+// Without its family, as the `tfl.` of tfl.Conv2D.
+function shortOp(op) {
+  const name = printable(op.split(".").at(-1));
+  return name.length <= longestOp ? name : name.slice(0, longestOp - 1) + "…";
+}
+
 class MemoryChart {
   static leftMargin = 64;
   static topMargin = 24;
-  static bottomMargin = 84;
+  static bottomMargin = 88;
   static letterWidth = 6.4;
 
   constructor(memory) {
@@ -96,7 +105,8 @@ class MemoryChart {
     const label = (y, text) => svg("text", { x: MemoryChart.leftMargin - 6, y }, text);
     const labels = [label(12, "offset")];
     for (let offset = 0; offset <= this.memory.bytes; offset += step) {
-      labels.push(label(this.y(offset) + 4, step < 1024 ? grouped(offset) : `${grouped(offset / 1024)} KiB`));
+      const text = step < 1024 ? grouped(offset) : `${grouped(offset / 1024)} KiB`;
+      labels.push(label(this.y(offset) + 4, text));
     }
     return labels;
   }
@@ -109,7 +119,8 @@ class MemoryChart {
       return `M${[...edge("end"), ...edge("begin").reverse()].join(" ")}z`;
     };
     const { name, kind, bytes } = allocation;
-    return svg("g", { class: `allocation ${kindColour(kind)}`, onclick: () => choice.set(allocation) },
+    return svg("g",
+      { class: `allocation ${kindColour(kind)}`, onclick: () => choice.set(allocation) },
       svg("title", {}, `${shortName(name, 80)}\n${kind}, ${counted(bytes, "byte")}`),
       svg("path", { d: shapes.map(outline).join("") }),
       shapes.length > 0 && this.nameLabel(name, shapes[0]));
@@ -144,20 +155,23 @@ class MemoryChart {
   stretchLabel({ first, last, layers: members }) {
     const [left, right] = [this.x(first), this.x(last + 1)];
     const [layer] = members;
-    const text = members.size > 1 ? `${members.size} nodes take turns` : shortName(layer.op.split(".").at(-1), 16);
-    const isLevel = right - left > text.length * MemoryChart.letterWidth;
-    const transform = `translate(${(left + right) / 2} ${isLevel ? 24 : 18}) rotate(${isLevel ? 0 : -45})`;
+    const text = members.size > 1 ? `${members.size} take turns` : shortOp(layer.op);
+    const isLevel = right - left > longestOp * MemoryChart.letterWidth;
+    const [y, angle, anchor] = isLevel ? [24, 0, "middle"] : [18, -45, "end"];
+    const transform = `translate(${(left + right) / 2} ${y}) rotate(${angle})`;
+    const names = [...members].map((each) => `${printable(each.op)} ${shortName(each.name, 60)}`);
     return svg("g", { class: `stretch ${layer.colour}`, onclick: () => choice.step([...members]) },
-      svg("title", {}, [...members].map((each) => `${printable(each.op)} ${shortName(each.name, 60)}`).join("\n")),
+      svg("title", {}, names.join("\n")),
       svg("rect", { x: left, y: 2, width: right - left, height: 9 }),
-      right - left >= 14 && svg("text", { transform, "text-anchor": isLevel ? "middle" : "end" }, text));
+      right - left >= 14 && svg("text", { transform, "text-anchor": anchor }, text));
   }
 
   // Outlines the chosen allocation, or shades the turns of the chosen node.
   mark() {
     const chosen = new Set(choice.layers);
+    const [top, bottom] = [MemoryChart.topMargin, this.y(0)];
     const column = ({ layer }, k) =>
-      chosen.has(layer) ? `M${this.x(k)},${this.y(0)} H${this.x(k + 1)} V${MemoryChart.topMargin} H${this.x(k)}z` : "";
+      chosen.has(layer) ? `M${this.x(k)},${top} V${bottom} H${this.x(k + 1)} V${top}z` : "";
     this.turns.setAttribute("d", this.memory.ticks.map(column).join(""));
     moveClass(this.content, "chosen", [this.shapes.get(choice.item)]);
   }
@@ -176,7 +190,11 @@ function allocationTable(memory) {
   const plain = (heading, value) => ({ heading, value, isPlain: true });
   return new Table(memory.name, memory.allocations, [
     { heading: "Name", value: (each) => shortName(each.name, 56) },
-    { heading: "Kind", value: (each) => each.kind, show: (each) => [swatch(kindColour(each.kind)), each.kind] },
+    {
+      heading: "Kind",
+      value: (each) => each.kind,
+      show: (each) => [swatch(kindColour(each.kind)), each.kind],
+    },
     { heading: "Bytes", value: (each) => each.bytes },
     ...(memory.ticks.length === 0
       ? [{ heading: "Remark", value: (each) => each.remark }]

@@ -35,7 +35,8 @@ function linkGraphs() {
   for (const layer of layers) {
     layer.colour = colourOf(layer);
     layer.place = layer.placed_on ?? (layer.is_unchecked ? "not checked" : "blocked");
-    for (const name of layer.source_nodes) namesakes.get(name)?.forEach((node) => link(node, layer));
+    const sources = layer.source_nodes.flatMap((name) => namesakes.get(name) ?? []);
+    for (const node of sources) link(node, layer);
   }
   if (facts.after === null) return;
   for (const node of modelNodes) {
@@ -55,6 +56,9 @@ function unpackMemories() {
       allocation.spans = allocation.spans.map(([first, last, begin, end]) =>
         ({ first, last, begin, end }));
     }
+    if (memory.ticks.length === 0) continue;
+    memory.allocations = memory.allocations.filter(({ spans }) => spans.length > 0);
+    memory.allocations.sort((a, b) => a.spans[0].first - b.spans[0].first);
   }
 }
 
@@ -64,7 +68,8 @@ unpackMemories();
 // A figure's key is as in report.json, where that of an estimate says so.
 function figureName(key) {
   const words = key.replace(/^estimated_/, "").replaceAll("_", " ");
-  const name = words.replace(/\b(mac|lut|bram|dsp|fifo|npu|s?ram)(?=s?\b)/g, (w) => w.toUpperCase());
+  const acronyms = /\b(mac|lut|bram|dsp|fifo|npu|s?ram)(?=s?\b)/g;
+  const name = words.replace(acronyms, (word) => word.toUpperCase());
   return name[0].toUpperCase() + name.slice(1);
 }
 

@@ -1,14 +1,15 @@
 // Tables that sort by any column, and the one of the layers' costs.
 
-// A column has a `heading`, perhaps a `basis` to show under it, and a `value` for each item. Numbers
-// get bars unless it `isPlain`, and `show` makes a cell that is more than the value.
+// A column has a `heading`, perhaps a `basis` to show under it, and a `value` for each item.
+// Numbers get bars unless it `isPlain`, and `show` makes a cell that is more than the value.
 class Table {
   constructor(label, items, columns) {
     this.items = items;
     this.order = items;
     const cellMakers = columns.map((column) => this.cellMaker(column));
-    this.rows = new Map(items.map((item) =>
-      [item, html("tr", { onclick: () => choice.set(item) }, cellMakers.map((make) => make(item)))]));
+    const row = (item) =>
+      html("tr", { onclick: () => choice.set(item) }, cellMakers.map((make) => make(item)));
+    this.rows = new Map(items.map((item) => [item, row(item)]));
     this.body = html("tbody", {}, [...this.rows.values()]);
     this.head = html("tr", {}, columns.map((column) => this.heading(column)));
     this.element = html("div", { class: "table", role: "group", "aria-label": label },
@@ -21,8 +22,9 @@ class Table {
   }
 
   cellMaker(column) {
-    if (!this.isNumeric(column)) return (item) => html("td", {}, (column.show ?? column.value)(item));
-    if (column.isPlain) return (item) => html("td", { class: "number" }, grouped(column.value(item)));
+    const show = column.show ?? column.value;
+    if (!this.isNumeric(column)) return (item) => html("td", {}, show(item));
+    if (column.isPlain) return (item) => html("td", { class: "number" }, grouped(show(item)));
     const most = greatest(this.items.map((item) => column.value(item) ?? 0));
     return (item) => {
       const value = column.value(item) ?? 0;
@@ -71,7 +73,7 @@ function figureColumns() {
 
 function layersView(section) {
   if (layers.length === 0) {
-    setChildren(section, remark(facts.after ? "No node is left." : "A rule failed, so there are no layers."));
+    setChildren(section, remark(facts.after ? "No node is left." : "A rule failed on the way."));
     return () => {};
   }
   const table = new Table("Layers", layers, [

@@ -5,10 +5,11 @@ class Viewport {
   constructor({ title, content, least, most, draw }) {
     Object.assign(this, { content, least, most, draw, zoom: 1 });
     this.window = html("div", { class: "window" }, content);
-    const button = (sign, label, factor) =>
-      html("button", { "aria-label": label, title: label, onclick: () => this.zoomBy(factor) }, sign);
+    const button = (sign, label, factor) => html("button",
+      { "aria-label": label, title: label, onclick: () => this.zoomBy(factor) }, sign);
     this.element = html("div", { class: "viewport" },
-      html("div", { class: "bar" }, title, button("−", "Zoom out", 0.8), button("+", "Zoom in", 1.25)),
+      html("div", { class: "bar" }, title,
+        button("−", "Zoom out", 0.8), button("+", "Zoom in", 1.25)),
       this.window);
     this.window.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
     this.window.addEventListener("keydown", (event) => this.onKey(event));
@@ -21,14 +22,22 @@ class Viewport {
     this.draw(this.zoom);
   }
 
-  // What is at the point of the screen stays there. By default that is the window's middle.
-  zoomBy(factor, point = middleOf(this.window)) {
+  // What is at the point of the screen stays there.
+  zoomBy(factor, point = this.pivot()) {
     const old = this.content.getBoundingClientRect();
     this.setZoom(this.zoom * factor);
     const now = this.content.getBoundingClientRect();
     this.window.scrollBy(
       now.x + ((point.x - old.x) / old.width) * now.width - point.x,
       now.y + ((point.y - old.y) / old.height) * now.height - point.y);
+  }
+
+  // The middle of the choice if that is in sight, or else of the window.
+  pivot() {
+    const { left, right, top, bottom } = this.window.getBoundingClientRect();
+    const point = middleOf(this.content.querySelector(".chosen") ?? this.window);
+    const isInSight = left < point.x && point.x < right && top < point.y && point.y < bottom;
+    return isInSight ? point : middleOf(this.window);
   }
 
   // Scrolls the element to the middle, unless it is in sight.
