@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "backends/printing/code_section.h"
 #include "engine/base/text.h"
 
 namespace regraft::backends::c {
@@ -28,11 +29,7 @@ constexpr const char* kPreamble = R"(#include "$name.h"
 #define REGRAFT_CONSTANT
 #endif
 
-#ifdef $NAME_CODE_SECTION
-#define REGRAFT_CODE __attribute__((section($NAME_CODE_SECTION)))
-#else
-#define REGRAFT_CODE
-#endif
+$CODE_SECTION
 
 // Each node stays a function of its own, so that stack frames do not add up and profilers can tell
 // the nodes apart.
@@ -132,12 +129,13 @@ std::string SourceFile::NodeMacro() const { return absl::AsciiStrToUpper(name_) 
 FileSet SourceFile::Files(const std::string& heading) const {
   const std::string helpers = helpers_.Definitions();
   FileSet files = kernel_files_;
-  files[name_ + ".c"] = absl::StrCat(
-      heading, "\n",
-      absl::StrReplaceAll(
-          kPreamble,
-          {{"$name", name_}, {"$NAME", absl::AsciiStrToUpper(name_)}, {"$NODE", NodeMacro()}}),
-      helpers.empty() ? "" : "\n", helpers, body_);
+  files[name_ + ".c"] =
+      absl::StrCat(heading, "\n",
+                   absl::StrReplaceAll(kPreamble, {{"$name", name_},
+                                                   {"$NAME", absl::AsciiStrToUpper(name_)},
+                                                   {"$CODE_SECTION", CodeSectionMacro(name_)},
+                                                   {"$NODE", NodeMacro()}}),
+                   helpers.empty() ? "" : "\n", helpers, body_);
   return files;
 }
 

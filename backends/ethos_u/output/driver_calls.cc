@@ -3,6 +3,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "backends/printing/code_section.h"
 
 namespace regraft::backends::ethos_u {
 namespace {
@@ -27,11 +28,7 @@ constexpr const char* kStart =
 #define NPU_DATA __attribute__((aligned(32)))
 #endif
 
-#ifdef $NAME_CODE_SECTION
-#define REGRAFT_CODE __attribute__((section($NAME_CODE_SECTION)))
-#else
-#define REGRAFT_CODE
-#endif
+$CODE_SECTION
 
 // The NPU does not see the data cache. The functions below need a privileged Cortex-M, and know
 // only the core's own cache. Otherwise define REGRAFT_OWN_CACHE_FUNCTIONS, and supply them.
@@ -129,6 +126,7 @@ std::string PrintDriverCalls(const std::string& name, Image& image) {
   const auto fill = [&](const std::string& form) {
     return absl::StrReplaceAll(form, {{"$name", name},
                                       {"$NAME", absl::AsciiStrToUpper(name)},
+                                      {"$CODE_SECTION", CodeSectionMacro(name)},
                                       {"$chip", std::string(image.chip.name)},
                                       {"$FAST_BYTES", absl::StrCat(image.program.fast_bytes)}});
   };
