@@ -123,6 +123,20 @@ def test_an_input_beyond_the_assumed_fixed_point_is_refused(tmp_path, is_padded)
     assert "--grid" in regraft("run", tmp_path / "model.onnx", *options, status=1).stderr
 
 
+@pytest.mark.parametrize(
+    ("value", "is_fixed_point"),
+    [(0.1, True), (2.0**17, False), (-1e9, False), (np.inf, False), (np.nan, False)],
+)
+def test_a_pad_value_beyond_the_fixed_point_keeps_the_floats(tmp_path, value, is_fixed_point):
+    net = Net([1, 2])
+    model = net.model(net.dense(net.op("Pad", "x", np.int64([0, 1, 0, 0]), value), 3, 4))
+    onnx.save(model, tmp_path / "model.onnx")
+    x = np.float32([[1.5, -2]])
+    assert_same_outputs(run_model(tmp_path / "model.onnx", [x], "hls"), run_qonnx(model, x))
+    story = regraft("dry-run", tmp_path / "model.onnx", "--target", "hls").stdout
+    assert ("assume-fixed-point-input" in story) == is_fixed_point
+
+
 def test_a_faster_aim_takes_more_lanes(residual, tmp_path):
     slow = build(residual, tmp_path, "--frames-per-second", 20000, "--clock-mhz", 100)
     assert "create_clock -period 10\n" in (tmp_path / "net.tcl").read_text()

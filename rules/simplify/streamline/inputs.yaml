@@ -37,6 +37,8 @@ where:
     because: The target must give a format in its set `fixed_point_inputs`.
   - require: is_scaled(w) and has_integer_weights(w) and is_float_input(x) and all([is_affine(step) for step in steps])
     because: The weights must be quantised, and the input an affine function of a float input of the graph.
+  - require: pads_stay_below(x, ldexp(1.0, fixed_point_inputs[0] - fixed_point_inputs[1] - 1))
+    because: A Pad of the input must add a constant within the format's range, since only the input is checked.
   - require: max(abs(values(affine_form(steps, real)[0]))) <= 256
     because: The model must not magnify the input more than 256 times, or its values may be too small for the format.
 rewrite: |
@@ -64,10 +66,22 @@ tests:
     graph: MatMul(Mul(x, 1e8), integer.Scale(w, s, s))
     target: hls
     refused: must not magnify
+  - given: {x: "float32[1,1] in [-9, 9]", w: "const int4[2,2]", s: "const float64[] = 0.1"}
+    graph: MatMul(Pad(x, 131072, pads=[0, 1, 0, 0]), integer.Scale(w, s, s))
+    target: hls
+    refused: within the format's range
 ---
 functions: |
+  fn moves_to(x: tensor) { chain_to(x, ["Reshape", "Flatten", "Transpose", "Pad"], []) }
+
   # An input of the graph, perhaps in another shape.
   fn is_float_input(x: tensor) {
-    let input = x == none ? none : source_of(x, chain_to(x, ["Reshape", "Flatten", "Transpose", "Pad"], []))
+    let input = x == none ? none : source_of(x, moves_to(x))
     input != none and input.op == none and input.dtype == float32 and not input.is_const
+  }
+
+  # Whether each Pad on the way to `x` adds a constant of less than this size. A NaN is not one.
+  fn pads_stay_below(x: tensor, limit: float) {
+    let fillers = [move.inputs[1] for move in moves_to(x) if move.op == "Pad"]
+    all([t == none or (t.is_const and abs(only_element(t)) < limit) for t in fillers])
   }
