@@ -10,6 +10,7 @@
 #include "engine/rewrite/acceptance.h"
 #include "engine/rewrite/duplicates.h"
 #include "engine/rewrite/matcher.h"
+#include "engine/rewrite/screening.h"
 #include "engine/rewrite/worklist.h"
 #include "engine/semantics/execution.h"
 #include "engine/semantics/node_builder.h"
@@ -205,6 +206,7 @@ class Driver {
     semantics::NodeBuilder builder(graph_, *match.evaluator);
     std::vector<ir::Value*> values;
     try {
+      RequireNoneBlocked(match.nodes);
       if (root.placement) RequireOneTarget(match.nodes, target);
       values = code == nullptr ? builder.BuildExpansion(root)
                                : builder.BuildReplacement(*code, rule, match.nodes);
@@ -225,6 +227,12 @@ class Driver {
       worklist_.Add(node);
     }
     return true;
+  }
+
+  static void RequireNoneBlocked(const std::vector<ir::Node*>& nodes) {
+    const auto blocked = [](const ir::Node* node) { return IsBlocked(*node); };
+    if (const auto found = std::ranges::find_if(nodes, blocked); found != nodes.end())
+      throw Refusal(absl::StrCat("No target takes ", (*found)->Describe(), "."));
   }
 
   static void RequireOneTarget(const std::vector<ir::Node*>& nodes, const rules::Target& target) {

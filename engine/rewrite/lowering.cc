@@ -2,6 +2,7 @@
 
 #include "engine/rewrite/driver.h"
 #include "engine/rewrite/placement.h"
+#include "engine/rewrite/screening.h"
 #include "engine/rewrite/specialize.h"
 
 namespace regraft::rewrite {
@@ -17,7 +18,16 @@ void Lower(ir::Graph& graph, const rules::Library& library, const rules::Target&
     session.Emit([&] { return Event{Event::Kind::kPhaseEnded, phase, &graph}; });
   };
 
-  run(Phase::kSimplify, [&] { RewriteToFixpoint(graph, session, {Phase::kSimplify, &target}); });
+  // A file format passes on what has no meaning here, and a rule that is tried alone must show its
+  // own guards.
+  const bool screens =
+      !target.phases.empty() && !target.accepts.Has(nullptr) && options.only_rule == nullptr;
+  Screening screening;
+  if (screens) screening.Screen(graph);
+  run(Phase::kSimplify, [&] {
+    if (RewriteToFixpoint(graph, session, {Phase::kSimplify, &target}) && screens)
+      screening.Screen(graph);
+  });
   run(Phase::kLegalize, [&] {
     PlaceNodes(graph, session, target);
     RewriteToFixpoint(graph, session, {Phase::kLegalize, &target});

@@ -8,6 +8,7 @@
 #include "engine/rewrite/acceptance.h"
 #include "engine/rewrite/driver.h"
 #include "engine/rewrite/matcher.h"
+#include "engine/rewrite/screening.h"
 #include "engine/semantics/execution.h"
 
 namespace regraft::rewrite {
@@ -24,6 +25,10 @@ class Placer {
   Placer(ir::Graph& graph, Session& session) : graph_(graph), session_(session) {}
 
   void Place(ir::Node& node, const rules::Target& first) {
+    if (IsBlocked(node)) {
+      Emit(Event::Kind::kRejected, node, first, node.placement->reason);
+      return;
+    }
     std::string reasons;
     for (const rules::Target* target = &first; target != nullptr; target = target->fallback) {
       const PlacementPtr placement = PlacementOn(target->name, reasons);

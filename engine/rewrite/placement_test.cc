@@ -66,6 +66,41 @@ op: Double
 inputs: {x: float}
 outputs: {y: like x}
 expand: Add(x, x)
+---
+op: RowSquare
+inputs: {x: float}
+outputs: {y: like x}
+compute: |
+  require x.rank == 1, "It squares only rows."
+  y[i...] = x[i...] * x[i...]
+---
+op: RowPower
+inputs: {x: float}
+outputs: {y: like x}
+expand: RowSquare(RowSquare(x))
+---
+op: Squared
+inputs: {x: float}
+outputs: {y: like x}
+compute: y[i...] = x[i...] * x[i...]
+---
+rule: squared-as-row-square
+phase: simplify
+targets: [island]
+match: Squared(x)
+rewrite: RowSquare(x)
+---
+rule: row-square-as-product
+phase: legalize
+targets: [island]
+match: RowSquare(x)
+rewrite: Mul(x, x)
+---
+rule: root-of-row-square
+phase: simplify
+targets: [island]
+match: Sqrt(RowSquare(x))
+rewrite: Abs(x)
 )";
 
 class PlacementTest : public ::testing::Test {
@@ -110,6 +145,19 @@ TEST_F(PlacementTest, GivesTheGuardOfTheRuleThatCameNearest) {
 
 TEST_F(PlacementTest, FusesOnlyWithinOneTarget) {
   EXPECT_EQ(Place("[2]", "Mul(Relu(x), x)"), "Relu@c Mul@small");
+}
+
+TEST_F(PlacementTest, LetsNoRuleTakeANodeThatItsOperatorRefuses) {
+  EXPECT_EQ(Place("[2]", "Squared(x)"), "Mul@small");
+  EXPECT_EQ(Place("[2]", "RowPower(x)"), "Mul@small Mul@small");
+  EXPECT_EQ(Place("[2]", "Sqrt(RowSquare(x))"), "Mul@small");
+
+  EXPECT_EQ(Place("[2,2]", "RowSquare(x)"), "RowSquare@");
+  EXPECT_EQ(Place("[2,2]", "Squared(x)"), "RowSquare@");
+  EXPECT_EQ(Place("[2,2]", "RowPower(x)"), "RowPower@");
+  EXPECT_EQ(Place("[2,2]", "Sqrt(RowSquare(x))"), "RowSquare@ Sqrt@c");
+  EXPECT_THAT(fixtures::ErrorOf([&] { RequireAllPlaced(graph()); }),
+              HasSubstr("It squares only rows."));
 }
 
 TEST_F(PlacementTest, ListsEveryNodeThatNoTargetTakes) {

@@ -16,7 +16,7 @@ from ethos_u_cases import CASES, draw_case
 from onnx_builder import write_onnx
 from oracles import assert_same_outputs, run_oracle, run_tflite_micro
 from program import regraft, run_model
-from test_tflite_uint8 import raised, unsigned_model
+from test_tflite_uint8 import raised, unsigned_model, with_tensors, with_zero_points_moved
 from tflite_builder import Model, Operator, Options, Quantization, Tensor, serialize
 from tflite_draws import Draw, indices
 from vela_peer import CHIPS
@@ -311,6 +311,29 @@ def test_stored_values_are_not_compared_across_quantisations(tmp_path, name):
     model = write(tmp_path, Model([Operator(name, [x, *others], [y])], [x], [y]))
     said = regraft("compile", model, "--target", CHIP, "-o", tmp_path / "out", status=1).stderr
     assert "same scale" in said
+
+
+@pytest.mark.parametrize(
+    ("dtype", "reason"), [(np.uint8, "not uint8"), (np.int16, "zero point must be 0")]
+)
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [*((name, CHIP) for name in ["ABS", "MEAN", "MUL", "RELU", "RELU6", "SUB"]), ("MEAN", "hls")],
+)
+def test_no_rule_takes_a_form_that_its_operator_refuses(tmp_path, name, target, dtype, reason):
+    x = Tensor([1, 2, 2, 4], dtype, Quantization([0.5], [3]))
+    y = Tensor([1, 4] if name == "MEAN" else x.shape, dtype, x.quantization)
+    others = {"MEAN": [indices([1, 2])], "MUL": [x], "SUB": [x]}.get(name, [])
+    model = write(tmp_path, Model([Operator(name, [x, *others], [y])], [x], [y]))
+    said = regraft("compile", model, "--target", target, "-o", tmp_path / "out", status=1).stderr
+    assert reason in said
+
+
+@pytest.mark.parametrize("name", ["add", "fully_connected", "max_pool"])
+def test_int16_with_zero_points(tmp_path, name):
+    model, inputs = draw_case(name, Draw(f"offset {name}", "int16", 0))
+    moved = with_tensors(model, lambda t: with_zero_points_moved(t, 300 * (t.dtype == np.int16)))
+    check_against_oracle(tmp_path, moved, inputs)
 
 
 def test_int16_prelu_whose_one_slope_has_a_zero_point(tmp_path):

@@ -22,18 +22,22 @@ def with_zero_points_moved(tensor, steps):
 
 
 def unsigned_tensor(tensor):
-    if not tensor or tensor.dtype != np.int8:
+    if tensor.dtype != np.int8:
         return tensor
     data = None if tensor.data is None else raised(tensor.data)
     return replace(with_zero_points_moved(tensor, 128), dtype=np.uint8, data=data)
 
 
-def unsigned_model(model):
+def with_tensors(model, change):
     (operator,) = model.operators
-    twin = {tensor: unsigned_tensor(tensor) for tensor in [None, *model.tensors]}
+    twin = {tensor: tensor and change(tensor) for tensor in [None, *model.tensors]}
     outputs = [twin[y] for y in operator.outputs]
     operator = replace(operator, inputs=[twin[x] for x in operator.inputs], outputs=outputs)
     return Model([operator], [twin[x] for x in model.inputs], outputs)
+
+
+def unsigned_model(model):
+    return with_tensors(model, unsigned_tensor)
 
 
 @pytest.mark.parametrize("layer", ["add", "conv", "depthwise", "fully_connected", "max_pool"])

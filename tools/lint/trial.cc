@@ -58,6 +58,7 @@ Trial TryRule(const rules::Library& library, const rules::Rule& rule, const Witn
       .listener = [&](const Event& event) { observer.Hear(event); },
       .is_enabled =
           [&](const rules::Rule& other) { return &other == &rule || (joins && joins(other)); },
+      .only_rule = joins ? nullptr : &rule,
       .allows_inexact = true};
   ir::Graph graph = witness.graph.Clone();
   if (rule.phase == rules::Phase::kSimplify && !joins) {

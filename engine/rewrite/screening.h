@@ -1,0 +1,33 @@
+#ifndef REGRAFT_ENGINE_REWRITE_SCREENING_H_
+#define REGRAFT_ENGINE_REWRITE_SCREENING_H_
+
+#include <string>
+#include <unordered_set>
+
+#include "engine/ir/graph.h"
+
+namespace regraft::rewrite {
+
+// An operator's `compute`, `quantized_compute` or `expand` may refuse a node, but that code is
+// never evaluated once a rule or a kernel has taken the node. So it is asked first.
+class Screening {
+ public:
+  // Blocks each node that its operator refuses, and leaves the others unplaced.
+  void Screen(ir::Graph& graph);
+
+ private:
+  void RequireMeaning(const ir::Node& node, int depth);
+  void RequireExpansion(const ir::Node& node, int depth);
+
+  // Models repeat their layers, and most nodes are screened twice.
+  std::unordered_set<std::string> passed_;
+};
+
+// Whether it is settled that no target takes the node. Its placement says why.
+inline bool IsBlocked(const ir::Node& node) {
+  return node.placement && node.placement->target.empty();
+}
+
+}  // namespace regraft::rewrite
+
+#endif  // REGRAFT_ENGINE_REWRITE_SCREENING_H_
