@@ -8,6 +8,7 @@
 #include "engine/formats/onnx_import.h"
 #include "engine/formats/tflite_import.h"
 #include "engine/ir/graph_text.h"
+#include "engine/loops/budget.h"
 #include "engine/rewrite/lowering.h"
 #include "engine/rewrite/placement.h"
 #include "engine/semantics/execution.h"
@@ -38,6 +39,7 @@ void Interpret(const ir::Graph& graph) {
 
 void Attempt(const std::function<void()>& action) {
   try {
+    const loops::Budget budget(0);
     action();
   } catch (const Error& error) {
     if (std::getenv("REGRAFT_FUZZ_ERRORS") != nullptr)
