@@ -20,6 +20,10 @@ def run_onnx_runtime(model_bytes, inputs):
     options = onnxruntime.SessionOptions()
     # Some of its optimisations change results.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    if b"QLinearConv" in model_bytes and inputs[0].dtype != np.int8:
+        # Without VNNI, its uint8 by int8 products saturate. An optimisation turns them to uint8.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+        options.add_session_config_entry("session.x64quantprecision", "1")
     session = onnxruntime.InferenceSession(model_bytes, options)
     names = [declared.name for declared in session.get_inputs()]
     return session.run(None, dict(zip(names, inputs, strict=True)))
