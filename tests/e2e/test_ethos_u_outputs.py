@@ -345,7 +345,7 @@ def test_an_onnx_model_on_the_npu_gets_a_tflite_file(tmp_path):
 def test_a_note_says_why_there_is_no_tflite_file(tmp_path):
     model = write_quantized_onnx(tmp_path / "model.onnx", "float")
     said = regraft("compile", model, "--target", TARGET, "-o", tmp_path / "out").stdout
-    assert re.search(r"no net\.tflite.*Quantize.*left to the processor", said)
+    assert re.search(r"no net\.tflite.*Quantize.*left to the processor", " ".join(said.split()))
     assert not (tmp_path / "out/net.tflite").exists()
     assert (tmp_path / "out/net_npu.c").exists()
 

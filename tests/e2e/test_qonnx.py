@@ -126,7 +126,7 @@ def test_a_declared_input_needs_no_quantiser(datatype, options, step, tmp_path):
 
 @pytest.mark.parametrize(
     ("grid", "status", "message"),
-    [("x=float32", 2, "write it as"), ("x=int8,0", 2, "write it as"), ("y=int8", 1, "inputs are")],
+    [("x=float32", 2, "Write it as"), ("x=int8,0", 2, "Write it as"), ("y=int8", 1, "inputs are")],
 )
 def test_a_wrong_grid_is_refused(grid, status, message, tmp_path):
     onnx.save(MODELS["bipolar_mlp"](), tmp_path / "model.onnx")
