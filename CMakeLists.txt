@@ -4,6 +4,7 @@ project(regraft VERSION 0.1.0 LANGUAGES CXX)
 # ./dev turns these on.
 option(REGRAFT_BUILD_TESTS "Build the unit tests" OFF)
 option(REGRAFT_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
+option(REGRAFT_UNITY_BUILD "Compile the sources of each folder as one file" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -6,14 +6,15 @@ set(flags -ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers
 target_compile_options(regraft_options INTERFACE "$<BUILD_INTERFACE:${flags}>")
 target_link_libraries(regraft_options INTERFACE absl::strings absl::cleanup)
 
-# Reading the standard headers once takes a quarter off a first build. ccache cannot cache that.
-function(regraft_precompile target)
-  if(NOT CCACHE)
-    target_precompile_headers(${target} PRIVATE
-      <algorithm> <cmath> <deque> <functional> <map> <memory> <numeric> <optional> <ranges> <set>
-      <string> <unordered_map> <variant> <vector> <absl/strings/str_cat.h> <absl/strings/str_join.h>
-      ${ARGN})
-  endif()
+# The sources of a folder are compiled as one file, which halves a first build and clang-tidy's work.
+function(regraft_unite target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${REGRAFT_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
 # A library of all sources below the current folder. Those named *_test.cc are unit tests.
@@ -22,7 +23,7 @@ function(regraft_library name)
   list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cc$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC regraft_options)
-  regraft_precompile(${name})
+  regraft_unite(${name} ${sources})
 endfunction()
 
 # Makes a folder of the source tree available to the program as share/regraft/NAME.

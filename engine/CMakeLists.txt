@@ -6,6 +6,9 @@ target_link_libraries(regraft_engine PRIVATE
 set_property(SOURCE base/resources.cc APPEND PROPERTY
   COMPILE_DEFINITIONS REGRAFT_VERSION="${PROJECT_VERSION}")
 
+# The fuzzers link other values in its place.
+set_property(SOURCE base/limits.cc PROPERTY UNITY_GROUP)
+
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 add_custom_command(
   OUTPUT ${generated}/tflite_generated.h

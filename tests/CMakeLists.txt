@@ -9,7 +9,7 @@ file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS
   support/*.cc)
 add_executable(unit_tests ${unit_tests} public_api_test.cc)
 target_link_libraries(unit_tests PRIVATE regraft_tools GTest::gmock GTest::gtest_main)
-regraft_precompile(unit_tests <gmock/gmock.h> <gtest/gtest.h>)
+regraft_unite(unit_tests ${unit_tests})
 # Optimising them would take longer than running them.
 target_compile_options(unit_tests PRIVATE -O0)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

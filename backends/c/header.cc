@@ -116,20 +116,20 @@ class PortMacros {
   std::string text_;
 };
 
-std::string Heading(const char* kind, size_t k, const ir::Port& port) {
+std::string PortHeading(const char* kind, size_t k, const ir::Port& port) {
   return "\n" + Comment(absl::StrCat(kind, " ", k, " is ", Quoted(port.name), ": ",
                                      port.value->type.ToString()));
 }
 
 std::string InputText(const std::string& name, size_t k, const ir::Port& port) {
   const std::string function = absl::StrCat(name, "_input_", k);
-  return absl::StrCat(Heading("Input", k, port), PortMacros(function, port).text(),
+  return absl::StrCat(PortHeading("Input", k, port), PortMacros(function, port).text(),
                       TypeName(port.value->type.dtype), " *", function, "(void *arena);\n");
 }
 
 std::string OutputText(const std::string& name, size_t k, const ir::Port& port) {
   const std::string function = absl::StrCat(name, "_output_", k);
-  return absl::StrCat(Heading("Output", k, port), PortMacros(function, port).text(), "const ",
+  return absl::StrCat(PortHeading("Output", k, port), PortMacros(function, port).text(), "const ",
                       TypeName(port.value->type.dtype), " *", function, "(const void *arena);\n",
                       "// Its size along an axis in the last run, or -1 if it has no such axis.\n",
                       "int ", function, "_dim(const void *arena, int axis);\n");

@@ -52,7 +52,7 @@ std::string DimBody(const ir::Value& value, const MemoryPlan& plan) {
                       " ? (int)shape[axis] : -1;\n");
 }
 
-std::string Copy(int64_t offset, const std::string& source, const ir::TensorType& type) {
+std::string CopyInto(int64_t offset, const std::string& source, const ir::TensorType& type) {
   return absl::StrCat("  memcpy(rg_at(arena, ", offset, "), ", source, ", ", type.ByteCount(),
                       ");\n");
 }
@@ -62,10 +62,11 @@ std::string ResetBody(const ir::Graph& graph, const MemoryPlan& plan, SourceFile
   for (const ir::State& state : graph.states()) {
     const std::string& bytes = state.initial.bytes();
     const int64_t offset = plan.tensors.at(state.current);
-    body += bytes.find_first_not_of(bytes[0]) == std::string::npos
-                ? absl::StrCat("  memset(rg_at(arena, ", offset, "), ", bytes[0] & 255, ", ",
-                               bytes.size(), ");\n")
-                : Copy(offset, file.Constant("initial_state", state.initial), state.initial.type());
+    body +=
+        bytes.find_first_not_of(bytes[0]) == std::string::npos
+            ? absl::StrCat("  memset(rg_at(arena, ", offset, "), ", bytes[0] & 255, ", ",
+                           bytes.size(), ");\n")
+            : CopyInto(offset, file.Constant("initial_state", state.initial), state.initial.type());
   }
   return body.empty() ? "  (void)arena;\n" : body;
 }
@@ -78,7 +79,7 @@ std::string OutputCopy(const ir::Value& value, int64_t offset, const MemoryPlan&
   const std::string source = value.constant
                                  ? file.Constant("constant_output", *value.constant)
                                  : absl::StrCat("rg_at(arena, ", plan.tensors.at(&value), ")");
-  return Copy(offset, source, value.type);
+  return CopyInto(offset, source, value.type);
 }
 
 std::string RunBody(const ir::Graph& graph, const MemoryPlan& plan, std::string calls,
@@ -90,8 +91,8 @@ std::string RunBody(const ir::Graph& graph, const MemoryPlan& plan, std::string 
     body += OutputCopy(*graph.states()[k].next, plan.next_states[k], plan, file);
   for (size_t k = 0; k < graph.states().size(); ++k) {
     const ir::Value* state = graph.states()[k].current;
-    body += Copy(plan.tensors.at(state), absl::StrCat("rg_at(arena, ", plan.next_states[k], ")"),
-                 state->type);
+    body += CopyInto(plan.tensors.at(state),
+                     absl::StrCat("rg_at(arena, ", plan.next_states[k], ")"), state->type);
   }
   // The arena and rg_at() count as used, even in a model that computes nothing.
   if (!absl::StrContains(body, "  rg_at(") && !absl::StrContains(body, "(rg_at(") &&

@@ -55,7 +55,7 @@ class Results {
   size_t next_ = 0;
 };
 
-std::string BytesOf(const std::vector<ir::Tensor>& tensors) {
+std::string JoinedBytes(const std::vector<ir::Tensor>& tensors) {
   return Join(tensors, "", [](const ir::Tensor& tensor) { return tensor.bytes(); });
 }
 
@@ -112,7 +112,7 @@ std::vector<int64_t> ShortestIntervals(Results results, size_t runs) {
 }  // namespace
 
 Outcome BuildAndRun(const Job& job, FileSet sources, const std::vector<ir::Tensor>& inputs) {
-  sources["inputs.bin"] = BytesOf(inputs);
+  sources["inputs.bin"] = JoinedBytes(inputs);
   Results results = Program(job, std::move(sources), "harness.c").Run();
   Outcome outcome;
   for (const ir::Port& output : job.graph.outputs())
@@ -131,7 +131,7 @@ std::vector<Figures> MeasureIntervals(const Job& job, FileSet sources,
   const char runs = is_emulated ? 1 : 20;
   std::string& input_bytes = sources["inputs.bin"];
   input_bytes.push_back(runs);
-  for (int run = 0; run < runs; ++run) input_bytes += BytesOf(inputs);
+  for (int run = 0; run < runs; ++run) input_bytes += JoinedBytes(inputs);
   const Program program(job, std::move(sources), "profiler.c");
 
   const std::vector<int64_t> clock = ShortestIntervals(program.Run(), runs);

@@ -10,8 +10,6 @@
 namespace regraft::backends::hls {
 namespace {
 
-using Role = Terminal::Role;
-
 // Floats are in [-1, 1]. Wide integers are often indices, so they stay small.
 ir::Tensor Sample(const ir::TensorType& type, std::mt19937& random) {
   const ir::DType dtype = type.dtype;
@@ -42,10 +40,10 @@ std::string ExpectedFrame(const Design& design, const std::vector<ir::Tensor>& o
   };
   for (const Terminal& terminal : design.terminals) {
     const ir::TensorType type = ir::TensorType::Fixed(terminal.dtype, {terminal.size});
-    if (terminal.role == Role::kOutput) append(outputs[terminal.index]);
-    if (terminal.role == Role::kOutputSizes)
+    if (terminal.role == Terminal::Role::kOutput) append(outputs[terminal.index]);
+    if (terminal.role == Terminal::Role::kOutputSizes)
       append(ir::Tensor::FromIntegers(type, outputs[terminal.index].type().Sizes()));
-    if (terminal.role == Role::kStatus) append(ir::Tensor::FromIntegers(type, {0}));
+    if (terminal.role == Terminal::Role::kStatus) append(ir::Tensor::FromIntegers(type, {0}));
   }
   return bytes;
 }
@@ -55,33 +53,33 @@ std::string ExpectedFrame(const Design& design, const std::vector<ir::Tensor>& o
 std::string InputFrame(const Design& design, const std::vector<ir::Tensor>& inputs) {
   std::string bytes;
   for (const Terminal& terminal : design.terminals) {
-    if (terminal.role == Role::kInput) bytes += inputs[terminal.index].bytes();
+    if (terminal.role == Terminal::Role::kInput) bytes += inputs[terminal.index].bytes();
   }
   return bytes;
 }
 
 std::vector<ir::Tensor> OutputFrame(const Design& design, const ir::Graph& graph,
                                     const std::string& bytes) {
-  std::map<std::pair<Role, size_t>, std::string> parts;
+  std::map<std::pair<Terminal::Role, size_t>, std::string> parts;
   size_t next = 0;
   for (const Terminal& terminal : design.terminals) {
-    if (terminal.role == Role::kInput) continue;
+    if (terminal.role == Terminal::Role::kInput) continue;
     const size_t count = terminal.size * terminal.dtype.bytes();
     if (count > bytes.size() - next) throw Error("the test bench's results are cut off.");
     parts[{terminal.role, terminal.index}] = bytes.substr(next, count);
     next += count;
   }
-  if (parts[{Role::kStatus, 0}] == "\1")
+  if (parts[{Terminal::Role::kStatus, 0}] == "\1")
     throw Refusal("the generated code refused these inputs. `--target reference` says why.");
 
   std::vector<ir::Tensor> outputs;
   for (size_t k = 0; k < graph.outputs().size(); ++k) {
     ir::TensorType type = graph.outputs()[k].value->type;
-    const std::string& sizes = parts[{Role::kOutputSizes, k}];
+    const std::string& sizes = parts[{Terminal::Role::kOutputSizes, k}];
     for (int64_t axis = 0; !sizes.empty() && axis < std::ssize(type.shape); ++axis)
       type.shape[axis] = ir::Dim::Fixed(ir::LoadElement(ir::kInt32, sizes.data(), axis).integer);
     type.Validate();
-    outputs.emplace_back(type, parts[{Role::kOutput, k}].substr(0, type.ByteCount()));
+    outputs.emplace_back(type, parts[{Terminal::Role::kOutput, k}].substr(0, type.ByteCount()));
   }
   return outputs;
 }

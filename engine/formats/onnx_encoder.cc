@@ -11,13 +11,14 @@
 #include "engine/lang/tensors.h"
 
 namespace regraft::formats {
-namespace {
 
 // A mapping does not say which tensor an attribute is as an input, so each of these is tried.
 struct ParameterForm {
   bool is_number_a_list = false;
   bool is_float_like_input = false;
 };
+
+namespace {
 
 bool IsAbsent(const ir::Attribute& attribute) {
   return std::holds_alternative<std::monostate>(attribute);

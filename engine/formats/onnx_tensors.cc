@@ -76,13 +76,13 @@ std::string ExternalData(const onnx::TensorProto& proto, const std::string& fold
 }
 
 template <typename Element, typename Repeated>
-std::vector<Element> Listed(const Repeated& field) {
+std::vector<Element> VectorOf(const Repeated& field) {
   return {field.begin(), field.end()};
 }
 
 ir::TensorType TypeOf(const onnx::TensorProto& proto) {
   ir::TensorType type =
-      ir::TensorType::Fixed(DTypeFromOnnx(proto.data_type()), Listed<int64_t>(proto.dims()));
+      ir::TensorType::Fixed(DTypeFromOnnx(proto.data_type()), VectorOf<int64_t>(proto.dims()));
   type.Validate();
   return type;
 }
@@ -153,17 +153,18 @@ ir::Tensor TensorFromOnnx(const onnx::TensorProto& proto, const std::string& fol
     return {type, ExternalData(proto, folder, type.ByteCount())};
   }
   if (proto.has_raw_data()) return {type, proto.raw_data()};
-  if (dtype == ir::kFloat32) return ir::Tensor::FromReals(type, Listed<double>(proto.float_data()));
+  if (dtype == ir::kFloat32)
+    return ir::Tensor::FromReals(type, VectorOf<double>(proto.float_data()));
   if (dtype == ir::kFloat64)
-    return ir::Tensor::FromReals(type, Listed<double>(proto.double_data()));
+    return ir::Tensor::FromReals(type, VectorOf<double>(proto.double_data()));
   if (dtype == ir::kInt64)
-    return ir::Tensor::FromIntegers(type, Listed<int64_t>(proto.int64_data()));
+    return ir::Tensor::FromIntegers(type, VectorOf<int64_t>(proto.int64_data()));
   if (dtype == ir::kUInt32 || dtype == ir::kUInt64) {
-    return ir::Tensor::FromIntegers(type, Listed<int64_t>(proto.uint64_data()));
+    return ir::Tensor::FromIntegers(type, VectorOf<int64_t>(proto.uint64_data()));
   }
   // float16 comes as its bits.
   const ir::TensorType stored{dtype == ir::kFloat16 ? ir::kUInt16 : dtype, type.shape};
-  return ir::Tensor::FromIntegers(stored, Listed<int64_t>(proto.int32_data())).WithType(type);
+  return ir::Tensor::FromIntegers(stored, VectorOf<int64_t>(proto.int32_data())).WithType(type);
 }
 
 bool IsPlain(const onnx::TensorProto& proto) {
@@ -187,11 +188,11 @@ lang::Value ValueFromOnnx(const onnx::AttributeProto& proto, const std::string& 
     case onnx::AttributeProto::TENSOR:
       return lang::Value::Of(TensorFromOnnx(proto.t(), folder));
     case onnx::AttributeProto::FLOATS:
-      return lang::Value::OfAttribute(Listed<float>(proto.floats()));
+      return lang::Value::OfAttribute(VectorOf<float>(proto.floats()));
     case onnx::AttributeProto::INTS:
-      return lang::Value::Of(Listed<int64_t>(proto.ints()));
+      return lang::Value::Of(VectorOf<int64_t>(proto.ints()));
     case onnx::AttributeProto::STRINGS:
-      return lang::Value::OfAttribute(Listed<std::string>(proto.strings()));
+      return lang::Value::OfAttribute(VectorOf<std::string>(proto.strings()));
     default:
       throw Error(absl::StrCat("The attribute ", Quoted(proto.name()), " is a ",
                                onnx::AttributeProto::AttributeType_Name(proto.type()),

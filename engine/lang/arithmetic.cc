@@ -9,7 +9,6 @@
 namespace regraft::lang {
 namespace {
 
-using loops::Kind;
 using loops::Op;
 
 bool IsLiteralOrInt(const Value& value) {
@@ -25,7 +24,7 @@ bool GivesTruth(Op op) {
 
 Value Result(Op op, loops::ExprPtr expr, const List& operands) {
   if (expr->is_constant() && GivesTruth(op)) return Value::Bool(expr->Is(1));
-  if (expr->kind == Kind::kFloat64 && std::ranges::all_of(operands, IsLiteralOrInt)) {
+  if (expr->kind == loops::Kind::kFloat64 && std::ranges::all_of(operands, IsLiteralOrInt)) {
     return Value::Of(Real{expr->constant.real});
   }
   return Value::Of(std::move(expr));
@@ -35,7 +34,7 @@ Value OnKnownIntegers(Op op, int64_t a, int64_t b) {
   if (!loops::ResultRange(op, {a, a}, {b, b})) {
     throw Refusal(absl::StrCat("Arithmetic on ", a, " and ", b, " does not fit in 64 bits."));
   }
-  const int64_t result = loops::Apply({op, Kind::kInt}, {a}, {b}).integer;
+  const int64_t result = loops::Apply({op, loops::Kind::kInt}, {a}, {b}).integer;
   return GivesTruth(op) ? Value::Bool(result != 0) : Value::Int(result);
 }
 
@@ -47,7 +46,7 @@ Value CheckedRightOperand(Stage& stage, Op op, const Value& operand) {
   }
   if (!IsShift(op)) {
     const loops::ExprPtr divisor = ToExpr(operand, CommonKind({operand}));
-    if (divisor->kind == Kind::kInt && !divisor->range.Contains(0)) return operand;
+    if (divisor->kind == loops::Kind::kInt && !divisor->range.Contains(0)) return operand;
     Value named = stage.Let("divisor", operand);
     stage.Require(Binary(stage, Op::kNotEqual, named, Value::Int(0)),
                   [] { return "An integer is divided by zero."; });
@@ -74,11 +73,11 @@ Value OnScalars(Stage& stage, Op op, const Value& a, const Value& b) {
     return Result(op, loops::Binary(op, ToCondition(a), ToCondition(b)), operands);
   }
   if (op == Op::kLdexp) {
-    const Kind kind = CommonKind({a, Value::Of(Real())});
+    const loops::Kind kind = CommonKind({a, Value::Of(Real())});
     const Value exponent = Convert(stage, b, ir::kInt16, Narrowing::kSaturate);
     return Result(op, loops::Binary(op, ToExpr(a, kind), ToIndex(exponent)), operands);
   }
-  const Kind kind = CommonKind(operands);
+  const loops::Kind kind = CommonKind(operands);
   if (IsFloat(kind) && IsBitwise(op)) throw Error("Bitwise operators need integers.");
   const Value right = is_checked && !IsFloat(kind) ? CheckedRightOperand(stage, op, b) : b;
   return Result(
@@ -93,7 +92,7 @@ Value Saturate(Stage& stage, const loops::ExprPtr& value, ir::DType dtype) {
     const ir::DType via = dtype == ir::kUInt64 ? dtype : is_narrow ? ir::kInt32 : ir::kInt64;
     return Saturate(stage, loops::Convert(value, via), dtype);
   }
-  if (value->kind == Kind::kUnsigned) {
+  if (value->kind == loops::Kind::kUnsigned) {
     if (dtype == ir::kUInt64) return Value::Of(value);
     const Value limited = Binary(stage, Op::kMin, Value::Of(value), highest);
     return Value::Of(loops::Assume(ToIndex(limited), {0, dtype.Highest()}));
@@ -103,9 +102,9 @@ Value Saturate(Stage& stage, const loops::ExprPtr& value, ir::DType dtype) {
 }
 
 [[noreturn]] void FailToFit(const loops::Expr& value, ir::DType dtype) {
-  const std::string what = IsFloat(value.kind)             ? "A float"
-                           : value.kind == Kind::kUnsigned ? "A uint64"
-                           : value.is_constant()           ? absl::StrCat(value.range.low)
+  const std::string what = IsFloat(value.kind)                    ? "A float"
+                           : value.kind == loops::Kind::kUnsigned ? "A uint64"
+                           : value.is_constant()                  ? absl::StrCat(value.range.low)
                                                  : absl::StrCat("An integer from ", value.range.low,
                                                                 " to ", value.range.high);
   throw Error({}, "", absl::StrCat(what, " does not fit in ", dtype.ToString(), "."),
@@ -114,7 +113,7 @@ Value Saturate(Stage& stage, const loops::ExprPtr& value, ir::DType dtype) {
 
 Value ConvertScalar(Stage& stage, const Value& value, ir::DType dtype, Narrowing narrowing) {
   const loops::ExprPtr expr = ToExpr(value, CommonKind({value}));
-  const bool is_int = expr->kind == Kind::kInt;
+  const bool is_int = expr->kind == loops::Kind::kInt;
   if (dtype.is_float()) return Value::Of(loops::Convert(expr, dtype));
   if (dtype.is_bool()) {
     if (is_int && expr->range.Within({0, 1})) return value;
@@ -157,8 +156,8 @@ bool EqualObjects(const Value& a, const Value& b) {
 
 }  // namespace
 
-Kind CommonKind(const List& numbers) {
-  Kind common = Kind::kInt;
+loops::Kind CommonKind(const List& numbers) {
+  loops::Kind common = loops::Kind::kInt;
   bool has_literal = false;
   for (const Value& number : numbers) {
     if (!number.is_number()) number.Expected("a number");
@@ -166,35 +165,36 @@ Kind CommonKind(const List& numbers) {
       common = std::max(common, (*number.staged())->kind);
     } else if (const Real* real = number.real()) {
       has_literal = has_literal || real->precision == Real::Precision::kLiteral;
-      if (real->precision == Real::Precision::kFloat32) common = std::max(common, Kind::kFloat32);
-      if (real->precision == Real::Precision::kFloat64) common = Kind::kFloat64;
+      if (real->precision == Real::Precision::kFloat32)
+        common = std::max(common, loops::Kind::kFloat32);
+      if (real->precision == Real::Precision::kFloat64) common = loops::Kind::kFloat64;
     }
   }
-  return has_literal && !IsFloat(common) ? Kind::kFloat64 : common;
+  return has_literal && !IsFloat(common) ? loops::Kind::kFloat64 : common;
 }
 
-loops::ExprPtr ToExpr(const Value& number, Kind kind) {
+loops::ExprPtr ToExpr(const Value& number, loops::Kind kind) {
   loops::ExprPtr expr;
   if (number.staged() != nullptr) {
     expr = *number.staged();
   } else if (number.real() != nullptr) {
-    expr = loops::Constant(Kind::kFloat64, {.real = number.AsReal()});
+    expr = loops::Constant(loops::Kind::kFloat64, {.real = number.AsReal()});
   } else {
     expr = loops::Integer(number.AsInt());
   }
   if (expr->kind == kind) return expr;
   if (IsFloat(kind))
-    return loops::Convert(expr, kind == Kind::kFloat32 ? ir::kFloat32 : ir::kFloat64);
+    return loops::Convert(expr, kind == loops::Kind::kFloat32 ? ir::kFloat32 : ir::kFloat64);
   if (IsFloat(expr->kind)) throw Error("Expected an integer, but got a float.");
-  return loops::Convert(expr, kind == Kind::kInt ? ir::kInt64 : ir::kUInt64);
+  return loops::Convert(expr, kind == loops::Kind::kInt ? ir::kInt64 : ir::kUInt64);
 }
 
-loops::ExprPtr ToIndex(const Value& number) { return ToExpr(number, Kind::kInt); }
+loops::ExprPtr ToIndex(const Value& number) { return ToExpr(number, loops::Kind::kInt); }
 
 loops::ExprPtr ToCondition(const Value& truth) {
   if (truth.staged() == nullptr) return loops::Integer(truth.AsBool() ? 1 : 0);
   const loops::ExprPtr& expr = *truth.staged();
-  if (expr->kind != Kind::kInt || !expr->range.Within({0, 1})) {
+  if (expr->kind != loops::Kind::kInt || !expr->range.Within({0, 1})) {
     throw Error({}, "", "A condition must be true or false, but this is a number.",
                 "Compare it with 0.");
   }
@@ -234,7 +234,7 @@ Value Unary(Op op, const Value& a) {
       return Value::Of(loops::Unary(op, ToExpr(one[0], CommonKind({one[0], Value::Of(Real())}))));
     }
     if (one[0].is_int()) return OnKnownIntegers(op, one[0].AsInt(), 0);
-    const Kind kind = CommonKind(one);
+    const loops::Kind kind = CommonKind(one);
     if (IsFloat(kind) && IsBitwise(op)) throw Error("Bitwise operators need integers.");
     return Result(op, loops::Unary(op, ToExpr(one[0], kind)), one);
   });
@@ -242,10 +242,10 @@ Value Unary(Op op, const Value& a) {
 
 Value Math(const loops::MathFunction& function, const List& arguments) {
   return MapLists(arguments, [&](const List& numbers) {
-    const Kind common = CommonKind(numbers);
+    const loops::Kind common = CommonKind(numbers);
     std::vector<loops::ExprPtr> operands;
     for (const Value& number : numbers) {
-      operands.push_back(ToExpr(number, IsFloat(common) ? common : Kind::kFloat64));
+      operands.push_back(ToExpr(number, IsFloat(common) ? common : loops::Kind::kFloat64));
     }
     return Result(Op::kMath, loops::Math(function, std::move(operands)), numbers);
   });

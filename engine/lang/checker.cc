@@ -14,7 +14,6 @@ namespace regraft::lang {
 namespace {
 
 using Form = Expr::Form;
-using Kind = Type::Kind;
 
 [[noreturn]] void FailType(const Span& span, Type found, const std::string& wanted,
                            const std::string& fix = "") {
@@ -117,9 +116,9 @@ Type Checker::Numeric(Expr& expr) {
   const Type type = Check(expr);
   if (type.is_numeric()) return type;
   FailType(expr.span, type, "a number",
-           type.kind == Kind::kTensor ? "Index it to read an element."
-           : type.kind == Kind::kBool ? "`int(...)` turns a bool into 0 or 1."
-                                      : "");
+           type.kind == Type::Kind::kTensor ? "Index it to read an element."
+           : type.kind == Type::Kind::kBool ? "`int(...)` turns a bool into 0 or 1."
+                                            : "");
 }
 
 // A list may mix types, as the pair that a function returns does.
@@ -163,8 +162,9 @@ Type Checker::Binary(Expr& expr) {
     return kBoolType;
   }
   const Type result = ArithmeticType({Numeric(left), Numeric(right)});
-  if (IsComparison(expr.op)) return result.is_any() ? kAnyType : Type{Kind::kBool, result.depth};
-  if (expr.op <= Operator::kShiftRight && result.kind == Kind::kFloat) {
+  if (IsComparison(expr.op))
+    return result.is_any() ? kAnyType : Type{Type::Kind::kBool, result.depth};
+  if (expr.op <= Operator::kShiftRight && result.kind == Type::Kind::kFloat) {
     throw Error(expr.span.Where(), "type-mismatch", "Bitwise operators need integers.");
   }
   return result;

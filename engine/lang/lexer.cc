@@ -9,8 +9,6 @@
 namespace regraft::lang {
 namespace {
 
-using Kind = Token::Kind;
-
 constexpr auto kKeywords = std::to_array<std::string_view>(
     {"and", "else", "fn", "for", "if", "in", "let", "not", "or", "require", "var", "while"});
 
@@ -40,7 +38,7 @@ class Lexer {
 
   std::vector<Token> Run() && {
     while (next_ < text_.size()) Step();
-    tokens_.push_back({Kind::kEnd, {}, next_});
+    tokens_.push_back({Token::Kind::kEnd, {}, next_});
     return std::move(tokens_);
   }
 
@@ -52,19 +50,21 @@ class Lexer {
     if (c == '#') {
       next_ = std::min(text_.find('\n', next_), text_.size());
     } else if (c == '\n' && EndsStatement()) {
-      Add(Kind::kLineEnd, 1);
+      Add(Token::Kind::kLineEnd, 1);
     } else if (absl::ascii_isspace(c)) {
       ++next_;
     } else if (absl::ascii_isdigit(c)) {
-      Add(Kind::kNumber, NumberLength());
+      Add(Token::Kind::kNumber, NumberLength());
     } else if (IsWordCharacter(c)) {
       size_t length = 1;
       while (IsWordCharacter(At(next_ + length))) ++length;
-      Add(IsOneOf(text_.substr(next_, length), kKeywords) ? Kind::kSymbol : Kind::kName, length);
+      Add(IsOneOf(text_.substr(next_, length), kKeywords) ? Token::Kind::kSymbol
+                                                          : Token::Kind::kName,
+          length);
     } else if (c == '"' || c == '\'') {
       const size_t close = text_.find(c, next_ + 1);
       if (close == std::string_view::npos) Fail("This string has no closing quote.", "");
-      Add(Kind::kString, close + 1 - next_);
+      Add(Token::Kind::kString, close + 1 - next_);
     } else {
       Symbol();
     }
@@ -73,7 +73,7 @@ class Lexer {
   bool EndsStatement() const {
     if (tokens_.empty() || (!open_.empty() && open_.back() != '{')) return false;
     const Token& last = tokens_.back();
-    return last.kind != Kind::kLineEnd && last.text != "-" && !IsOneOf(last.text, kInfixes);
+    return last.kind != Token::Kind::kLineEnd && last.text != "-" && !IsOneOf(last.text, kInfixes);
   }
 
   // Takes trailing letters too, so that the parser can refuse `1f` as one word.
@@ -102,12 +102,13 @@ class Lexer {
     if (std::string_view(")]}").find(rest[0]) != std::string_view::npos && !open_.empty()) {
       open_.pop_back();
     }
-    Add(Kind::kSymbol, symbol->size());
+    Add(Token::Kind::kSymbol, symbol->size());
   }
 
-  void Add(Kind kind, size_t length) {
+  void Add(Token::Kind kind, size_t length) {
     const std::string_view text = text_.substr(next_, length);
-    if (!tokens_.empty() && tokens_.back().kind == Kind::kLineEnd && IsOneOf(text, kInfixes)) {
+    if (!tokens_.empty() && tokens_.back().kind == Token::Kind::kLineEnd &&
+        IsOneOf(text, kInfixes)) {
       tokens_.pop_back();
     }
     tokens_.push_back({kind, text, next_});

@@ -7,10 +7,8 @@
 namespace regraft::lang {
 namespace {
 
-using Form = Statement::Form;
-
 void RefuseUnusedValue(const Statement& statement) {
-  if (statement.form == Form::kCall && statement.value->form != Expr::Form::kCall) {
+  if (statement.form == Statement::Form::kCall && statement.value->form != Expr::Form::kCall) {
     throw Error(statement.span.Where(), "syntax", "This value is not used.",
                 "Name it with `let`, or store it with `=`.");
   }
@@ -74,7 +72,7 @@ ExprPtr Parser::BlockContents() {
     block->span = From(begin);
     if (!SkipSeparators() && !AtEnd() && !Sees("}")) FailExpecting("the end of the line");
   }
-  if (!statements.empty() && statements.back().form == Form::kCall) {
+  if (!statements.empty() && statements.back().form == Statement::Form::kCall) {
     block->operands.push_back(statements.back().value);
     statements.pop_back();
   }
@@ -85,7 +83,8 @@ ExprPtr Parser::BlockContents() {
 std::vector<Statement> Parser::Body() {
   const ExprPtr block = Braced();
   for (const ExprPtr& last : block->operands) {
-    block->statements.push_back({.form = Form::kCall, .span = last->span, .value = last});
+    block->statements.push_back(
+        {.form = Statement::Form::kCall, .span = last->span, .value = last});
     RefuseUnusedValue(block->statements.back());
   }
   return std::move(block->statements);
@@ -127,14 +126,14 @@ Statement Parser::AnyStatement() {
     Expect("=");
     statement.value = Expression();
   } else if (Accept("var")) {
-    statement.form = Form::kVar;
+    statement.form = Statement::Form::kVar;
     statement.names.push_back(Name());
     Expect(":");
     statement.target = Postfix();
     Expect("=");
     statement.value = Expression();
   } else if (Accept("for")) {
-    statement.form = Form::kFor;
+    statement.form = Statement::Form::kFor;
     statement.binders = Binders();
     if (Sees("while") &&
         (statement.binders.size() > 1 || statement.binders[0].form != Binder::Form::kCount)) {
@@ -143,12 +142,12 @@ Statement Parser::AnyStatement() {
     if (Accept("while")) statement.value = Expression();
     statement.body = Body();
   } else if (Accept("if")) {
-    statement.form = Form::kIf;
+    statement.form = Statement::Form::kIf;
     statement.value = Expression();
     statement.body = Body();
     if (Accept("else")) statement.otherwise = Sees("if") ? std::vector{AnyStatement()} : Body();
   } else if (Accept("require")) {
-    statement.form = Form::kRequire;
+    statement.form = Statement::Form::kRequire;
     statement.value = Expression();
     Expect(",");
     if (Peek().kind != Token::Kind::kString) FailExpecting("a sentence in quotes");
@@ -164,11 +163,11 @@ Statement Parser::AnyStatement() {
 
 void Parser::Assignment(Statement& statement) {
   const size_t begin = Peek().begin;
-  statement.form = Form::kCall;
+  statement.form = Statement::Form::kCall;
   statement.value = Expression();
   const std::string_view sign = Peek().text;
   if (!Accept("=") && !Accept("+=") && !Accept("-=") && !Accept("*=")) return;
-  statement.form = Form::kAssign;
+  statement.form = Statement::Form::kAssign;
   statement.target = std::exchange(statement.value, Expression());
   if (sign == "=") return;
   const Operator op = sign == "+="   ? Operator::kAdd

@@ -11,7 +11,7 @@ namespace regraft::loops {
 namespace {
 
 Scalar Truth(bool value) { return {value ? 1 : 0}; }
-Scalar Bits(uint64_t value) { return {static_cast<int64_t>(value)}; }
+Scalar FromBits(uint64_t value) { return {static_cast<int64_t>(value)}; }
 
 Scalar RoundTo(ir::DType dtype, double value) {
   if (dtype == ir::kFloat16) return {.real = ir::FromHalfBits(ir::ToHalfBits(value))};
@@ -21,14 +21,14 @@ Scalar RoundTo(ir::DType dtype, double value) {
 Scalar WrapTo(ir::DType dtype, uint64_t value) {
   const int spare = 64 - dtype.bits;
   return dtype.is_signed() ? Scalar{static_cast<int64_t>(value << spare) >> spare}
-                           : Bits(value << spare >> spare);
+                           : FromBits(value << spare >> spare);
 }
 
 Scalar SaturateTo(ir::DType dtype, double value) {
   if (std::isnan(value)) return {0};
   if (value <= static_cast<double>(dtype.Lowest())) return {dtype.Lowest()};
   if (dtype == ir::kUInt64) {
-    return Bits(value >= 0x1p64 ? ~uint64_t{0} : static_cast<uint64_t>(value));
+    return FromBits(value >= 0x1p64 ? ~uint64_t{0} : static_cast<uint64_t>(value));
   }
   if (value >= static_cast<double>(dtype.Highest())) return {dtype.Highest()};
   return {static_cast<int64_t>(value)};
@@ -44,37 +44,37 @@ Scalar ApplyToIntegers(const Operation& operation, Integer a, Integer b) {
     case Op::kNot:
       return Truth(a == 0);
     case Op::kAdd:
-      return Bits(left + right);
+      return FromBits(left + right);
     case Op::kSubtract:
-      return Bits(left - right);
+      return FromBits(left - right);
     case Op::kMultiply:
-      return Bits(left * right);
+      return FromBits(left * right);
     case Op::kDivide:
-      return Bits(b == 0 ? 0 : by_minus_one ? 0 - left : a / b);
+      return FromBits(b == 0 ? 0 : by_minus_one ? 0 - left : a / b);
     case Op::kRemainder:
-      return Bits(b == 0 || by_minus_one ? 0 : a % b);
+      return FromBits(b == 0 || by_minus_one ? 0 : a % b);
     case Op::kMin:
-      return Bits(std::min(a, b));
+      return FromBits(std::min(a, b));
     case Op::kMax:
-      return Bits(std::max(a, b));
+      return FromBits(std::max(a, b));
     case Op::kNegate:
-      return Bits(0 - left);
+      return FromBits(0 - left);
     case Op::kAbs:
-      return Bits(negative ? 0 - left : left);
+      return FromBits(negative ? 0 - left : left);
     case Op::kShiftLeft:
-      return Bits(left << (right & 63));
+      return FromBits(left << (right & 63));
     case Op::kShiftRight:
-      return Bits(a >> (right & 63));
+      return FromBits(a >> (right & 63));
     case Op::kAnd:
     case Op::kBitAnd:
-      return Bits(left & right);
+      return FromBits(left & right);
     case Op::kOr:
     case Op::kBitOr:
-      return Bits(left | right);
+      return FromBits(left | right);
     case Op::kBitXor:
-      return Bits(left ^ right);
+      return FromBits(left ^ right);
     case Op::kBitLength:
-      return Bits(std::bit_width(negative ? ~left : left));
+      return FromBits(std::bit_width(negative ? ~left : left));
     case Op::kEqual:
       return Truth(a == b);
     case Op::kNotEqual:

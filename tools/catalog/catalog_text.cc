@@ -54,9 +54,9 @@ std::string Codes(const Texts& names) {
   return Join(names, ", ", [](const std::string& name) { return "`" + name + "`"; });
 }
 
-using Operators = std::map<std::string, const OperatorFacts*>;
+using FactsByName = std::map<std::string, const OperatorFacts*>;
 
-std::string OperatorTable(const Operators& operators) {
+std::string OperatorTable(const FactsByName& operators) {
   std::string table =
       "| operator | ONNX, with opsets | TFLite | inputs | meaning and limits "
       "|\n|---|---|---|---|---|\n";
@@ -70,7 +70,7 @@ std::string OperatorTable(const Operators& operators) {
 }
 
 // Operators of which the target says the same share a row.
-std::string TargetTable(const Catalog& catalog, const Operators& all) {
+std::string TargetTable(const Catalog& catalog, const FactsByName& all) {
   const Texts plain = {"as it is", ""};
   std::map<Texts, Texts> groups;
   for (const Support& support : catalog.operators) {
@@ -100,7 +100,7 @@ std::string CatalogText(const Catalog& catalog) {
 }
 
 std::string CatalogMarkdown(const std::vector<Catalog>& catalogs) {
-  Operators all;
+  FactsByName all;
   for (const Catalog& catalog : catalogs) {
     for (const Support& support : catalog.operators) all[support.op.name] = &support.op;
   }

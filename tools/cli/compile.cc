@@ -17,7 +17,7 @@
 namespace regraft::cli {
 namespace {
 
-struct Options {
+struct CompileOptions {
   compiler::Request request;
   std::string folder;
   std::optional<std::string> depfile;
@@ -33,7 +33,7 @@ Store IntoName(std::string& name) {
 }
 
 // A file that comes back through an option, as a folding file does, has the user's edits.
-void KeepEditedFiles(const Options& options, backends::Compilation& result) {
+void KeepEditedFiles(const CompileOptions& options, backends::Compilation& result) {
   for (const auto& [option, value] : options.request.settings.options) {
     const std::filesystem::path name = std::filesystem::path(value).filename();
     std::error_code ignored;
@@ -65,7 +65,7 @@ Generated GenerateAndDraw(compiler::Compiler& compiler) {
   return {history.compilation(), picture::PageText(history)};
 }
 
-bool Compile(const Options& options) {
+bool Compile(const CompileOptions& options) {
   const ReadLog inputs;
   if (options.html_path) picture::RequireGraphviz();
   ShowProgress("Reading the model");
@@ -92,7 +92,7 @@ bool Compile(const Options& options) {
 }  // namespace
 
 Command CompileCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<CompileOptions>();
   return {
       "compile",
       "Writes a model as code for a target, with report.json",

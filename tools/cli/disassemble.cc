@@ -11,7 +11,7 @@
 namespace regraft::cli {
 namespace {
 
-struct Options {
+struct DisassembleOptions {
   std::string path;
   // Empty to tell it from the regions that the commands use.
   std::string memory_mode;
@@ -26,7 +26,7 @@ std::optional<disassembly::npu::MemoryMode> MemoryModeNamed(const std::string& n
   return static_cast<disassembly::npu::MemoryMode>(found - names.begin());
 }
 
-void List(const std::string& contents, const Options& options) {
+void List(const std::string& contents, const DisassembleOptions& options) {
   if (options.shows_commands) {
     Print(disassembly::CommandsText(contents));
     return;
@@ -40,7 +40,7 @@ void List(const std::string& contents, const Options& options) {
   if (faults > 0) throw Error("the checker found " + Counted(faults, "fault") + ".");
 }
 
-bool Disassemble(const Options& options) {
+bool Disassemble(const DisassembleOptions& options) {
   if (options.as_json && options.shows_commands)
     throw UsageError("--commands does not go with --json.");
   const std::string contents = ReadFile(options.path);
@@ -51,7 +51,7 @@ bool Disassemble(const Options& options) {
 }  // namespace
 
 Command DisassembleCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<DisassembleOptions>();
   return {"disassemble",
           "Lists and checks the commands for an Ethos-U",
           {{"", "FILE", "A compiled .tflite file, or a driver's payload", Into(options->path),

@@ -11,7 +11,7 @@
 namespace regraft::cli {
 namespace {
 
-struct Options {
+struct DryRunOptions {
   compiler::Request request;
   std::optional<std::string> html_path;
   bool as_json = false;
@@ -20,7 +20,7 @@ struct Options {
   bool shows_all = false;
 };
 
-bool DryRun(const Options& options) {
+bool DryRun(const DryRunOptions& options) {
   if (options.as_dot && (options.as_json || options.shows_steps)) {
     throw UsageError("--dot goes with neither --json nor --steps.");
   }
@@ -45,7 +45,7 @@ bool DryRun(const Options& options) {
 }  // namespace
 
 Command DryRunCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<DryRunOptions>();
   return {
       "dry-run",
       "Says what compile would do, and writes no code",

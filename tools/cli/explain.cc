@@ -8,14 +8,14 @@
 namespace regraft::cli {
 namespace {
 
-struct Options {
+struct ExplainOptions {
   compiler::Request request;
   std::optional<std::string> node;
   std::optional<std::string> rule;
   bool shows_all = false;
 };
 
-bool Explain(const Options& options) {
+bool Explain(const ExplainOptions& options) {
   if (options.node.has_value() == options.rule.has_value()) {
     throw UsageError("explain needs either --node NAME or --rule NAME.");
   }
@@ -31,7 +31,7 @@ bool Explain(const Options& options) {
 }  // namespace
 
 Command ExplainCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ExplainOptions>();
   return {"explain",
           "Says why rules fired on a model, and why not",
           ModelOptions(

@@ -15,7 +15,7 @@ namespace {
 
 using compiler::Json;
 
-struct Options {
+struct InspectOptions {
   compiler::Request request{.target = "reference"};
   bool as_json = false;
 };
@@ -86,7 +86,7 @@ std::string AsText(const std::string& kind, const std::vector<Port>& ports) {
   return text;
 }
 
-bool Inspect(const Options& options) {
+bool Inspect(const InspectOptions& options) {
   const auto [inputs, outputs] = SignatureOf(options.request);
   Print(options.as_json ? compiler::JsonText({{"inputs", AsJson(inputs, true)},
                                               {"outputs", AsJson(outputs, false)}})
@@ -97,7 +97,7 @@ bool Inspect(const Options& options) {
 }  // namespace
 
 Command InspectCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<InspectOptions>();
   return {"inspect",
           "Lists a model's inputs and outputs",
           {{"", "MODEL", "An .onnx or .tflite file", Into(options->request.model), Use::kRequired},

@@ -14,7 +14,7 @@
 namespace regraft::cli {
 namespace {
 
-struct Options {
+struct LintOptions {
   RuleFiles files;
   bool as_json = false;
 };
@@ -25,7 +25,7 @@ std::string Printable(std::string text) {
   return text;
 }
 
-compiler::Json AsJson(const std::vector<Diagnostic>& findings) {
+compiler::Json FindingsJson(const std::vector<Diagnostic>& findings) {
   compiler::Json list = compiler::Json::array();
   for (const Diagnostic& finding : findings) {
     list.push_back({{"file", finding.where.file->path},
@@ -38,14 +38,14 @@ compiler::Json AsJson(const std::vector<Diagnostic>& findings) {
   return {{"findings", list}};
 }
 
-bool Lint(const Options& options) {
+bool Lint(const LintOptions& options) {
   const rules::Library library(options.files.AllPaths());
   const compiler::Selection selection(options.files.paths);
   const std::vector<Diagnostic> findings = lint::Lint(library, selection);
   const std::string summary = Counted(std::ssize(findings), "finding") + " in " +
                               Counted(static_cast<int64_t>(selection.file_count()), "file") + "\n";
   if (options.as_json) {
-    Print(compiler::JsonText(AsJson(findings)));
+    Print(compiler::JsonText(FindingsJson(findings)));
     PrintError(summary);
     return findings.empty();
   }
@@ -61,7 +61,7 @@ bool Lint(const Options& options) {
 }  // namespace
 
 Command LintCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<LintOptions>();
   return {
       "lint",
       "Finds mistakes in rule files",

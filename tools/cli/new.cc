@@ -14,7 +14,7 @@
 namespace regraft::cli {
 namespace {
 
-struct Options {
+struct NewOptions {
   // "op" or "rule".
   std::string kind;
   std::string name;
@@ -33,7 +33,7 @@ void CheckName(const std::string& name, bool is_operator) {
                           : "Use a letter and then letters, digits and `-`, as in fuse-softsign.");
 }
 
-bool New(const Options& options) {
+bool New(const NewOptions& options) {
   const bool is_operator = options.kind == "op";
   CheckName(options.name, is_operator);
   const std::string path = options.path.empty() ? options.name + ".yaml" : options.path;
@@ -57,7 +57,7 @@ bool New(const Options& options) {
 }  // namespace
 
 Command NewCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<NewOptions>();
   return {
       "new",
       "Writes an operator or a rule to start from",

@@ -8,14 +8,14 @@
 namespace regraft::cli {
 namespace {
 
-struct Options {
+struct OpsOptions {
   // Only the Markdown page can do without one, and then covers them all.
   std::optional<std::string> target;
   std::vector<std::string> rule_paths;
   bool as_markdown = false;
 };
 
-bool Ops(const Options& options) {
+bool Ops(const OpsOptions& options) {
   if (!options.target && !options.as_markdown)
     throw UsageError("ops needs --target TARGET or --markdown.");
   const rules::Library library(options.rule_paths);
@@ -36,7 +36,7 @@ bool Ops(const Options& options) {
 }  // namespace
 
 Command OpsCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<OpsOptions>();
   return {
       "ops",
       "Lists a target's operators and constraints",

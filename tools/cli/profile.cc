@@ -10,13 +10,13 @@
 namespace regraft::cli {
 namespace {
 
-struct Options {
+struct ProfileOptions {
   compiler::Request request;
   std::vector<std::string> input_paths;
   bool as_json = false;
 };
 
-bool Profile(const Options& options) {
+bool Profile(const ProfileOptions& options) {
   compiler::Request request = options.request;
   ReadInputs(options.input_paths, request);
   compiler::Compiler compiler(request);
@@ -32,7 +32,7 @@ bool Profile(const Options& options) {
 }  // namespace
 
 Command ProfileCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ProfileOptions>();
   return {
       "profile",
       "Says what each layer costs on a target",

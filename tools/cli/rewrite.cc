@@ -12,12 +12,12 @@
 namespace regraft::cli {
 namespace {
 
-struct Options {
+struct RewriteOptions {
   compiler::Request request{.target = "onnx"};
   std::string path;
 };
 
-bool Rewrite(const Options& options) {
+bool Rewrite(const RewriteOptions& options) {
   const auto& [request, path] = options;
   ShowProgress("Reading the model");
   // Taking a large graph apart would be a sixth of the work, and the program is about to end.
@@ -36,7 +36,7 @@ bool Rewrite(const Options& options) {
 }  // namespace
 
 Command RewriteCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<RewriteOptions>();
   return {"rewrite",
           "Simplifies an ONNX model, and writes it as ONNX",
           ModelOptions(options->request, {OutputOption("FILE", "The new model", options->path)},

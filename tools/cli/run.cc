@@ -12,7 +12,7 @@
 namespace regraft::cli {
 namespace {
 
-struct Options {
+struct RunOptions {
   compiler::Request request{.target = "reference"};
   std::vector<std::string> input_paths;
   std::string folder;
@@ -46,7 +46,7 @@ backends::Outcome OutcomeOf(const compiler::Request& request) {
   return compiler.Run();
 }
 
-bool Run(const Options& options) {
+bool Run(const RunOptions& options) {
   compiler::Request request = options.request;
   std::vector<formats::InputFile>& inputs = request.import.inputs.emplace();
   for (const std::string& path : options.input_paths)
@@ -74,7 +74,7 @@ bool Run(const Options& options) {
 }  // namespace
 
 Command RunCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<RunOptions>();
   return {
       "run",
       "Runs a model on a target, by default in the interpreter",

@@ -19,7 +19,7 @@
 namespace regraft::cli {
 namespace {
 
-struct Options {
+struct TestOptions {
   RuleFiles files;
   std::vector<std::string> targets;
   std::string filter;
@@ -74,7 +74,7 @@ int Breadth(const rules::Rule& rule) {
 // Turns the tests of operators and rules into checks, which point into it.
 class Plan {
  public:
-  Plan(const rules::Library& library, const Options& options)
+  Plan(const rules::Library& library, const TestOptions& options)
       : library_(library), options_(options), targets_(ChooseTargets(library, options.targets)) {}
 
   std::vector<Check>& checks() { return checks_; }
@@ -140,12 +140,12 @@ class Plan {
   }
 
   const rules::Library& library_;
-  const Options& options_;
+  const TestOptions& options_;
   std::vector<const rules::Target*> targets_;
   std::vector<Check> checks_;
 };
 
-void List(const std::vector<Check>& checks) {
+void ListChecks(const std::vector<Check>& checks) {
   std::string last;
   for (const Check& check : checks) {
     const std::string line = absl::StrCat(check.owner, "\t", check.where.file->path, "\n");
@@ -181,7 +181,7 @@ bool Report(const std::vector<Check>& checks) {
   return failed == 0;
 }
 
-bool Test(const Options& options) {
+bool Test(const TestOptions& options) {
   const rules::Library library(options.files.AllPaths());
   library.RequireNoMistakes();
   const compiler::Selection selection(options.files.paths);
@@ -199,7 +199,7 @@ bool Test(const Options& options) {
   add_chosen(library.operators());
   add_chosen(library.rules());
   if (options.only_lists) {
-    List(plan.checks());
+    ListChecks(plan.checks());
     return true;
   }
   if (plan.checks().empty()) {
@@ -216,7 +216,7 @@ bool Test(const Options& options) {
 }  // namespace
 
 Command TestCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<TestOptions>();
   return {
       "test",
       "Runs the tests in rule files",

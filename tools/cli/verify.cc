@@ -14,7 +14,7 @@
 namespace regraft::cli {
 namespace {
 
-struct Options {
+struct VerifyOptions {
   compiler::Request request;
   std::vector<std::string> input_paths;
   uint32_t seed = 0;
@@ -26,7 +26,7 @@ constexpr double kDefaultTolerance = 1e-4;
 
 class Verifier {
  public:
-  Verifier(const compiler::Request& request, const Options& options)
+  Verifier(const compiler::Request& request, const VerifyOptions& options)
       : request_(request),
         options_(options),
         tolerance_(options.tolerance.value_or(kDefaultTolerance)),
@@ -125,7 +125,7 @@ class Verifier {
   }
 
   const compiler::Request& request_;
-  const Options& options_;
+  const VerifyOptions& options_;
   double tolerance_;
   compiler::Compiler compiler_;
   // As it was imported. The job has it lowered.
@@ -137,7 +137,7 @@ class Verifier {
   std::optional<verify::Trace> layers_;
 };
 
-bool Verify(const Options& options) {
+bool Verify(const VerifyOptions& options) {
   compiler::Request request = options.request;
   ReadInputs(options.input_paths, request);
   Verifier verifier(request, options);
@@ -148,7 +148,7 @@ bool Verify(const Options& options) {
 }  // namespace
 
 Command VerifyCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<VerifyOptions>();
   return {"verify",
           "Compares a target with the interpreter, and names a faulty rule",
           ModelOptions(options->request,

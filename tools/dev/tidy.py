@@ -32,19 +32,12 @@ def tracked(*patterns: str) -> list[Path]:
     return [ROOT / name for name in listing.splitlines()]
 
 
-def is_for_precompiling(flag: str) -> bool:
-    """Clang cannot read GCC's precompiled header, which would also hide a missing include."""
-    return flag in ("-include", "-Winvalid-pch") or "cmake_pch" in flag
-
-
 def cxx_units() -> list[Unit]:
-    sources = tracked("*.cc")
+    """The build's own units, most of which include the sources of a whole folder."""
     units = []
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         _compiler, *words = shlex.split(entry["command"])
-        if (source := Path(entry["file"]).resolve()) in sources:
-            flags = [word for word in words[: words.index("-o")] if not is_for_precompiling(word)]
-            units.append(Unit(source, flags, []))
+        units.append(Unit(Path(entry["file"]).resolve(), words[: words.index("-o")], []))
     return units
 
 

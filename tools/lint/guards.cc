@@ -47,7 +47,7 @@ void CheckRefusal(Review& review, const rules::Guard& guard, const Vocabulary& v
 }
 
 // Sets differ from target to target, and one on which the guards can hold is enough.
-void CheckRule(Review& review, const rules::Rule& rule) {
+void CheckGuardsOf(Review& review, const rules::Rule& rule) {
   const Formula facts = FactsOf(rule.pattern);
   std::vector<const rules::Target*> targets;
   if (!rule.targets.empty()) targets = review.TargetsOf(rule);
@@ -66,7 +66,7 @@ void CheckRule(Review& review, const rules::Rule& rule) {
 
 void CheckGuards(Review& review) {
   for (const rules::Rule* rule : review.rules()) {
-    if (review.IsSound(*rule)) CheckRule(review, *rule);
+    if (review.IsSound(*rule)) CheckGuardsOf(review, *rule);
   }
   for (const rules::Operator* op : review.operators()) {
     if (!review.IsSound(*op)) continue;

@@ -15,7 +15,6 @@ namespace {
 
 using lang::Expr;
 using lang::Operator;
-using Form = Formula::Form;
 
 constexpr int kMostConditions = 256;
 constexpr int kMostSearchSteps = 4096;
@@ -36,14 +35,14 @@ bool AreEqual(const lang::Value& a, const lang::Value& b) {
 }
 
 bool Satisfies(const lang::Value& value, const Formula& fact) {
-  if (fact.form == Form::kOneOf) {
+  if (fact.form == Formula::Form::kOneOf) {
     const auto is_same = [&](const lang::Value& other) { return AreEqual(value, other); };
     return fact.is_negated != std::ranges::any_of(fact.values, is_same);
   }
   if (!IsNumber(value)) return true;
   const double bound = fact.values[0].AsReal();
   return fact.is_negated !=
-         (fact.form == Form::kBelow ? value.AsReal() < bound : value.AsReal() > bound);
+         (fact.form == Formula::Form::kBelow ? value.AsReal() < bound : value.AsReal() > bound);
 }
 
 // As `x.rank` is, but `y.rank - x.rank` is not.
@@ -59,7 +58,7 @@ lang::List Candidates(const std::vector<const Formula*>& facts) {
   const bool is_count = IsCount(facts[0]->subject);
   lang::List candidates;
   bool is_ordered = is_count;
-  for (const Formula* fact : facts) is_ordered = is_ordered || fact->form != Form::kOneOf;
+  for (const Formula* fact : facts) is_ordered = is_ordered || fact->form != Formula::Form::kOneOf;
   const auto add = [&](double number) {
     if (is_count && number < 0) return;
     candidates.push_back(lang::Value::Of(lang::Real{number, lang::Real::Precision::kFloat64}));
@@ -91,11 +90,11 @@ class Search {
     if (pending.empty() || ++steps_ > kMostSearchSteps) return true;
     const Formula& next = *pending.back();
     pending.pop_back();
-    if (next.form == Form::kAll) {
+    if (next.form == Formula::Form::kAll) {
       for (const Formula& part : next.parts) pending.push_back(&part);
       return Succeeds(std::move(pending));
     }
-    if (next.form == Form::kAny) {
+    if (next.form == Formula::Form::kAny) {
       return std::ranges::any_of(next.parts, [&](const Formula& part) {
         std::vector<const Formula*> chosen = pending;
         chosen.push_back(&part);
@@ -123,17 +122,17 @@ class Search {
 }  // namespace
 
 Formula Not(Formula formula) {
-  if (formula.form != Form::kAll && formula.form != Form::kAny) {
+  if (formula.form != Formula::Form::kAll && formula.form != Formula::Form::kAny) {
     formula.is_negated = !formula.is_negated;
     return formula;
   }
-  formula.form = formula.form == Form::kAll ? Form::kAny : Form::kAll;
+  formula.form = formula.form == Formula::Form::kAll ? Formula::Form::kAny : Formula::Form::kAll;
   for (Formula& part : formula.parts) part = Not(std::move(part));
   return formula;
 }
 
 Formula OneOf(const std::string& subject, lang::List values) {
-  return {.form = Form::kOneOf, .subject = subject, .values = std::move(values)};
+  return {.form = Formula::Form::kOneOf, .subject = subject, .values = std::move(values)};
 }
 
 Vocabulary::Vocabulary(std::vector<rules::NamedCode> lets, lang::NamedValues sets,
@@ -194,11 +193,12 @@ Formula Vocabulary::Translate(const Expr& condition, int& budget) const {
   if (is_in_parentheses) return part(0);
   const bool is_binary = condition.form == Expr::Form::kBinary;
   if (is_binary && (condition.op == Operator::kAnd || condition.op == Operator::kOr)) {
-    return {condition.op == Operator::kAnd ? Form::kAll : Form::kAny, {part(0), part(1)}};
+    return {condition.op == Operator::kAnd ? Formula::Form::kAll : Formula::Form::kAny,
+            {part(0), part(1)}};
   }
   if (condition.form == Expr::Form::kUnary && condition.op == Operator::kNot) return Not(part(0));
   if (const std::optional<lang::Value> value = Constant(condition); value && value->is_bool()) {
-    return {value->AsBool() ? Form::kAll : Form::kAny};
+    return {value->AsBool() ? Formula::Form::kAll : Formula::Form::kAny};
   }
   if (is_binary && lang::IsComparison(condition.op)) return Comparison(condition);
   if (condition.form == Expr::Form::kName) {
@@ -235,7 +235,7 @@ Formula Vocabulary::Comparison(const Expr& comparison) const {
     fact =
         OneOf(is_bound ? Spell(*left) : absl::StrCat("(", Spell(*left), ")-(", Spell(*right), ")"),
               {is_bound ? *value : lang::Value::Int(0)});
-    if (!is_equality) fact.form = is_below ? Form::kBelow : Form::kAbove;
+    if (!is_equality) fact.form = is_below ? Formula::Form::kBelow : Formula::Form::kAbove;
   }
   fact.is_negated = op == Operator::kNotEqual || op == Operator::kNotIn ||
                     op == Operator::kLessOrEqual || op == Operator::kGreaterOrEqual;

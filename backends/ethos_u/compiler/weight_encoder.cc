@@ -55,9 +55,9 @@ constexpr auto kRiceCosts = [] {
 
 // Finds the cheapest series of choices, one for each step, when a change of choice has a price.
 template <size_t kChoices>
-class Path {
+class CodingPath {
  public:
-  Path(size_t steps, int price) : price_(price) { excess_.reserve(steps); }
+  CodingPath(size_t steps, int price) : price_(price) { excess_.reserve(steps); }
 
   void Step(Costs<kChoices> costs) {
     const Costs<kChoices> before = excess_.empty() ? Costs<kChoices>{} : excess_.back();
@@ -230,8 +230,8 @@ template <size_t kWays>
 Slicing FindSlices(const Symbols& symbols, const Codebook& book) {
   constexpr bool kHasRuns = kWays > 1;
   const size_t size = symbols.codes.size();
-  Path<kWays * kValueWays> path(size / kSliceGrain + 1,
-                                kSliceHeaderBits + kLastRoundBits * (kHasRuns ? 2 : 1));
+  CodingPath<kWays * kValueWays> path(size / kSliceGrain + 1,
+                                      kSliceHeaderBits + kLastRoundBits * (kHasRuns ? 2 : 1));
   Slicing slicing{.bits = book.palette().HeaderBits()};
   for (size_t first = 0; first < size; first += kSliceGrain) {
     const size_t end = first + kSliceGrain;
@@ -280,14 +280,14 @@ void AddSection(Codes codes, bool has_runs, Plan& plan) {
 // A stretch with no zeros may do with a smaller palette than the whole stream.
 enum SectionKind : uint8_t { kPlain, kWithRuns, kWithoutZeros, kSectionKinds };
 
-std::vector<Path<kSectionKinds>::Stretch> FindSections(Codes codes) {
+std::vector<CodingPath<kSectionKinds>::Stretch> FindSections(Codes codes) {
   const Symbols sparse = WithRuns(codes);
   const Codebook plain_book = CodebooksFor(codes).front();
   const Codebook sparse_book = CodebooksFor(sparse.codes).front();
   const int palette_bits =
       std::min(plain_book.palette().HeaderBits(), sparse_book.palette().HeaderBits());
-  Path<kSectionKinds> path(codes.size() / kSectionGrain + 1,
-                           kSliceHeaderBits + 2 * kLastRoundBits + palette_bits);
+  CodingPath<kSectionKinds> path(codes.size() / kSectionGrain + 1,
+                                 kSliceHeaderBits + 2 * kLastRoundBits + palette_bits);
   size_t next = 0;
   for (size_t first = 0; first < codes.size(); first += kSectionGrain) {
     const Codes part = Part(codes, first, first + kSectionGrain);
@@ -309,7 +309,7 @@ std::vector<Path<kSectionKinds>::Stretch> FindSections(Codes codes) {
 Plan BestPlan(Codes codes) {
   Plan best;
   size_t sparse_grains = 0;
-  const std::vector<Path<kSectionKinds>::Stretch> stretches = FindSections(codes);
+  const std::vector<CodingPath<kSectionKinds>::Stretch> stretches = FindSections(codes);
   for (const auto& [first, end, kind] : stretches) {
     const bool has_runs = kind == kWithRuns;
     AddSection(Part(codes, first * kSectionGrain, end * kSectionGrain), has_runs, best);
