@@ -10,7 +10,6 @@
 #include "engine/rewrite/acceptance.h"
 #include "engine/rewrite/duplicates.h"
 #include "engine/rewrite/matcher.h"
-#include "engine/rewrite/screening.h"
 #include "engine/rewrite/worklist.h"
 #include "engine/semantics/execution.h"
 #include "engine/semantics/node_builder.h"
@@ -229,10 +228,11 @@ class Driver {
     return true;
   }
 
-  static void RequireNoneBlocked(const std::vector<ir::Node*>& nodes) {
-    const auto blocked = [](const ir::Node* node) { return IsBlocked(*node); };
-    if (const auto found = std::ranges::find_if(nodes, blocked); found != nodes.end())
-      throw Refusal(absl::StrCat("No target takes ", (*found)->Describe(), "."));
+  void RequireNoneBlocked(const std::vector<ir::Node*>& nodes) const {
+    for (ir::Node* node : nodes) {
+      if (pass_.screening != nullptr) pass_.screening->Screen(*node);
+      if (IsBlocked(*node)) throw Refusal(absl::StrCat("No target takes ", node->Describe(), "."));
+    }
   }
 
   static void RequireOneTarget(const std::vector<ir::Node*>& nodes, const rules::Target& target) {

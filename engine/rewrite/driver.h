@@ -1,6 +1,7 @@
 #ifndef REGRAFT_ENGINE_REWRITE_DRIVER_H_
 #define REGRAFT_ENGINE_REWRITE_DRIVER_H_
 
+#include "engine/rewrite/screening.h"
 #include "engine/rewrite/session.h"
 
 namespace regraft::rewrite {
@@ -14,6 +15,8 @@ struct Pass {
   // have the rest of a match, and accept the result.
   const rules::Target* target = nullptr;
   bool folds_quantizers = false;
+  // If set, it sees each match before the rule takes it. That is for nodes that are not placed.
+  Screening* screening = nullptr;
 };
 
 // Applies rules, folds constants, merges duplicates and removes unused nodes, until nothing is left

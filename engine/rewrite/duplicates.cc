@@ -23,10 +23,13 @@ bool AreTwins(const ir::Node& a, const ir::Node& b) {
   const auto same_quantization = [](const ir::Value* x, const ir::Value* y) {
     return ir::SameQuantization(x->type.quant, y->type.quant);
   };
+  const auto target_of = [](const ir::Node& node) {
+    return node.placement ? std::optional<std::string_view>(node.placement->target) : std::nullopt;
+  };
   return a.op == b.op && a.inputs == b.inputs &&
          std::ranges::equal(a.attributes, b.attributes, ir::SameAttribute) &&
          std::ranges::equal(a.outputs, b.outputs, same_quantization) &&
-         (!a.placement || a.placement->target == b.placement->target);
+         target_of(a) == target_of(b);
 }
 
 }  // namespace

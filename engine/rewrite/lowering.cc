@@ -23,11 +23,11 @@ void Lower(ir::Graph& graph, const rules::Library& library, const rules::Target&
   const bool screens =
       !target.phases.empty() && !target.accepts.Has(nullptr) && options.only_rule == nullptr;
   Screening screening;
-  if (screens) screening.Screen(graph);
   run(Phase::kSimplify, [&] {
-    if (RewriteToFixpoint(graph, session, {Phase::kSimplify, &target}) && screens)
-      screening.Screen(graph);
+    RewriteToFixpoint(graph, session,
+                      {.target = &target, .screening = screens ? &screening : nullptr});
   });
+  if (screens) screening.Screen(graph);
   run(Phase::kLegalize, [&] {
     PlaceNodes(graph, session, target);
     RewriteToFixpoint(graph, session, {Phase::kLegalize, &target});

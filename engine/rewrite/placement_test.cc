@@ -84,6 +84,18 @@ inputs: {x: float}
 outputs: {y: like x}
 compute: y[i...] = x[i...] * x[i...]
 ---
+op: Amplify
+inputs: {x: float, gain: like x}
+outputs: {y: like x}
+compute: |
+  require gain[0] > 0, "The gain must be positive."
+  y[i...] = x[i...] * gain[0]
+---
+rule: amplify-as-product
+phase: simplify
+match: Amplify(x, const gain)
+rewrite: Mul(x, gain)
+---
 rule: squared-as-row-square
 phase: simplify
 targets: [island]
@@ -158,6 +170,15 @@ TEST_F(PlacementTest, LetsNoRuleTakeANodeThatItsOperatorRefuses) {
   EXPECT_EQ(Place("[2,2]", "Sqrt(RowSquare(x))"), "RowSquare@ Sqrt@c");
   EXPECT_THAT(fixtures::ErrorOf([&] { RequireAllPlaced(graph()); }),
               HasSubstr("It squares only rows."));
+}
+
+TEST_F(PlacementTest, ScreensANodeWithTheConstantsThatFoldingGaveIt) {
+  EXPECT_EQ(Place("[2]", "Amplify(x, Abs(tensor<float32>([-1.0])))"), "Mul@small");
+  EXPECT_EQ(Place("[2]", "Amplify(x, Neg(tensor<float32>([1.0])))"), "Amplify@");
+  EXPECT_EQ(Place("[2]",
+                  "Add(Amplify(x, tensor<float32>([-1.0])), "
+                  "Amplify(x, Neg(tensor<float32>([1.0]))))"),
+            "Amplify@ Add@small");
 }
 
 TEST_F(PlacementTest, ListsEveryNodeThatNoTargetTakes) {

@@ -25,16 +25,18 @@ semantics::TypeKey KeyOf(const ir::Node& node) {
 
 }  // namespace
 
-void Screening::Screen(ir::Graph& graph) {
-  for (ir::Node* node : graph.Nodes()) {
-    if (node->op == nullptr) continue;
-    node->placement = nullptr;
-    try {
-      RequireMeaning(*node, 0);
-    } catch (const Refusal& refusal) {
-      node->placement = std::make_shared<const ir::Placement>(ir::Placement{"", refusal.what()});
-    }
+void Screening::Screen(ir::Node& node) {
+  if (node.op == nullptr) return;
+  node.placement = nullptr;
+  try {
+    RequireMeaning(node, 0);
+  } catch (const Refusal& refusal) {
+    node.placement = std::make_shared<const ir::Placement>(ir::Placement{"", refusal.what()});
   }
+}
+
+void Screening::Screen(ir::Graph& graph) {
+  for (ir::Node* node : graph.Nodes()) Screen(*node);
 }
 
 void Screening::RequireMeaning(const ir::Node& node, int depth) {

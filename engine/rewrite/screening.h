@@ -12,7 +12,8 @@ namespace regraft::rewrite {
 // never evaluated once a rule or a kernel has taken the node. So it is asked first.
 class Screening {
  public:
-  // Blocks each node that its operator refuses, and leaves the others unplaced.
+  // Blocks the node if its operator refuses it, and otherwise leaves it unplaced.
+  void Screen(ir::Node& node);
   void Screen(ir::Graph& graph);
 
  private:
