@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <ranges>
@@ -33,6 +34,10 @@ std::error_code Put(std::string_view contents, std::FILE* file) {
 fs::path Followed(fs::path path) {
   while (fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
   return path;
+}
+
+fs::path FolderOf(const fs::path& file) {
+  return file.has_parent_path() ? file.parent_path() : ".";
 }
 
 }  // namespace
@@ -73,7 +78,11 @@ void FileChange::Write(const fs::path& path, std::string_view contents) {
     failure = Put(contents, std::fopen(path.c_str(), "wbe"));
   } else {
     const fs::path place = Followed(path);
-    const fs::path folder = place.has_parent_path() ? place.parent_path() : ".";
+    const fs::path folder = FolderOf(place);
+    const auto is_there = [&](const Move& move) {
+      return move.to.filename() == place.filename() && fs::equivalent(FolderOf(move.to), folder);
+    };
+    if (std::ranges::any_of(moves_, is_there)) Fail(path, "two outputs have this name");
     const fs::path staged =
         staging_.try_emplace(folder, folder).first->second / absl::StrCat(moves_.size());
     failure = Put(contents, std::fopen(staged.c_str(), "wbe"));

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <iterator>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -25,18 +26,22 @@ constexpr const char* kRecordHeading =
 using Record = std::map<std::pair<std::string, std::string>, std::string>;
 
 // 64-bit FNV-1a.
-template <typename Iterator>
-std::string Checksum(Iterator next, Iterator end) {
+std::string Checksum(const std::string& contents) {
   uint64_t hash = 0xCBF29CE484222325;
-  for (; next != end; ++next) hash = (hash ^ static_cast<uint8_t>(*next)) * 0x100000001B3;
+  for (const char byte : contents) hash = (hash ^ static_cast<uint8_t>(byte)) * 0x100000001B3;
   return absl::StrCat(absl::Hex(hash, absl::kZeroPad16));
 }
 
 // This and ReadRecord() avoid ReadFile(), since what they read is no input of the command.
-bool IsUnchanged(const fs::path& path, const std::string& checksum) {
-  if (!fs::is_regular_file(fs::symlink_status(path))) return false;
+std::optional<std::string> ContentsOf(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return std::nullopt;
   std::ifstream file(path, std::ios::binary);
-  return file && Checksum<std::istreambuf_iterator<char>>(file, {}) == checksum;
+  return std::string(std::istreambuf_iterator<char>(file), {});
+}
+
+bool IsUnchanged(const fs::path& path, const std::string& checksum) {
+  return fs::is_regular_file(fs::symlink_status(path)) && Checksum(*ContentsOf(path)) == checksum;
 }
 
 // What cannot be read proves nothing, and no name may lead out of the folder.
@@ -70,6 +75,35 @@ void Write(const fs::path& path, const std::string& contents, FileChange& change
   change.Write(path, contents);
 }
 
+// Whether regraft wrote this, and may replace it. Owners share some names, such as a report's, but
+// not one that both have made from their own.
+bool IsOurs(const fs::path& path, const std::string& contents, const std::string& owner,
+            const Record& record) {
+  const std::string name = path.filename();
+  const std::string checksum = Checksum(contents);
+  bool is_ours = false;
+  for (const auto& [key, recorded] : record) {
+    if (key.first != name || recorded != checksum) continue;
+    if (key.second != owner && name.starts_with(owner) && name.starts_with(key.second)) {
+      throw Error({}, "",
+                  absl::StrCat(path.string(), ": it belongs to the model ", key.second, "."),
+                  "Choose another name or folder.");
+    }
+    is_ours = true;
+  }
+  return is_ours;
+}
+
+// Returns a note.
+std::string BackUp(const fs::path& path, const std::string& contents, FileChange& change) {
+  std::string copy;
+  for (int k = 1; copy.empty() || fs::exists(fs::symlink_status(copy)); ++k)
+    copy = absl::StrCat(path.string(), ".~", k, "~");
+  change.Write(copy, contents);
+  return absl::StrCat(path.string(), " was not as regraft had written it, so it is kept as ", copy,
+                      ".");
+}
+
 }  // namespace
 
 void WriteOutputFile(const std::string& path, const std::string& contents) {
@@ -80,22 +114,31 @@ void WriteOutputFile(const std::string& path, const std::string& contents) {
 }
 
 std::vector<std::string> WriteOutputFolder(const std::string& folder, const std::string& owner,
-                                           const FileSet& files) {
+                                           const FileSet& files, const FileSet& others) {
   if (folder.empty()) throw Error("the name of the output folder is empty. For this one, use `.`.");
   const fs::path base = folder;
   FileChange change;
-  Record record = ReadRecord(base / kRecordName);
+  for (const auto& [path, contents] : others) {
+    if (path.empty()) throw Error("the name of an output file is empty.");
+    Write(path, contents, change);
+  }
+  const Record before = ReadRecord(base / kRecordName);
+  Record record = before;
   Record earlier;
   for (const auto& entry : record) {
     if (entry.first.second == owner) earlier.insert(entry);
   }
   std::erase_if(record, [&](const auto& entry) { return earlier.contains(entry.first); });
+  std::vector<std::string> notes;
   for (const auto& [name, contents] : files) {
-    Write(base / name, contents, change);
-    record[{name, owner}] = Checksum(contents.begin(), contents.end());
+    const fs::path path = base / name;
+    Write(path, contents, change);
+    record[{name, owner}] = Checksum(contents);
+    const std::optional<std::string> old = ContentsOf(path);
+    if (old && old != contents && !IsOurs(path, *old, owner, before))
+      notes.push_back(BackUp(path, *old, change));
   }
 
-  std::vector<std::string> notes;
   for (const auto& [key, checksum] : earlier) {
     const fs::path path = base / key.first;
     const auto has_name = [&name = key.first](const auto& entry) {

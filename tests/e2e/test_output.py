@@ -55,6 +55,36 @@ def test_what_is_changed_or_not_ours_stays(tmp_path):
         assert (tmp_path / name).exists()
 
 
+def test_a_file_of_the_users_in_the_way_is_copied(tmp_path, model):
+    out = tmp_path / "out"
+    out.mkdir()
+    (out / "net.c").write_text("Mine.")
+    compile_model(model, "c", out)
+    (out / "net.c").write_text("Edited.")
+    assert "net.c.~2~" in regraft("compile", model, "--target", "c", "-o", out).stdout
+    compile_model(MODEL, "c", out)
+    compile_model(model, "c", out, name="other")
+    copies = {path.name: path.read_text() for path in out.glob("*~")}
+    assert copies == {"net.c.~1~": "Mine.", "net.c.~2~": "Edited."}
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--name a_npu", "belongs to the model a."),
+        ("--depfile out/../out/net.h", "two outputs have this name"),
+        ("--name folder --depfile net.d", "it is a folder"),
+    ],
+)
+def test_a_clash_leaves_all_as_it_was(tmp_path, options, cause):
+    compile_model(MODEL, NPU, tmp_path / "out", name="a")
+    (tmp_path / "out/folder.c").mkdir()
+    before = everything_in(tmp_path)
+    arguments = ["compile", MODEL, "--target", "c", "-o", "out", *options.split()]
+    assert cause in regraft(*arguments, status=1, cwd=tmp_path).stderr
+    assert everything_in(tmp_path) == before
+
+
 def test_the_record_cannot_reach_out_of_its_folder(tmp_path):
     out = tmp_path / "out"
     compile_model(MODEL, NPU, out)

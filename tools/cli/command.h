@@ -6,17 +6,12 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
-namespace regraft::cli {
+#include "engine/base/usage_error.h"
 
-// The command line is wrong, whatever the files hold. The exit status is 2.
-class UsageError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+namespace regraft::cli {
 
 // Takes an option's value. For a bad one, it throws a UsageError that says what to write.
 using Store = std::function<void(const std::string&)>;

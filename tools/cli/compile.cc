@@ -66,6 +66,8 @@ Generated GenerateAndDraw(compiler::Compiler& compiler) {
 }
 
 bool Compile(const CompileOptions& options) {
+  if (options.html_path && options.html_path == options.depfile)
+    throw UsageError("--html and --depfile name the same file.");
   const ReadLog inputs;
   if (options.html_path) picture::RequireGraphviz();
   ShowProgress("Reading the model");
@@ -75,14 +77,14 @@ bool Compile(const CompileOptions& options) {
   result.files["report.json"] =
       compiler::ReportText(compiler.graph(), compiler.library(), compiler.target(), result);
   KeepEditedFiles(options, result);
-  if (options.html_path) WriteOutputFile(*options.html_path, page);
-  // First, so that new output never stands beside an older list of what it depends on.
-  if (options.depfile) {
-    WriteOutputFile(*options.depfile,
-                    compiler::DepfileText(options.folder + "/report.json", inputs.Paths()));
-  }
-  std::ranges::move(WriteOutputFolder(options.folder, options.request.settings.name, result.files),
-                    std::back_inserter(result.notes));
+  FileSet others;
+  if (options.html_path) others[*options.html_path] = page;
+  if (options.depfile)
+    others[*options.depfile] =
+        compiler::DepfileText(options.folder + "/report.json", inputs.Paths());
+  std::ranges::move(
+      WriteOutputFolder(options.folder, options.request.settings.name, result.files, others),
+      std::back_inserter(result.notes));
   PrintSummary(compiler.Job(), result, options.folder);
   // A build system that asks for a depfile takes those steps itself.
   if (!options.depfile) PrintNextSteps(compiler.Job());
