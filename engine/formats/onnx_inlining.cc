@@ -44,20 +44,6 @@ std::string TextField(const google::protobuf::MessageLite& message, int number) 
   return found.empty() ? "" : found.back();
 }
 
-Attributes ArgumentsOf(const onnx::NodeProto& call, const onnx::FunctionProto& function) {
-  Attributes arguments;
-  for (const std::string& bytes : FieldsOf(function, kFunctionDefaults)) {
-    onnx::AttributeProto attribute;
-    if (!attribute.ParseFromString(bytes)) {
-      throw Error(
-          absl::StrCat("a default of the function ", Quoted(function.name()), " is damaged."));
-    }
-    arguments[attribute.name()] = attribute;
-  }
-  for (const onnx::AttributeProto& given : call.attribute()) arguments[given.name()] = given;
-  return arguments;
-}
-
 // An attribute that refers to one with no value is left out.
 void ResolveReferences(onnx::GraphProto& graph, const Attributes& arguments) {
   for (onnx::NodeProto& node : *graph.mutable_node()) {
@@ -84,6 +70,19 @@ std::string PrefixOf(const onnx::NodeProto& node) {
 }
 
 }  // namespace
+
+Attributes DefaultsOf(const onnx::FunctionProto& function) {
+  Attributes defaults;
+  for (const std::string& bytes : FieldsOf(function, kFunctionDefaults)) {
+    onnx::AttributeProto attribute;
+    if (!attribute.ParseFromString(bytes)) {
+      throw Error(
+          absl::StrCat("a default of the function ", Quoted(function.name()), " is damaged."));
+    }
+    defaults[attribute.name()] = attribute;
+  }
+  return defaults;
+}
 
 OnnxInliner::OnnxInliner(const onnx::ModelProto& model) {
   const auto branches = [](const onnx::NodeProto& node) { return !Subgraphs(node).empty(); };
@@ -130,7 +129,9 @@ onnx::GraphProto OnnxInliner::CopyBody(const onnx::NodeProto& call,
   body.clear_input();
   AddFreshNames(body, PrefixOf(call), renaming);
   Rename(body, PrefixOf(call), renaming);
-  ResolveReferences(body, ArgumentsOf(call, function));
+  Attributes arguments = DefaultsOf(function);
+  for (const onnx::AttributeProto& given : call.attribute()) arguments[given.name()] = given;
+  ResolveReferences(body, arguments);
   return std::move(body);
 }
 

@@ -14,6 +14,9 @@
 
 namespace regraft::formats {
 
+// The attributes that a call may leave out, by name.
+std::map<std::string, onnx::AttributeProto> DefaultsOf(const onnx::FunctionProto& function);
+
 // Each copy defines only names that the model and the other copies do not have. Its outputs stand
 // for those of the node.
 class OnnxInliner {

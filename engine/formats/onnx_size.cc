@@ -74,11 +74,15 @@ class Unfolder {
         AddAttribute(attribute, depth, size);
       } else if (const auto copies = body->references.find(attribute.name());
                  copies != body->references.end()) {
-        Unfolded one{{.bytes = static_cast<double>(attribute.ByteSizeLong())}};
-        AddAttribute(attribute, depth, one);
-        size.Add(one, copies->second);
+        size.Add(CopyOf(attribute, depth), copies->second);
       }
     }
+  }
+
+  Unfolded CopyOf(const onnx::AttributeProto& attribute, int depth) {
+    Unfolded copy{{.bytes = static_cast<double>(attribute.ByteSizeLong())}};
+    AddAttribute(attribute, depth, copy);
+    return copy;
   }
 
   void AddAttribute(const onnx::AttributeProto& attribute, int depth, Unfolded& size) {
@@ -93,6 +97,9 @@ class Unfolder {
     CheckNesting(depth);
     Unfolded body{{.bytes = static_cast<double>(function.ByteSizeLong())}};
     for (const onnx::NodeProto& node : function.node()) AddNode(node, depth, body);
+    // These count even for a call that gives its own.
+    for (const auto& [name, attribute] : DefaultsOf(function))
+      body.Add(CopyOf(attribute, depth), body.references[name]);
     body.Check();
     return bodies_[&function] = std::move(body);
   }

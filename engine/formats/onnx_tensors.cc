@@ -14,6 +14,7 @@
 #include "engine/base/limits.h"
 #include "engine/base/read_log.h"
 #include "engine/base/text.h"
+#include "engine/loops/budget.h"
 
 namespace regraft::formats {
 namespace {
@@ -62,13 +63,16 @@ std::string ExternalData(const onnx::TensorProto& proto, const std::string& fold
   if (failure || relative.empty() || *relative.begin() == "..")
     throw fail("is outside the model's folder");
   if (!fs::is_regular_file(path, failure)) throw fail("is missing from the model's folder");
-  const int64_t rest = static_cast<int64_t>(fs::file_size(path)) - std::max<int64_t>(offset, 0);
+  const auto file_bytes = static_cast<int64_t>(fs::file_size(path));
+  const int64_t rest = file_bytes - std::max<int64_t>(offset, 0);
   if (size == kUnstated) size = length = length == kUnstated ? rest : length;
   if (length != size)
     throw fail(absl::StrCat("has ", length, " bytes, but the shape needs ", size));
   if (size < 0 || size > rest) throw fail("is cut off");
   if (size > limits::kFileBytes) throw fail("is larger than the limit of 2 GiB");
   NoteRead(fs::path(folder) / location);
+  if (loops::Budget* budget = loops::Budget::Current())
+    budget->Grant(path, std::min(file_bytes, limits::kFileBytes));
   std::string data(size, '\0');
   std::ifstream file(path, std::ios::binary);
   if (offset < 0 || !file.seekg(offset).read(data.data(), size)) throw fail("is cut off");

@@ -30,6 +30,12 @@ Budget::~Budget() { current = earlier_; }
 
 Budget* Budget::Current() { return current; }
 
+void Budget::Grant(const std::string& path, int64_t file_bytes) {
+  if (!granted_.insert(path).second) return;
+  steps_ += limits::kBudgetStepsPerByte * file_bytes;
+  bytes_ += limits::kBudgetBytesPerByte * file_bytes;
+}
+
 void Budget::Require(double steps, int64_t bytes) const {
   if (bytes > bytes_ - spent_bytes_) Fail(ByteSize(bytes_));
   if (steps > static_cast<double>(steps_left())) Fail(Counted(steps_, "step"));

@@ -5,6 +5,8 @@
 #define REGRAFT_ENGINE_LOOPS_BUDGET_H_
 
 #include <cstdint>
+#include <set>
+#include <string>
 
 namespace regraft::loops {
 
@@ -20,6 +22,9 @@ class Budget {
   // Null if there is none.
   static Budget* Current();
 
+  // Adds what a further file of the model earns, once for each path.
+  void Grant(const std::string& path, int64_t file_bytes);
+
   int64_t steps_left() const { return steps_ - spent_steps_; }
   // Throws an Error that names the limit, unless this much is left.
   void Require(double steps, int64_t bytes) const;
@@ -32,6 +37,7 @@ class Budget {
   int64_t bytes_;
   int64_t spent_steps_ = 0;
   int64_t spent_bytes_ = 0;
+  std::set<std::string> granted_;
 };
 
 }  // namespace regraft::loops

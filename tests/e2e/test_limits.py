@@ -104,6 +104,21 @@ def test_functions_that_unfold_too_far(capped, command, text, limit):
     assert limit in capped(on_two_floats("y = f.F0(x)", text), command)
 
 
+def test_a_default_attribute_counts_for_each_use(capped):
+    uses = " ".join(f"c{k} = Constant<value: tensor = @w>()" for k in range(4000))
+    model = on_two_floats("y = f.F0(x)", functions(0, "", f"{uses} y = Relu(x)"))
+    weights = onnx.numpy_helper.from_array(np.ones(1 << 18, np.float32))
+    model.functions[0].attribute_proto.append(onnx.helper.make_attribute("w", weights))
+    assert "limit of 2 GiB" in capped(model)
+
+
+def test_external_data_adds_to_the_budget(tmp_path, capped):
+    nodes = "a = Abs(w) m = ReduceMax(a) s = Cast<to = 7>(m) y = Reshape(x, s)"
+    model = on_two_floats(nodes, w=np.full(4_500_000, -2.0))
+    onnx.save(model, tmp_path / "model", save_as_external_data=True, location="weights")
+    capped(None, status=0)
+
+
 @pytest.mark.parametrize("mebibytes", [80, 110])
 def test_running_out_of_memory_in_small_pieces(tmp_path, mebibytes):
     if IS_SANITIZED:
