@@ -126,6 +126,18 @@ kernel: {source: twice.c, defines: {SIZE: x.size}, call: "twice(x, y)"}
     assert re.match(r".*mine.yaml:9:\d+: Twice: on c: ", done.stderr)
 
 
+def test_a_missing_compiler_is_never_silent(write):
+    rules, bare = write(TWICE), {"env": {"PATH": ""}}
+    assert re.search("Nothing runs on .*cortex-m4", regraft("test", rules, **bare).stderr)
+    named = regraft("test", rules, "--target", "cortex-m4", status=1, **bare)
+    assert "arm-none-eabi-gcc" in named.stderr
+    tests = '\ntests: [{given: {x: "float32[1]"}, graph: Relu(x)}]'
+    kernel = "\nrule: k\nphase: specialize\ntargets: [c]\nmatch: y = Relu(x)\nkernel: "
+    rules = write(kernel + '{source: k.c, call: "k(x, y)"}' + tests)
+    rules.with_name("k.c").write_text("static void k(const float* x, float* y) {}\n")
+    assert "0 passed, 0 failed, 1 skipped" in regraft("test", rules, status=1, **bare).stdout
+
+
 def test_junit_has_every_test_and_keeps_markup_as_text(write, tmp_path):
     rules = write(TWICE + '  - {given: {x: "bool[1]"}, refused: "<&\\x01>"}\n')
     regraft("test", rules, "--target", "reference", "--junit", tmp_path / "out.xml", status=1)

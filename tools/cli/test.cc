@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "backends/backend.h"
 #include "engine/base/files.h"
 #include "engine/base/output.h"
@@ -41,18 +42,29 @@ bool IsTestedOnRequest(const rules::Target& target) {
          setting->second == std::vector<std::string>{"on_request"};
 }
 
+std::optional<std::string> MissingTool(const rules::Target& target) {
+  return backends::BackendOf(target).MissingTool(target);
+}
+
 // The interpreter always runs, so a target that rewrites nothing would add nothing.
 std::vector<const rules::Target*> ChooseTargets(const rules::Library& library,
                                                 const std::vector<std::string>& names) {
   std::vector<const rules::Target*> targets;
   targets.reserve(names.size());
-  for (const std::string& name : names) targets.push_back(&library.GetTarget(name));
+  for (const std::string& name : names) {
+    targets.push_back(&library.GetTarget(name));
+    if (const std::optional<std::string> missing = MissingTool(*targets.back()))
+      throw Error(*missing);
+  }
+  std::vector<std::string> left_out;
   for (const rules::Target& target : library.targets()) {
-    if (!names.empty() || target.backend.empty() || IsTestedOnRequest(target) ||
-        backends::BackendOf(target).MissingTool(target)) {
-      continue;
-    }
-    targets.push_back(&target);
+    if (!names.empty() || target.backend.empty() || IsTestedOnRequest(target)) continue;
+    MissingTool(target) ? left_out.push_back(target.name) : targets.push_back(&target);
+  }
+  if (!left_out.empty()) {
+    PrintError(absl::StrCat("Nothing runs on ", absl::StrJoin(left_out, ", "),
+                            " here. With --target, each says what it lacks.\n"),
+               Style::kWarning);
   }
   std::erase_if(targets, [](const rules::Target* target) { return target->phases.empty(); });
   return targets;
@@ -60,7 +72,7 @@ std::vector<const rules::Target*> ChooseTargets(const rules::Library& library,
 
 std::string MissingTool(const rules::Rule& rule, const rules::TestCase& test) {
   if (!rule.kernel || test.refused) return "";
-  return backends::BackendOf(*test.target).MissingTool(*test.target).value_or("");
+  return MissingTool(*test.target).value_or("");
 }
 
 // A pattern with a tag stands for many rules, and needs more variants to meet them all.
@@ -175,10 +187,12 @@ bool Report(const std::vector<Check>& checks) {
                             check.failure.empty() ? "skipped: " + check.skipped : check.failure,
                             "\n"));
   }
-  Print(absl::StrCat(std::ssize(checks) - failed - skipped, " passed, ", failed, " failed",
+  const int64_t passed = std::ssize(checks) - failed - skipped;
+  const bool is_good = failed == 0 && passed > 0;
+  Print(absl::StrCat(passed, " passed, ", failed, " failed",
                      skipped == 0 ? "" : absl::StrCat(", ", skipped, " skipped"), "\n"),
-        failed == 0 ? Style::kGood : Style::kBad);
-  return failed == 0;
+        is_good ? Style::kGood : Style::kBad);
+  return is_good;
 }
 
 bool Test(const TestOptions& options) {
@@ -187,7 +201,7 @@ bool Test(const TestOptions& options) {
   const compiler::Selection selection(options.files.paths);
   const RE2 filter(options.filter, RE2::Quiet);
   if (!filter.ok())
-    throw Error(absl::StrCat("--filter ", Quoted(options.filter), ": ", filter.error(), "."));
+    throw UsageError(absl::StrCat("--filter ", Quoted(options.filter), ": ", filter.error(), "."));
 
   Plan plan(library, options);
   const auto add_chosen = [&](const auto& definitions) {
