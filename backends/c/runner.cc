@@ -17,7 +17,7 @@ namespace {
 
 // As in runtime/harness.c.
 constexpr int kRequirementFailed = 3;
-constexpr std::array kMeasurements = {"instructions", "ram_bytes", "flash_bytes"};
+constexpr std::array kMeasurements = {"instructions", "ram_bytes", "stack_bytes", "flash_bytes"};
 
 // Tells the harness which inputs and outputs there are.
 std::string PortsHeader(const ir::Graph& graph) {

@@ -47,7 +47,7 @@ def main() -> None:
     for row in zip(*columns, strict=True):
         print("  ".join(cell.ljust(COLUMN) for cell in row).rstrip())
     measured = json.loads((results / "measurements.json").read_text())
-    print(f"\nRAM          {measured['ram_bytes']:9,} bytes")
+    print(f"\nRAM          {measured['ram_bytes'] + measured['stack_bytes']:9,} bytes")
     print(f"flash        {measured['flash_bytes']:9,} bytes")
     print(f"instructions {measured['instructions']:9,} for one image")
 

@@ -43,7 +43,10 @@ def test_measurements_repeat_exactly(tmp_path):
         return json.loads((folder / "measurements.json").read_text())
 
     measured = measure(tmp_path / "first")
-    assert min(measured[key] for key in ("instructions", "ram_bytes", "flash_bytes")) > 0
+    assert (
+        min(measured[key] for key in ("instructions", "ram_bytes", "stack_bytes", "flash_bytes"))
+        > 0
+    )
     assert measure(tmp_path / "second") == measured
 
 

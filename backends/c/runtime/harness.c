@@ -46,7 +46,8 @@ int main(void) {
 
   FOR_EACH_OUTPUT(WRITE_OUTPUT)
   write_number((int64_t)instructions);
-  write_number((int64_t)(NET_ARENA_BYTES + stack_bytes));
+  write_number(NET_ARENA_BYTES);
+  write_number((int64_t)stack_bytes);
   write_number((int64_t)platform_model_flash_bytes());
   return 0;
 }
