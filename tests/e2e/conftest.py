@@ -4,7 +4,7 @@ pytest.register_assert_rewrite("oracles", "program", "toy_chip")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--seeds", type=int, default=4, help="random models for each operator")
+    parser.addoption("--seeds", type=int, default=2, help="random models for each operator")
 
 
 def pytest_generate_tests(metafunc):

@@ -59,8 +59,14 @@ def test_on_avx2(case):
     run_tool("check_corpus.py", case, "--target", "avx2")
 
 
-@pytest.mark.parametrize("case", [*INT8_CASES, "conv_int16", "mnist", "resnet8_f32"])
-@pytest.mark.parametrize("core", ["cortex-m4", "cortex-m55"])
+# The next test checks the outputs of five more on the M4.
+@pytest.mark.parametrize(
+    ("core", "case"),
+    [
+        *(("cortex-m4", case) for case in ["conv_int16", "micro_speech_int8", "mnist"]),
+        *(("cortex-m55", case) for case in ["conv_int16", "kws_int8", "mnist", "resnet8_int8"]),
+    ],
+)
 def test_on_cortex_m(case, core):
     run_tool("check_corpus.py", case, "--target", core)
 
