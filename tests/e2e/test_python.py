@@ -228,10 +228,12 @@ def test_a_mistake_in_a_rule_file_has_its_place():
         ({"rules": ["absent.yaml"]}, FileNotFoundError, "absent.yaml"),
         ({"model": DIGITS / "demo.py"}, regraft.Error, "demo.py"),
         ({"model": b"bytes"}, TypeError, "not bytes"),
-        ({"target": "cortexm4"}, regraft.Error, "cortex-m4"),
+        ({"target": "cortexm4"}, regraft.UsageError, "cortex-m4"),
         ({"target": ""}, regraft.UsageError, "empty"),
         ({"optimize": "size"}, regraft.UsageError, "size"),
         ({"flags": {"clock": 5}}, regraft.UsageError, "--clock"),
+        ({"flags": {"clock_mhz": 5}}, regraft.UsageError, "c has no option --clock-mhz"),
+        ({"grids": {"image": ("int8", 0)}}, regraft.UsageError, "'image=int8,0'"),
         ({"clock_mhz": 5}, TypeError, "go in flags"),
     ],
 )
@@ -268,4 +270,4 @@ def test_the_examples_in_the_docs(capsys):
     page = (ROOT / "docs/python.md").read_text()
     exec("".join(re.findall(r"^```python\n(.*?)^```$", page, re.M | re.S)), {})
     printed = capsys.readouterr().out
-    assert all(words in printed for words in ("bytes of RAM", "cortex-m55", "--ram-limit"))
+    assert all(words in printed for words in ("bytes of RAM", "cortex-m4 m4-", "--ram-limit"))

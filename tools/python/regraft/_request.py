@@ -33,7 +33,7 @@ class Options(TypedDict, total=False):
     allow_inexact: bool | None
     shapes: Mapping[str, Sequence[int]] | None
     constants: Mapping[str, ArrayLike] | None
-    grids: Mapping[str, str] | None
+    grids: Mapping[str, str | tuple[str, float]] | None
     optimize: Literal["speed", "ram"] | None
     ram_limit: int | str | None
     flags: Mapping[str, AnyPath | float | bool | None] | None
@@ -70,6 +70,14 @@ def repeated(name: str, values: Iterable[object]) -> list[str]:
     return [word for value in values for word in flag(name, value)]
 
 
+def _listed(parts: str | Iterable[object]) -> str:
+    return parts if isinstance(parts, str) else ",".join(map(str, parts))
+
+
+def _option_name(key: str) -> str:
+    return key.removeprefix("--").replace("_", "-")
+
+
 def _plain_flags(options: Options) -> list[str]:
     disable = options.get("disable") or []
     shapes = options.get("shapes") or {}
@@ -82,9 +90,9 @@ def _plain_flags(options: Options) -> list[str]:
     ]
     return [
         *repeated("disable", [disable] if isinstance(disable, str) else disable),
-        *repeated("shape", (f"{name}={','.join(map(str, shapes[name]))}" for name in shapes)),
-        *repeated("grid", (f"{name}={grid}" for name, grid in grids.items())),
-        *(word for name, value in single for word in flag(name.removeprefix("--"), value)),
+        *repeated("shape", (f"{name}={_listed(shape)}" for name, shape in shapes.items())),
+        *repeated("grid", (f"{name}={_listed(grid)}" for name, grid in grids.items())),
+        *(word for name, value in single for word in flag(_option_name(name), value)),
     ]
 
 
