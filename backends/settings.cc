@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "backends/backend.h"
 #include "engine/base/text.h"
+#include "engine/base/usage_error.h"
 
 namespace regraft::backends {
 
@@ -18,7 +19,7 @@ std::optional<int64_t> Settings::Count(const std::string& option) const {
   if (!text) return std::nullopt;
   int64_t count = 0;
   if (absl::SimpleAtoi(*text, &count) && count > 0) return count;
-  throw Error(
+  throw UsageError(
       absl::StrCat("--", option, " must be a whole number above 0, not ", Quoted(*text), "."));
 }
 
@@ -27,7 +28,8 @@ std::optional<double> Settings::Number(const std::string& option) const {
   if (!text) return std::nullopt;
   double number = 0;
   if (absl::SimpleAtod(*text, &number) && std::isfinite(number) && number > 0) return number;
-  throw Error(absl::StrCat("--", option, " must be a number above 0, not ", Quoted(*text), "."));
+  throw UsageError(
+      absl::StrCat("--", option, " must be a number above 0, not ", Quoted(*text), "."));
 }
 
 void CheckOptions(const Settings& settings, const rules::Target& target) {
@@ -35,11 +37,11 @@ void CheckOptions(const Settings& settings, const rules::Target& target) {
   for (const auto& [name, value] : settings.options) {
     const auto option = std::ranges::find(known, name, &Option::name);
     if (option == known.end()) {
-      throw Error(absl::StrCat("The target ", target.name, " has no option --", name, "."));
+      throw UsageError(absl::StrCat("The target ", target.name, " has no option --", name, "."));
     }
     if (!option->choices.empty() && std::ranges::count(option->choices, value) == 0) {
-      throw Error({}, "", absl::StrCat("--", name, " cannot be ", Quoted(value), "."),
-                  SuggestOneOf(value, option->choices));
+      throw UsageError(absl::StrCat("--", name, " cannot be ", Quoted(value), ". ",
+                                    SuggestOneOf(value, option->choices)));
     }
   }
 }

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "engine/base/usage_error.h"
 
 namespace regraft::backends::c {
 namespace {
@@ -25,7 +26,7 @@ static void rg_poison(unsigned char *arena, int32_t tick) {
 }  // namespace
 
 Probe PoisonProbe(const MemoryPlan& plan, int64_t poison, SourceFile& file) {
-  if (poison > UINT8_MAX) throw Error("--poison must be a byte, from 1 to 255.");
+  if (poison > UINT8_MAX) throw UsageError("--poison must be a byte, from 1 to 255.");
   std::vector<std::vector<std::pair<int64_t, int64_t>>> alive(plan.live_bytes.size());
   for (const Span& span : plan.live_spans) {
     for (size_t tick = span.first; tick <= span.last; ++tick)

@@ -43,7 +43,11 @@ void AddFigures(const Image& image, Compilation& compilation) {
   for (const auto& [copy, node] : program.originals)
     compilation.node_figures[node->id] = of_copies[copy];
   compilation.memories = program.memories;
-  if (program.streams.empty()) return compilation.notes.push_back("No node runs on the NPU.");
+  if (program.streams.empty()) {
+    return compilation.notes.push_back(
+        "No node runs on the NPU. It takes only integers, so a float model must be quantised "
+        "first.");
+  }
   compilation.notes.push_back(absl::StrCat(
       "Commands: ", image.figures.at("command_bytes"), " bytes. The NPU takes an estimated ",
       image.figures.at("estimated_npu_cycles"), " cycles; no hardware was measured."));

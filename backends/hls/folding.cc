@@ -14,6 +14,7 @@
 #include "engine/base/error.h"
 #include "engine/base/limits.h"
 #include "engine/base/text.h"
+#include "engine/base/usage_error.h"
 
 namespace regraft::backends::hls {
 namespace {
@@ -105,7 +106,8 @@ class Folder {
   std::optional<int64_t> Aim() const {
     const std::optional<int64_t> cycles = job_.settings.Count("cycles-per-frame");
     const std::optional<double> rate = job_.settings.Number("frames-per-second");
-    if (cycles && rate) throw Error("give --cycles-per-frame or --frames-per-second, not both.");
+    if (cycles && rate)
+      throw UsageError("give --cycles-per-frame or --frames-per-second, not both.");
     if (!rate) return cycles;
     return static_cast<int64_t>(std::min(std::floor(clock_mhz_ * 1e6 / *rate), 1e18));
   }

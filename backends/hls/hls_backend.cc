@@ -16,6 +16,7 @@
 #include "backends/printing/library_names.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/base/usage_error.h"
 #include "re2/re2.h"
 
 namespace regraft::backends {
@@ -52,7 +53,7 @@ void CheckName(const std::string& name, const hls::Design& design) {
 std::string Script(const Job& job, const hls::Plan& plan, const FileSet& data) {
   const std::string part = job.settings.Text("part").value_or(job.target.Setting("part")[0]);
   if (!RE2::FullMatch(part, "\\w[\\w-]*"))
-    throw Error(
+    throw UsageError(
         absl::StrCat("--part ", Quoted(part), " is not a part's name, such as xc7z020clg400-1."));
   const std::string files =
       Join(data, "", [](const auto& file) { return "add_files -tb " + file.first + "\n"; });

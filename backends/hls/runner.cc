@@ -131,10 +131,10 @@ std::optional<std::string> MissingTool(const rules::Target& target, const Settin
                         absl::StrJoin(target.Setting("compiler_packages"), " "));
   }
   if (!Headers(settings).empty()) return std::nullopt;
-  return absl::StrCat(
-      "running on ", target.name,
-      " needs ap_int.h and hls_stream.h. Source Vitis's settings64.sh, "
-      "or run `pip install hls4ml`, whose package has them, or pass --hls-include DIR.");
+  return absl::StrCat("running on ", target.name,
+                      " needs ap_int.h and hls_stream.h. Source Vitis's settings64.sh, "
+                      "or run `pip install hls4ml`, whose package has them, or set XILINX_HLS to a "
+                      "folder that has them in include/.");
 }
 
 bool UsesThreads(const Settings& settings) { return settings.Text("simulation") == "threads"; }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "engine/base/usage_error.h"
 #include "engine/formats/onnx_export.h"
 #include "engine/formats/onnx_import.h"
 #include "engine/rewrite/lowering.h"
@@ -30,18 +31,25 @@ ir::Graph ReadBack(const std::string& contents, const rules::Library& library,
   return graph;
 }
 
+formats::OnnxFile Export(const Job& job) {
+  if (job.settings.ram_limit) {
+    throw UsageError(
+        "an ONNX file leaves working memory to whatever runs it, so it takes no --ram-limit.");
+  }
+  return formats::ExportOnnx(job.graph, LibraryOf(job), job.source);
+}
+
 class OnnxBackend : public Backend {
  public:
   Compilation Compile(const Job& job) const override {
-    formats::OnnxFile file = formats::ExportOnnx(job.graph, LibraryOf(job), job.source);
-    // Working memory is up to whatever runs the model.
+    formats::OnnxFile file = Export(job);
     Compilation result{.figures = {{"ram_bytes", 0}, {"constant_bytes", file.constant_bytes}}};
     result.files[job.settings.name + ".onnx"] = std::move(file.contents);
     return result;
   }
 
   Outcome Run(const Job& job, const std::vector<ir::Tensor>& inputs) const override {
-    const formats::OnnxFile file = formats::ExportOnnx(job.graph, LibraryOf(job), job.source);
+    const formats::OnnxFile file = Export(job);
     return {semantics::Execute(ReadBack(file.contents, LibraryOf(job), inputs), inputs)};
   }
 

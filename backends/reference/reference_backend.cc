@@ -1,5 +1,6 @@
 #include "backends/reference/reference_backend.h"
 
+#include "engine/base/usage_error.h"
 #include "engine/semantics/execution.h"
 
 namespace regraft::backends {
@@ -13,6 +14,8 @@ class ReferenceBackend : public Backend {
   }
 
   Outcome Run(const Job& job, const std::vector<ir::Tensor>& inputs) const override {
+    if (job.settings.ram_limit)
+      throw UsageError("the interpreter plans no memory, so --ram-limit needs a --target.");
     return {semantics::Execute(job.graph, inputs)};
   }
 };

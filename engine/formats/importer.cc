@@ -29,12 +29,17 @@ lang::Value ElementsOf(const ir::Tensor& tensor, bool as_list) {
   return as_list ? lang::Value::Of(std::move(elements)) : elements[0];
 }
 
+std::string NotKnown(const std::string& slot) {
+  return absl::StrCat("Its input `", slot,
+                      "` must be known at compile time. --const or --shape can fix the model's "
+                      "input that decides it.");
+}
+
 // An attribute depends on an open dimension. The node must stay opaque, but the types of its
 // outputs may still follow, and then the nodes after it need not be opaque too.
 struct OpenAttribute : Refusal {
   OpenAttribute(const std::string& name, lang::Evaluator& evaluator, const FileNode& from)
-      : Refusal(absl::StrCat("Its input `", name, "` must be known at compile time.")),
-        output_types(from.output_types) {
+      : Refusal(NotKnown(name)), output_types(from.output_types) {
     const rules::Operator& op = *from.op;
     const auto is_raw = [](const rules::AttributeRules& rules) { return !rules.normalize; };
     if (!from.mapping->attributes.empty() || !std::ranges::all_of(op.attribute_rules, is_raw))
@@ -182,8 +187,7 @@ lang::Value Importer::ParameterOf(const std::string& slot, const ir::Value& valu
                                   lang::Stage& stage) {
   if (const ir::Tensor* constant = ConstantOf(value)) return lang::Value::Of(*constant);
   const std::optional<lang::List> elements = semantics::ElementsFromShapes(value, stage);
-  if (!elements)
-    throw Refusal(absl::StrCat("Its input `", slot, "` must be known at compile time."));
+  if (!elements) throw Refusal(NotKnown(slot));
   return value.type.shape.empty() ? elements->front() : lang::Value::Of(*elements);
 }
 

@@ -124,8 +124,13 @@ void OnnxImporter::Resolve(const onnx::NodeProto& proto, const Scope& scope, Fil
   const std::string domain = CanonicalDomain(proto.domain(), library_);
   const int64_t opset = scope.opsets.contains(domain) ? scope.opsets.at(domain).version() : 1;
   bool has_other_opsets = false;
+  std::string elsewhere;
   for (const auto& [op, mapping] : candidates_[proto.op_type()]) {
-    if (mapping->domain && CanonicalDomain(*mapping->domain, library_) != domain) continue;
+    if (mapping->domain && CanonicalDomain(*mapping->domain, library_) != domain) {
+      elsewhere = absl::StrCat(" One of this name is defined in the domain ",
+                               Quoted(*mapping->domain), ".");
+      continue;
+    }
     has_other_opsets = true;
     if (!Covers(*op, *mapping, domain, opset, library_)) continue;
     node.op = op;
@@ -141,6 +146,7 @@ void OnnxImporter::Resolve(const onnx::NodeProto& proto, const Scope& scope, Fil
                         : domain.empty() ? "No rule file defines it."
                                          : absl::StrCat("No rule file defines it in the domain ",
                                                         Quoted(domain), ".");
+  if (!has_other_opsets) node.source.problem += elsewhere;
 }
 
 ir::Node* OnnxImporter::AddNode(const onnx::NodeProto& proto, const Scope& scope,

@@ -11,8 +11,6 @@
 
 namespace regraft::ir {
 
-using regraft::Printable;
-
 // A value's name, or for a constant its type or its one element. Null is "none".
 std::string OperandText(const Value* value);
 

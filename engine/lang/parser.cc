@@ -150,7 +150,10 @@ ExprPtr Parser::MakeOperation(Operator op, size_t begin, std::vector<ExprPtr> op
 // Chains of operators count too, since every walk of the tree recurses through them.
 void Parser::Deepen(int levels) {
   depth_ += levels;
-  if (depth_ > 4 * limits::kNesting) Fail("This code is nested too deeply.", "Name its parts.");
+  constexpr int kDeepest = 4 * limits::kNesting;
+  if (depth_ <= kDeepest) return;
+  Fail(absl::StrCat("This code is nested too deeply: the limit is ", kDeepest, "."),
+       "Name its parts.");
 }
 
 ExprPtr Parser::Expression() {

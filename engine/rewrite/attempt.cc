@@ -18,6 +18,13 @@ std::string Origin(const ir::Value& value) {
   return value.constant ? "is a constant" : "is a graph input";
 }
 
+// A tag can stand for dozens.
+std::string FewOf(const std::vector<const rules::Operator*>& operators) {
+  constexpr size_t kMostNamed = 3;
+  if (operators.empty() || operators.size() > kMostNamed) return "another operator";
+  return Join(operators, " or ", [](const rules::Operator* op) { return op->name; });
+}
+
 lang::Value AttributeOf(const ir::Node& node, const std::string& name) {
   const int index = IndexOfName(node.op->attributes, name);
   return index < 0 ? lang::Value() : lang::Value::OfAttribute(node.attributes[index]);
@@ -151,7 +158,10 @@ bool Attempt::MatchOperand(const Pattern::Operand& operand, ir::Value* value,
   if (producer == nullptr || std::ranges::count(operators, producer->op) == 0 ||
       (earlier != nullptr && earlier != producer) || operand.output >= producer->outputs.size() ||
       producer->outputs[operand.output] != value) {
-    return fails([&] { return Origin(*value); });
+    return fails([&] {
+      const bool is_other = producer == nullptr || std::ranges::count(operators, producer->op) == 0;
+      return Origin(*value) + (is_other ? "; the pattern needs " + FewOf(operators) : "");
+    });
   }
   ++progress_;
   return earlier != nullptr || MatchNode(*operand.producer, *producer);

@@ -51,6 +51,7 @@ class Placer {
           objection = NearestMiss(node, *target).value_or(*objection);
         }
       }
+      if (objection) objection = DisabledLowering(node, *target).value_or(*objection);
       Emit(objection ? Event::Kind::kRejected : Event::Kind::kPlaced, node, *target,
            objection.value_or(""));
       if (!objection) {
@@ -89,6 +90,20 @@ class Placer {
     return rules::OperatorOf(node).expand ||
            std::ranges::any_of(session_.RulesFor(target, rules::Phase::kLegalize, *node.op),
                                lowers);
+  }
+
+  // The other rules' objections would hide that the user has turned off one that matches.
+  std::optional<std::string> DisabledLowering(ir::Node& node, const rules::Target& target) const {
+    const auto& is_enabled = session_.options().is_enabled;
+    if (!is_enabled || node.op == nullptr) return std::nullopt;
+    for (const rules::Rule& rule : session_.library().rules()) {
+      if (LowersOneNode(rule) && !is_enabled(rule) && rule.Serves(target) &&
+          std::ranges::count(rule.pattern.root().operators, node.op) > 0 &&
+          !ObjectionToLowering(target, node) && MatchRule(rule, target, node, nullptr)) {
+        return absl::StrCat("The rule ", rule.name, " is disabled.");
+      }
+    }
+    return std::nullopt;
   }
 
   // Returns whether anything changed.

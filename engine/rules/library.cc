@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
+#include "engine/base/usage_error.h"
 
 namespace regraft::rules {
 namespace {
@@ -35,7 +36,8 @@ const Target& Library::GetTarget(const std::string& name) const {
     if (!target.backend.empty()) names.push_back(target.name);
   }
   std::ranges::sort(names);
-  throw Error(absl::StrCat("There is no target ", Quoted(name), ". ", SuggestOneOf(name, names)));
+  throw UsageError(
+      absl::StrCat("There is no target ", Quoted(name), ". ", SuggestOneOf(name, names)));
 }
 
 const Target* Library::FindTarget(const std::string& name) const {

@@ -84,7 +84,9 @@ class PatternParser {
   }
 
   size_t Node() {
-    if (++node_count_ > limits::kNesting) parser_.Fail("This pattern has too many nodes.");
+    if (++node_count_ > limits::kNesting)
+      parser_.Fail(
+          absl::StrCat("This pattern has too many nodes: the limit is ", limits::kNesting, "."));
     Pattern::Node node;
     const size_t begin = parser_.Peek().begin;
     const bool is_choice = parser_.Accept("(");

@@ -357,3 +357,8 @@ def test_a_note_names_the_rule_that_stands_in_the_way(tmp_path):
     assert re.search(
         r"no net\.tflite.*normalize-sideways.*--disable", report_in(tmp_path / "out")["notes"][-1]
     )
+
+
+def test_a_disabled_rule_is_the_reason_for_a_fallback(tmp_path):
+    compile_model(DIGITS / "digits.tflite", TARGET, tmp_path, "--disable", "npu-softmax")
+    assert report_in(tmp_path)["nodes"][-1]["reason"] == "The rule npu-softmax is disabled."

@@ -64,14 +64,14 @@ def test_only_targets_that_compile_are_listed():
         ("dry-run MODEL --target c --cycles 9", 2, "Did you mean `--cycles-per-frame`?"),
         ("dry-run MODEL --target c --optimize size", 2, "Use one of: speed, ram."),
         ("dry-run MODEL --target c --memory-mode sram_only", 2, "Did you mean `Sram_Only`?"),
-        ("dry-run MODEL --target cortex_m4", 1, "Did you mean `cortex-m4`?"),
-        ("dry-run MODEL --target c --part x", 1, "The target c has no option --part."),
+        ("dry-run MODEL --target cortex_m4", 2, "Did you mean `cortex-m4`?"),
+        ("dry-run MODEL --target c --part x", 2, "The target c has no option --part."),
         ("dry-run MODEL", 2, "needs --target TARGET"),
         ("dry-run --target c", 2, "needs MODEL"),
         ("dry-run MODEL --target", 2, "missing in --target TARGET"),
         ("dry-run MODEL --target c --html --json", 2, "missing in --html FILE"),
         ("dry-run --rules= MODEL --target c", 2, "missing in --rules PATH"),
-        ("dry-run MODEL --target c --disable [a,b]", 1, "'[a,b]' matches the whole name of no"),
+        ("dry-run MODEL --target c --disable [a,b]", 2, "'[a,b]' matches the whole name of no"),
         ("dry-run MODEL --target c --target hls", 2, "--target is given more than once"),
         ("dry-run MODEL --target c --rules a b", 2, "'b' is one word more"),
         ("rewrite MODEL -o x --part x", 2, "rewrite has no option '--part'"),
@@ -87,3 +87,24 @@ def test_a_slip_gets_advice(tmp_path, words, status, advice):
     assert done.stderr.startswith("regraft: ")
     assert advice in done.stderr
     assert not done.stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--target nope", "no target 'nope'"),
+        ("--target c --cycles-per-frame 5", "c has no option"),
+        ("--target c --poison 999", "from 1 to 255"),
+        ("--target c --shape image=1,,8", "Write it as"),
+        ("--target c --disable nope", "no rule"),
+        ("--target hls --cycles-per-frame abc", "whole number"),
+        ("--target hls --cycles-per-frame 5 --frames-per-second 5", "not both"),
+        ("--target ethos-u55-128 --fast-ram-limit 2KB", "--fast-ram-limit"),
+        ("--target onnx --ram-limit 1", "takes no --ram-limit"),
+    ],
+)
+def test_a_bad_option_is_wrong_usage_and_not_the_models_fault(tmp_path, options, cause):
+    model = DIGITS / "digits.onnx"
+    said = regraft("compile", model, *options.split(), "-o", tmp_path, status=2).stderr
+    assert cause in said
+    assert model.name not in said

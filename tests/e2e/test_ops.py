@@ -23,4 +23,4 @@ def test_the_page_of_operators_is_current():
 
 def test_it_needs_a_known_target():
     regraft("ops", status=2)
-    assert "cortex-m4" in regraft("ops", "--target", "cortex-n4", status=1).stderr
+    assert "cortex-m4" in regraft("ops", "--target", "cortex-n4", status=2).stderr

@@ -14,8 +14,9 @@ void AddShape(const std::string& text, compiler::Request& request) {
   const size_t equals = text.rfind('=');
   bool is_valid = equals != std::string::npos;
   std::vector<int64_t>& sizes = request.import.shapes[text.substr(0, equals)] = {};
-  for (const absl::string_view size :
-       absl::StrSplit(text.substr(equals + 1), ',', absl::SkipEmpty())) {
+  const std::string list = text.substr(equals + 1);
+  for (const absl::string_view size : absl::StrSplit(list, ',')) {
+    if (list.empty()) break;  // A scalar.
     is_valid = is_valid && absl::SimpleAtoi(size, &sizes.emplace_back()) && sizes.back() >= 0;
   }
   if (!is_valid) throw UsageError("Write it as NAME=1,3,96,96.");
@@ -107,7 +108,8 @@ Option HtmlOption(std::optional<std::string>& path) {
 std::vector<Option> ModelOptions(compiler::Request& request, const std::vector<Option>& own,
                                  const std::optional<std::string>& only_backend) {
   std::vector<Option> options = {
-      {"", "MODEL", "An .onnx or .tflite file", Into(request.model), Use::kRequired}};
+      {"", "MODEL", only_backend == "onnx" ? "An .onnx file" : "An .onnx or .tflite file",
+       Into(request.model), Use::kRequired}};
   options.insert(options.end(), own.begin(), own.end());
   for (Option& option : SharedOptions(request)) {
     option.heading = "For any model";

@@ -19,9 +19,7 @@ void Declare(const Option& option, CLI::App& app) {
   if (option.value.empty()) {
     app.add_flag(names)->disable_flag_override();
   } else {
-    app.add_option(names)
-
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    app.add_option(names)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
 }
 

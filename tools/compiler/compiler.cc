@@ -7,6 +7,7 @@
 #include "backends/ethos_u/simulator/compiled_model.h"
 #include "engine/base/read_log.h"
 #include "engine/base/text.h"
+#include "engine/base/usage_error.h"
 #include "engine/formats/npy.h"
 #include "engine/loops/budget.h"
 #include "engine/rewrite/lowering.h"
@@ -23,7 +24,7 @@ std::set<const rules::Rule*> RulesMatching(const rules::Library& library,
   for (const std::string& text : patterns) {
     const RE2 pattern(text, RE2::Quiet);
     if (!pattern.ok())
-      throw Error(absl::StrCat("--disable ", Quoted(text), ": ", pattern.error(), "."));
+      throw UsageError(absl::StrCat("--disable ", Quoted(text), ": ", pattern.error(), "."));
     bool matches_any = false;
     for (const rules::Rule& rule : library.rules()) {
       if (!RE2::FullMatch(rule.name, pattern)) continue;
@@ -31,9 +32,9 @@ std::set<const rules::Rule*> RulesMatching(const rules::Library& library,
       matches_any = true;
     }
     if (!matches_any) {
-      throw Error({}, "",
-                  absl::StrCat("--disable ", Quoted(text), " matches the whole name of no rule."),
-                  DidYouMean(text, NamesOf(library.rules())));
+      throw UsageError(absl::StrCat("--disable ", Quoted(text),
+                                    " matches the whole name of no rule. ",
+                                    DidYouMean(text, NamesOf(library.rules()))));
     }
   }
   return matching;

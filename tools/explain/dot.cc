@@ -21,7 +21,7 @@ std::string DotString(const std::vector<std::string>& lines) {
 std::string NodeAttributes(const ir::Node& node, const History& history) {
   const ir::Placement& placement = *node.placement;
   const bool is_blocked = placement.target.empty();
-  std::vector<std::string> label = {ir::Printable(node.op_name()), ir::Printable(node.name),
+  std::vector<std::string> label = {Printable(node.op_name()), Printable(node.name),
                                     is_blocked ? "blocked" : "on " + placement.target};
   const std::string kernel = compiler::KernelOf(node, history.compilation());
   if (!kernel.empty()) label.push_back("with " + kernel);
@@ -34,7 +34,7 @@ std::string NodeAttributes(const ir::Node& node, const History& history) {
 
 std::string BoxAttributes(const Box& box, const History& history) {
   if (box.node != nullptr) return NodeAttributes(*box.node, history);
-  return absl::StrCat("label=", DotString({ir::Printable(box.name)}), ", shape=oval");
+  return absl::StrCat("label=", DotString({Printable(box.name)}), ", shape=oval");
 }
 
 }  // namespace

@@ -43,8 +43,7 @@ std::string ModelText(const OperatorCounts& operators, const Limits& limits) {
   std::vector<std::pair<std::string, int64_t>> sorted(operators.begin(), operators.end());
   std::ranges::stable_sort(sorted, std::greater(), [](const auto& each) { return each.second; });
   Names items;
-  for (const auto& [op, count] : sorted)
-    items.push_back(absl::StrCat(count, " ", ir::Printable(op)));
+  for (const auto& [op, count] : sorted) items.push_back(absl::StrCat(count, " ", Printable(op)));
   return absl::StrCat("model: ", Counted(Total(operators), "node"), "\n",
                       items.empty() ? "" : "  " + ListText(items, limits.width) + "\n");
 }
@@ -54,7 +53,7 @@ Names Changes(OperatorCounts before, OperatorCounts after) {
   Names changes;
   for (const auto& [op, count] : before) {
     if (count == after[op]) continue;
-    changes.push_back(absl::StrCat(ir::Printable(op), " ", count, " -> ", after[op]));
+    changes.push_back(absl::StrCat(Printable(op), " ", count, " -> ", after[op]));
   }
   return changes;
 }
@@ -98,7 +97,7 @@ std::string PhaseText(const PhaseCounts& phase, const Trace& trace, bool shows_s
 Row PlacementRow(const ir::Node& node, const backends::Compilation& compilation) {
   const std::string kernel = compiler::KernelOf(node, compilation);
   const std::string& target = node.placement->target;
-  return {ir::Printable(node.op_name()), target.empty() ? "nowhere" : "on " + target,
+  return {Printable(node.op_name()), target.empty() ? "nowhere" : "on " + target,
           kernel.empty() ? "" : "with " + kernel};
 }
 
@@ -132,8 +131,8 @@ Lines Reasons(const std::vector<const ir::Node*>& nodes, bool of_blocked, const 
   }
   Lines lines;
   for (const auto& [cause, names] : LargestFirst(groups)) {
-    lines.push_back(absl::StrCat(ir::Printable(cause.first), " at ",
-                                 ListText(names, limits.width / 2), ": ", cause.second));
+    lines.push_back(absl::StrCat(Printable(cause.first), " at ", ListText(names, limits.width / 2),
+                                 ": ", cause.second));
   }
   if (!unchecked.empty()) {
     lines.push_back("Not checked, since an input's type is unknown: " +

@@ -34,7 +34,7 @@ std::string Suggestion(const ir::Graph& model, const std::string& name) {
     if (std::ranges::count(node->outputs, name, &ir::Value::name) > 0) {
       return absl::StrCat("That is a tensor, which comes from ", node->Describe(), ".");
     }
-    names.push_back(ir::Printable(node->name));
+    names.push_back(Printable(node->name));
     if (absl::StrContains(node->name, name)) longer.push_back(Quoted(node->name));
   }
   if (std::string nearest = DidYouMean(name, names); !nearest.empty()) return nearest;

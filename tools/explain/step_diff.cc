@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "engine/base/text.h"
 #include "engine/ir/graph_text.h"
 
 namespace regraft::explain {
@@ -60,7 +61,7 @@ std::vector<std::string> StepDiff::Lines() const {
     const ir::Value* result = firing_.results[k];
     const ir::Value& old = *firing_.node->outputs[k];
     if (old.use_count() == 0 || std::ranges::count(firing_.created, result->producer) > 0) continue;
-    lines.push_back(absl::StrCat("+ ", ir::Printable(old.name), " = ", ir::OperandText(result)));
+    lines.push_back(absl::StrCat("+ ", Printable(old.name), " = ", ir::OperandText(result)));
   }
   if (firing_.phase == rules::Phase::kSpecialize) {
     lines.push_back("+   " + KernelText(*firing_.node->kernel));

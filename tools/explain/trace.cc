@@ -51,7 +51,7 @@ Attempt AttemptOf(Outcome outcome, const Event& event) {
 }  // namespace
 
 std::string NodeLabel::ToString() const {
-  return absl::StrCat(Quoted(name), " (", ir::Printable(op), ")");
+  return absl::StrCat(Quoted(name), " (", Printable(op), ")");
 }
 
 std::string Attempt::ToString() const {

@@ -49,8 +49,9 @@ Profile Measure(const compiler::Compiler& compiler, const std::vector<ir::Tensor
   Profile profile = Count(compiler, compilation);
   for (auto& [node, kernel, figures] : profile.layers) {
     for (const auto& [key, value] : measured[node->id]) figures[key] = value;
-    figures["floor"] =
-        Floor(*node, figures["macs"], compiler.library().GetTarget(node->placement->target));
+    const rules::Target& target = compiler.library().GetTarget(node->placement->target);
+    if (const int64_t floor = Floor(*node, figures["macs"], target); floor > 0)
+      figures["floor"] = floor;
   }
   profile.totals = Totals(profile.layers, compilation.figures);
   return profile;

@@ -4,6 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "engine/base/text.h"
 #include "engine/ir/graph_text.h"
 #include "tools/explain/layout.h"
 #include "tools/profile/profile.h"
@@ -46,8 +47,8 @@ std::string Grouped(int64_t number) {
 std::string ShortName(const std::string& name) {
   constexpr size_t kLongest = 28;
   const std::string first = name.substr(0, name.find(';'));
-  return ir::Printable(
-      first.size() <= kLongest ? first : "..." + first.substr(first.size() - kLongest + 3));
+  return Printable(first.size() <= kLongest ? first
+                                            : "..." + first.substr(first.size() - kLongest + 3));
 }
 
 class Table {
@@ -62,7 +63,7 @@ class Table {
     heading.insert(heading.end(), {"a MAC", "over floor", "share"});
     rows_.push_back(heading);
     for (const auto& [node, kernel, figures] : profile_.layers)
-      Add({ShortName(node->name), ir::Printable(node->op_name()), kernel}, figures);
+      Add({ShortName(node->name), Printable(node->op_name()), kernel}, figures);
     Add({"total", "", ""}, profile_.totals);
     for (size_t column = 2; column < heading.size(); ++column) Align(column, column > 2);
     return explain::Block(explain::Table(rows_), "");

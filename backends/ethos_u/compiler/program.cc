@@ -11,6 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "backends/ethos_u/compiler/assembly.h"
 #include "engine/base/byte_count.h"
+#include "engine/base/usage_error.h"
 
 namespace regraft::backends::ethos_u {
 namespace {
@@ -41,17 +42,19 @@ MemoryMode MemoryModeOf(const Job& job) {
   const auto found = std::ranges::find(known, name);
   if (found != known.end() && std::ranges::count(own, name) > 0)
     return static_cast<MemoryMode>(found - known.begin());
-  throw Error({}, "", absl::StrCat(job.target.name, " has no memory mode ", name, "."),
-              absl::StrCat("Give --memory-mode one of: ", absl::StrJoin(own, ", "), "."));
+  throw UsageError(absl::StrCat(job.target.name, " has no memory mode ", name,
+                                ". Give --memory-mode one of: ", absl::StrJoin(own, ", "), "."));
 }
 
 std::optional<int64_t> FastBytes(const Settings& settings) {
   const std::optional<std::string> text = settings.Text(kFastBytesOption);
   if (!text) return std::nullopt;
-  const int64_t bytes =
-      WithContext([] { return "--fast-ram-limit"; }, [&] { return ParseByteCount(*text); });
-  if (bytes == 0) throw Error("--fast-ram-limit must be above 0.");
-  return bytes;
+  try {
+    if (const int64_t bytes = ParseByteCount(*text); bytes > 0) return bytes;
+  } catch (const Error& error) {
+    throw UsageError(absl::StrCat("--fast-ram-limit: ", error.what()));
+  }
+  throw UsageError("--fast-ram-limit must be above 0.");
 }
 
 Machine MachineOf(const Job& job) {
