@@ -10,6 +10,8 @@ file(CONFIGURE OUTPUT share/regraft/version CONTENT "${PROJECT_VERSION}\n")
 install(FILES ${PROJECT_BINARY_DIR}/share/regraft/version DESTINATION share/regraft
   COMPONENT program)
 install(FILES LICENSE RENAME copyright DESTINATION share/doc/regraft COMPONENT program)
+# Messages name these pages.
+install(DIRECTORY docs DESTINATION share/doc/regraft COMPONENT program)
 if(NOT CMAKE_CROSSCOMPILING)
   install(CODE "
     include([[${PROJECT_SOURCE_DIR}/cmake/completions.cmake]])
