@@ -3,6 +3,7 @@
 #include <iterator>
 #include <memory>
 
+#include "absl/strings/str_cat.h"
 #include "engine/base/output.h"
 #include "engine/base/read_log.h"
 #include "re2/re2.h"
@@ -39,7 +40,8 @@ void KeepEditedFiles(const CompileOptions& options, backends::Compilation& resul
     std::error_code ignored;
     if (std::filesystem::equivalent(value, options.folder / name, ignored) &&
         result.files.erase(name) > 0) {
-      result.notes.push_back(value + " stays as it is, since --" + option + " names it.");
+      result.notes.push_back(
+          absl::StrCat(value, " stays as it is, since --", option, " names it."));
     }
   }
 }
