@@ -43,6 +43,8 @@ class Library : public lang::Definitions {
 
   // In order of file and line. Nothing else can be relied on unless this is empty.
   const std::vector<Diagnostic>& mistakes() const { return mistakes_; }
+  // Wherever something was not read whole: also where that only follows from one of mistakes().
+  const std::vector<Location>& gaps() const { return gaps_; }
   void RequireNoMistakes() const;
 
   // The user's come first. A built-in operator stays when a user's takes its name, since built-in
@@ -76,6 +78,7 @@ class Library : public lang::Definitions {
   T* Find(const Layers<T>& layers, const std::string& name, const lang::Span& from) const;
 
   std::vector<Diagnostic> mistakes_;
+  std::vector<Location> gaps_;
   std::set<const SourceFile*> built_in_files_;
   std::deque<Yaml> documents_;
   std::deque<lang::Function> functions_;

@@ -104,7 +104,7 @@ class LibraryLoader {
       AddFile({path, ReadFile(path)}, true);
     }
     for (lang::Function& function : library_.functions_) {
-      reader_.Try([&] { lang::Checker(library_).CheckFunction(function); });
+      Try(function.span.Where(), [&] { lang::Checker(library_).CheckFunction(function); });
     }
     for (Operator* op : sound_operators_) Try(op->where(), [&] { ReadOperatorCode(reader_, *op); });
     for (Target& target : library_.targets_) Try(target.where(), [&] { Resolve(target); });
@@ -119,6 +119,7 @@ class LibraryLoader {
     std::vector<Diagnostic>& mistakes = library_.mistakes_;
     const size_t first = mistakes.size();
     const bool has_finished = reader_.Try(step);
+    if (mistakes.size() > first) library_.gaps_.push_back(document);
     for (size_t k = first; k < mistakes.size(); ++k) {
       if (mistakes[k].where.file) continue;
       mistakes[k].where = document;
@@ -130,6 +131,7 @@ class LibraryLoader {
   // Leaves out those that may only follow from another one.
   void TidyMistakes() {
     std::vector<Diagnostic>& mistakes = library_.mistakes_;
+    for (const Diagnostic& mistake : mistakes) library_.gaps_.push_back(mistake.where);
     std::erase_if(mistakes, [&](const Diagnostic& mistake) {
       return doubtful_codes_.contains(mistake.code);
     });
@@ -238,7 +240,7 @@ class LibraryLoader {
         target.parent = nullptr;
         throw Error(name->where, "recursion", "This target extends itself.");
       }
-      Resolve(parent);
+      if (!Try(parent.where(), [&] { Resolve(parent); })) return;
     }
     ReadTarget(reader_, target);
   }

@@ -148,3 +148,17 @@ def test_yaml_does_not_guess_types(tmp_path):
         *("(1 +", '(int(a == "no" and b == "010" and c == 1000) +'),
     )
     regraft("test", write(tmp_path, text), "--target", "reference")
+
+
+def test_code_that_calls_a_broken_function_is_not_examined(tmp_path):
+    (tmp_path / "mine.yaml").write_text("""format: 1
+op: Mine
+doc: Copies.
+inputs: {x: float}
+where: [{require: is_small(x), because: It must be small.}]
+outputs: {y: like x}
+compute: y[i...] = x[i...]
+---
+functions: "fn is_small(x: tensor) { x.size < }"
+""")
+    assert "1 finding" in regraft("lint", tmp_path / "mine.yaml", status=1).stderr

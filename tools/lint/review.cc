@@ -14,9 +14,8 @@ bool IsInDocument(const Location& place, const Location& start) {
 }
 
 bool HasMistake(const rules::Library& library, const Location& start) {
-  return std::ranges::any_of(library.mistakes(), [&](const Diagnostic& mistake) {
-    return IsInDocument(mistake.where, start);
-  });
+  return std::ranges::any_of(library.gaps(),
+                             [&](const Location& gap) { return IsInDocument(gap, start); });
 }
 
 template <typename T>
@@ -45,10 +44,9 @@ Review::Review(const rules::Library& library, const compiler::Selection& selecti
       functions_.push_back(function);
     }
   }
-  can_run_ = std::ranges::all_of(library.mistakes(), [&](const Diagnostic& mistake) {
-    return std::ranges::any_of(library.rules(), [&](const rules::Rule& rule) {
-      return IsInDocument(mistake.where, rule.where());
-    });
+  can_run_ = std::ranges::all_of(library.gaps(), [&](const Location& gap) {
+    return std::ranges::any_of(
+        library.rules(), [&](const rules::Rule& rule) { return IsInDocument(gap, rule.where()); });
   });
 }
 
