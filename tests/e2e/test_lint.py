@@ -161,4 +161,6 @@ compute: y[i...] = x[i...]
 ---
 functions: "fn is_small(x: tensor) { x.size < }"
 """)
-    assert "1 finding" in regraft("lint", tmp_path / "mine.yaml", status=1).stderr
+    said = regraft("lint", tmp_path / "mine.yaml", status=1).stderr
+    assert "[syntax]" in said
+    assert "[unknown-function]" not in said
