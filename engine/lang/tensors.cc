@@ -13,12 +13,18 @@ namespace {
 
 using loops::Op;
 
+// Most indices are counters, whose ranges settle it with no code made.
+bool IsPlainlyInside(const Value& index, const Value& size) {
+  if (!size.is_int()) return false;
+  if (index.is_int()) return index.AsInt() >= 0 && index.AsInt() < size.AsInt();
+  const loops::ExprPtr* staged = index.staged();
+  return staged != nullptr && (*staged)->kind == loops::Kind::kInt && (*staged)->range.low >= 0 &&
+         (*staged)->range.high < size.AsInt();
+}
+
 Value InsideAxis(Stage& stage, const Value& index, const Value& size) {
   if (size.is_int() && size.AsInt() == 0) return Value::Bool(false);
-  if (size.is_int() && index.staged() != nullptr && (*index.staged())->kind == loops::Kind::kInt) {
-    const loops::Range& range = (*index.staged())->range;
-    if (range.low >= 0 && range.high < size.AsInt()) return Value::Bool(true);
-  }
+  if (IsPlainlyInside(index, size)) return Value::Bool(true);
   return Binary(stage, Op::kAnd, Binary(stage, Op::kLessOrEqual, Value::Int(0), index),
                 Binary(stage, Op::kLess, index, size));
 }
@@ -27,6 +33,7 @@ bool IsTrue(const Value& truth) { return truth.is_known() && truth.AsBool(); }
 
 // Checks the index unless `is_inside`, and returns it with the ranges that it then has.
 List Confine(Stage& stage, const TensorValue& tensor, List index, bool is_inside) {
+  if (std::ranges::equal(index, tensor.shape, IsPlainlyInside)) return index;
   if (!is_inside && !IsTrue(Inside(stage, tensor, index))) {
     index = stage.Let("index", Value::Of(std::move(index))).AsList();
     stage.Require(Inside(stage, tensor, index), [&] {
@@ -61,9 +68,13 @@ loops::ExprPtr Offset(Stage& stage, const TensorValue& tensor, List index) {
     row = Value::Of(loops::Binary(Op::kSubtract, ToIndex(row), loops::Read(strip->origin)));
     shape[strip->axis] = Value::Of(loops::Read(strip->rows));
   }
+  const auto is = [](const Value& value, int64_t n) {
+    return value.is_int() && value.AsInt() == n;
+  };
   Value offset = Value::Int(0);
   for (size_t k = 0; k < index.size(); ++k) {
-    offset = Binary(stage, Op::kAdd, Binary(stage, Op::kMultiply, offset, shape[k]), index[k]);
+    if (!is(shape[k], 1)) offset = Binary(stage, Op::kMultiply, offset, shape[k]);
+    if (!is(index[k], 0)) offset = Binary(stage, Op::kAdd, offset, index[k]);
   }
   return ToIndex(offset);
 }

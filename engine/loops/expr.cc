@@ -181,7 +181,7 @@ ExprPtr Convert(ExprPtr value, ir::DType dtype) {
 }
 
 ExprPtr Assume(const ExprPtr& value, Range range) {
-  if (value->kind != Kind::kInt || value->is_constant()) return value;
+  if (value->kind != Kind::kInt || value->is_constant() || value->range.Within(range)) return value;
   Expr narrowed = *value;
   narrowed.range = {std::max(range.low, value->range.low), std::min(range.high, value->range.high)};
   // An empty range means that the code is never reached.
