@@ -30,8 +30,9 @@ void ForEachMessage(CodedInputStream& in, int number, const Visit& visit) {
     }
     const CodedInputStream::Limit outer = in.ReadLengthAndPushLimit();
     visit();
-    in.Skip(in.BytesUntilLimit());
+    const bool is_whole = in.Skip(in.BytesUntilLimit());
     in.PopLimit(outer);
+    if (!is_whole) return;
   }
 }
 
