@@ -57,7 +57,7 @@ def test_random_network_in_another_memory_mode(tmp_path, options, seed):
 def test_a_u55_refuses_an_arena_outside_sram(tmp_path):
     write_network(tmp_path / "model.tflite", 0, is_quantized=True)
     options = ["--target", "ethos-u55-128", "--memory-mode", "Dedicated_Sram", "-o", tmp_path]
-    message = regraft("compile", tmp_path / "model.tflite", *options, status=1).stderr
+    message = regraft("compile", tmp_path / "model.tflite", *options, status=2).stderr
     assert "no memory mode Dedicated_Sram. Give --memory-mode one of: Shared_Sram," in message
 
 

@@ -208,15 +208,15 @@ def test_mistakes_in_a_folding_file(text, message, residual, first_unit, tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("options", "status", "message"),
     [
-        (["--part", "x; exit"], "is not a part's name"),
-        (["--name", "class"], "cannot name the top function"),
-        (["--cycles-per-frame", 900, "--frames-per-second", 9], "not both"),
+        (["--part", "x; exit"], 2, "is not a part's name"),
+        (["--name", "class"], 1, "cannot name the top function"),
+        (["--cycles-per-frame", 900, "--frames-per-second", 9], 2, "not both"),
     ],
 )
-def test_bad_options(options, message, residual, tmp_path):
-    assert message in build(residual, tmp_path, *options, status=1)
+def test_bad_options(options, status, message, residual, tmp_path):
+    assert message in build(residual, tmp_path, *options, status=status)
 
 
 def test_a_users_block_is_checked_for_the_synthesisable_subset(residual, tmp_path):
