@@ -16,6 +16,12 @@ void* operator new(size_t bytes) {
 }
 
 void* operator new[](size_t bytes) { return operator new(bytes); }
+
+// Not every build of mimalloc replaces free().
+void operator delete(void* block) noexcept { mi_free(block); }
+void operator delete(void* block, size_t /*bytes*/) noexcept { mi_free(block); }
+void operator delete[](void* block) noexcept { mi_free(block); }
+void operator delete[](void* block, size_t /*bytes*/) noexcept { mi_free(block); }
 #endif
 
 int main(int argc, char** argv) {
