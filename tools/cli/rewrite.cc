@@ -1,6 +1,5 @@
 #include <memory>
 
-#include "absl/debugging/leak_check.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/file_change.h"
 #include "engine/base/output.h"
@@ -21,7 +20,10 @@ bool Rewrite(const RewriteOptions& options) {
   const auto& [request, path] = options;
   ShowProgress("Reading the model");
   // Taking a large graph apart would be a sixth of the work, and the program is about to end.
-  compiler::Compiler& compiler = *absl::IgnoreLeak(new compiler::Compiler(request));
+  // The static pointer shows a leak checker that it is kept on purpose.
+  static compiler::Compiler* volatile kept = nullptr;
+  kept = new compiler::Compiler(request);
+  compiler::Compiler& compiler = *kept;
   const auto node_count = [&] { return static_cast<int64_t>(compiler.graph().node_count()); };
   const int64_t before = node_count();
   ShowProgress("Applying rules");
