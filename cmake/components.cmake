@@ -6,7 +6,7 @@ set(flags -ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers
 target_compile_options(regraft_options INTERFACE "$<BUILD_INTERFACE:${flags}>")
 target_link_libraries(regraft_options INTERFACE absl::strings absl::cleanup)
 
-# The sources of a folder are compiled as one file, which halves a first build and clang-tidy's work.
+# A folder's sources are compiled as one file, which shortens a first build and clang-tidy's work.
 function(regraft_unite target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${REGRAFT_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS ARGN)

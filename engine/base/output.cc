@@ -67,6 +67,7 @@ std::string RecordText(const Record& record) {
 }
 
 void Write(const fs::path& path, const std::string& contents, FileChange& change) {
+  if (path.empty()) throw Error("the name of the output file is empty.");
   if (WasRead(path)) {
     throw Error({}, "",
                 path.string() + ": it is an input of this command, so it cannot be written.",
@@ -107,7 +108,6 @@ std::string BackUp(const fs::path& path, const std::string& contents, FileChange
 }  // namespace
 
 void WriteOutputFile(const std::string& path, const std::string& contents) {
-  if (path.empty()) throw Error("the name of the output file is empty.");
   FileChange change;
   Write(path, contents, change);
   change.Commit();
@@ -118,17 +118,10 @@ std::vector<std::string> WriteOutputFolder(const std::string& folder, const std:
   if (folder.empty()) throw Error("the name of the output folder is empty. For this one, use `.`.");
   const fs::path base = folder;
   FileChange change;
-  for (const auto& [path, contents] : others) {
-    if (path.empty()) throw Error("the name of an output file is empty.");
-    Write(path, contents, change);
-  }
+  for (const auto& [path, contents] : others) Write(path, contents, change);
   const Record before = ReadRecord(base / kRecordName);
   Record record = before;
-  Record earlier;
-  for (const auto& entry : record) {
-    if (entry.first.second == owner) earlier.insert(entry);
-  }
-  std::erase_if(record, [&](const auto& entry) { return earlier.contains(entry.first); });
+  std::erase_if(record, [&](const auto& entry) { return entry.first.second == owner; });
   std::vector<std::string> notes;
   for (const auto& [name, contents] : files) {
     const fs::path path = base / name;
@@ -139,7 +132,8 @@ std::vector<std::string> WriteOutputFolder(const std::string& folder, const std:
       notes.push_back(BackUp(path, *old, change));
   }
 
-  for (const auto& [key, checksum] : earlier) {
+  for (const auto& [key, checksum] : before) {
+    if (key.second != owner) continue;
     const fs::path path = base / key.first;
     const auto has_name = [&name = key.first](const auto& entry) {
       return entry.first.first == name;
