@@ -4,11 +4,12 @@
 #include <cstdint>
 
 #include "backends/dataflow/design.h"
+#include "backends/dataflow/prices.h"
 
 namespace regraft::backends::dataflow {
 
 // The stage between a terminal and a stream inside the design.
-Stage AxiStage(const Terminal& terminal, int64_t widest_beat_bits);
+Stage AxiStage(const Terminal& terminal, int64_t widest_beat_bits, const Prices& prices);
 
 }  // namespace regraft::backends::dataflow
 

@@ -4,6 +4,8 @@
 #include <limits>
 
 #include "absl/strings/str_cat.h"
+#include "backends/dataflow/part.h"
+#include "backends/dataflow/prices.h"
 #include "backends/printing/spelling.h"
 #include "engine/base/limits.h"
 #include "engine/base/text.h"
@@ -28,13 +30,19 @@ Costs CostsOf(const rules::Rule& rule, lang::Evaluator& evaluator) {
       {"depth", &Costs::depth}};
   Costs costs;
   for (const rules::NamedCode& figure : rule.kernel->figures) {
+    if (figure.name == "price") {
+      const std::optional<Costs> price = CostsOfPrice(evaluator.Evaluate(*figure.code));
+      if (!price) throw Fault(rule, absl::StrCat("Its `price` must be ", kPriceForm, "."));
+      costs.Add(*price);
+      continue;
+    }
     const auto member = members.find(figure.name);
     if (member == members.end()) {
       throw Fault(rule,
-                  absl::StrCat("`", figure.name, "` is not one of the figures ",
+                  absl::StrCat("`", figure.name, "` is not one of the figures price, ",
                                Join(members, ", ", [](const auto& m) { return m.first; }), "."));
     }
-    costs.*member->second = evaluator.Evaluate(*figure.code).AsInt();
+    costs.*member->second += evaluator.Evaluate(*figure.code).AsInt();
   }
   if (costs.cycles <= 0) throw Fault(rule, "Its `figures` must give `cycles`, above 0.");
   if (costs.depth < 0) throw Fault(rule, "Its `depth` must not be negative.");
@@ -69,11 +77,12 @@ class Block : public Hardware {
       : node_(node), owner_(std::move(owner)), values_(StreamedValues(node)) {
     std::vector<std::string> names = node.kernel->alternatives;
     names.insert(names.begin(), node.kernel->rule);
+    const rules::Target target = TargetOnPart(job);
     for (size_t preference = 0; preference < names.size(); ++preference) {
       const rules::Rule& rule = *job.library->FindRule(names[preference]);
       // Matching changes nothing.
       for (rewrite::Match& match :
-           rewrite::MatchEveryChoice(rule, job.target, const_cast<ir::Node&>(node))) {
+           rewrite::MatchEveryChoice(rule, target, const_cast<ir::Node&>(node))) {
         Consider(rule, preference, std::move(match), job.target.NumberSetting("widest_word_bits"));
       }
     }

@@ -41,7 +41,7 @@ std::vector<Option> OptionsWith(const std::vector<Option>& own) {
       {"clock-mhz", "MHZ", "The clock of the design"},
       {"part", "NAME", "The FPGA, which the estimates must fit"},
       {"lut-limit", "N", "A limit on the estimated LUTs"},
-      {"bram-limit", "N", "A limit on the estimated 18 Kib block RAMs"},
+      {"bram-limit", "N", "A limit on the estimated block RAMs"},
       {"dsp-limit", "N", "A limit on the estimated DSP slices"},
       {"folding", "FILE", "Keeps the choices in this file, as `compile` writes it"},
       {"test-frames", "N", "How many frames of data the test bench gets"},
@@ -57,7 +57,7 @@ void RequireNoDeadlock(const Plan& plan) {
 }
 
 void DescribePlan(const Job& job, const Plan& plan, Compilation& compilation) {
-  AddReport(plan, job.settings.name, compilation);
+  AddReport(plan, job.settings.name, PartOf(job), compilation);
   if (const ResourceLimits limits(job, /*counts_part=*/true); !limits.Allow(plan.design)) {
     compilation.notes.push_back("The design keeps to the folding file, but may not fit: " +
                                 limits.Excess(plan.design));

@@ -14,7 +14,17 @@ void Costs::Add(const Costs& other) {
   luts += other.luts;
   brams += other.brams;
   dsps += other.dsps;
+  flip_flops += other.flip_flops;
+  ram_luts += other.ram_luts;
   ram_bits += other.ram_bits;
+}
+
+Costs Costs::Times(int64_t count) const {
+  return {.luts = count * luts,
+          .brams = count * brams,
+          .dsps = count * dsps,
+          .flip_flops = count * flip_flops,
+          .ram_luts = count * ram_luts};
 }
 
 std::string Choice::ParameterText() const {
@@ -54,9 +64,8 @@ const Stage& Design::Bottleneck() const {
 }
 
 Costs Design::FifoCosts(const Stream& stream) const {
-  constexpr int64_t kControlLuts = 12;
-  Costs costs{.luts = kControlLuts, .ram_bits = stream.depth * WordBits(stream)};
-  costs.Add(prices->OfMemory(stream.depth, WordBits(stream)));
+  Costs costs = prices->OfFifo(stream.depth, WordBits(stream));
+  costs.ram_bits = stream.depth * WordBits(stream);
   return costs;
 }
 

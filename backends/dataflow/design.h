@@ -22,10 +22,13 @@ struct Costs {
   // Loop iterations for one frame.
   int64_t cycles = 0;
   int64_t lanes = 0;
+  // As logic.
   int64_t luts = 0;
-  // Of 18 Kib each.
   int64_t brams = 0;
   int64_t dsps = 0;
+  int64_t flip_flops = 0;
+  // LUTs that serve as RAM.
+  int64_t ram_luts = 0;
   // In buffers and FIFOs, so without constants.
   int64_t ram_bits = 0;
   // The cycles by which a pipeline delays the words that it writes.
@@ -33,6 +36,8 @@ struct Costs {
 
   // For parts that work side by side, so the cycles are those of the slower.
   void Add(const Costs& other);
+  // The resources of so many copies.
+  Costs Times(int64_t count) const;
 };
 
 // One implementation of a stage, with one folding.

@@ -70,10 +70,8 @@ class Streaming : public LoopHardware {
       most = std::min(most, widest_word_bits / buffer->dtype.bits);
     const Costs one = PriceOf(lockstep_.InWords(1), program.buffers, prices);
     for (const int64_t width : Divisors(lockstep_.run(), most)) {
-      const Costs costs{.cycles = streamed[0]->size / width,
-                        .luts = 40 + width * one.luts,
-                        .brams = width * one.brams,
-                        .dsps = width * one.dsps};
+      Costs costs = one.Times(width);
+      costs.Add({.cycles = streamed[0]->size / width, .luts = 40});
       Offer({"streaming",
              0,
              {{"PE", absl::StrCat(width)}},

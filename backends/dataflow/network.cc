@@ -175,7 +175,8 @@ class NetworkBuilder {
 
   void AddTerminal(const Terminal& terminal, Signal signal) {
     if (terminal.size == 0) return;
-    Draft draft{AxiStage(terminal, job_.target.NumberSetting("widest_axi_bits")), {signal}};
+    Draft draft{AxiStage(terminal, job_.target.NumberSetting("widest_axi_bits"), *design_.prices),
+                {signal}};
     draft.stage.terminal = terminals_.size();
     terminals_.push_back(terminal);
     if (terminal.role == Terminal::Role::kInput) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 
 #include "absl/strings/str_cat.h"
+#include "backends/dataflow/part.h"
 #include "engine/lang/checker.h"
 #include "engine/lang/evaluator.h"
 #include "engine/rules/library.h"
@@ -38,11 +38,29 @@ std::string OperationName(loops::Op op) {
 }
 
 bool IsAmount(const lang::Value& value) {
-  return value.is_int() && value.AsInt() >= 0 &&
-         value.AsInt() <= std::numeric_limits<int32_t>::max();
+  // No sum of such amounts overflows.
+  constexpr int64_t kMost = int64_t{1} << 44;
+  return value.is_int() && value.AsInt() >= 0 && value.AsInt() <= kMost;
 }
 
 }  // namespace
+
+std::optional<Costs> CostsOfPrice(const lang::Value& price) {
+  if (!price.is_list() || !std::ranges::all_of(price.AsList(), IsAmount)) return std::nullopt;
+  std::vector<int64_t> amounts = price.AsInts();
+  if (amounts.size() != 3 && amounts.size() != 5) return std::nullopt;
+  amounts.resize(5);
+  return Costs{.luts = amounts[0],
+               .brams = amounts[1],
+               .dsps = amounts[2],
+               .flip_flops = amounts[3],
+               .ram_luts = amounts[4]};
+}
+
+Prices::Prices(const Job& job)
+    : library_(*job.library),
+      setting_(rules::SettingOf(job.target, "prices")),
+      fabric_(PartOf(job).fabric) {}
 
 Costs Prices::OfOperation(const loops::Expr& expr) const {
   if (expr.op() <= loops::Op::kLoad) return {};
@@ -60,12 +78,22 @@ Costs Prices::OfMemory(int64_t depth, int64_t word_bits) const {
                   {{"depth", lang::Value::Int(depth)}, {"bits", lang::Value::Int(word_bits)}});
 }
 
-Costs Prices::Evaluate(const std::string& key, const lang::NamedValues& variables) const {
+Costs Prices::OfFifo(int64_t depth, int64_t word_bits) const {
+  return Evaluate("fifo",
+                  {{"depth", lang::Value::Int(depth)}, {"bits", lang::Value::Int(word_bits)}});
+}
+
+Costs Prices::OfPort(int64_t word_bits) const {
+  return Evaluate("port", {{"bits", lang::Value::Int(word_bits)}});
+}
+
+Costs Prices::Evaluate(const std::string& key, lang::NamedValues variables) const {
   std::string question = key;
   for (const auto& [name, value] : variables) absl::StrAppend(&question, " ", value.ToString());
   if (const auto known = known_.find(question); known != known_.end()) return known->second;
 
-  setting_.RequireKeysAmong({"operation", "memory"});
+  setting_.RequireKeysAmong({"operation", "memory", "fifo", "port"});
+  variables.emplace_back(Part::kFabric, fabric_);
   const lang::ExprPtr code = setting_[key].Code();
   lang::Checker checker(library_);
   lang::Evaluator evaluator;
@@ -74,13 +102,9 @@ Costs Prices::Evaluate(const std::string& key, const lang::NamedValues& variable
     evaluator.Bind(name, value);
   }
   checker.Check(*code, lang::kIntsType);
-  const lang::Value price = evaluator.Evaluate(*code);
-  if (!price.is_list() || price.AsList().size() != 3 ||
-      !std::ranges::all_of(price.AsList(), IsAmount)) {
-    throw setting_[key].Wrong("code that gives [LUTs, block RAMs, DSP slices], each from 0 up");
-  }
-  const std::vector<int64_t> amounts = price.AsInts();
-  return known_[question] = {.luts = amounts[0], .brams = amounts[1], .dsps = amounts[2]};
+  const std::optional<Costs> costs = CostsOfPrice(evaluator.Evaluate(*code));
+  if (costs) return known_[question] = *costs;
+  throw setting_[key].Wrong(absl::StrCat("code that gives ", kPriceForm));
 }
 
 }  // namespace regraft::backends::dataflow

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "backends/backend.h"
@@ -15,20 +16,29 @@
 
 namespace regraft::backends::dataflow {
 
+inline constexpr const char* kPriceForm =
+    "[LUTs, block RAMs, DSP slices], or those and [flip-flops, LUTs as RAM], each from 0 up";
+
+// Nothing unless the value has that form.
+std::optional<Costs> CostsOfPrice(const lang::Value& price);
+
 class Prices {
  public:
-  explicit Prices(const Job& job)
-      : library_(*job.library), setting_(rules::SettingOf(job.target, "prices")) {}
+  explicit Prices(const Job& job);
 
   // For the outermost operation alone, which has hardware of its own.
   Costs OfOperation(const loops::Expr& expr) const;
   Costs OfMemory(int64_t depth, int64_t word_bits) const;
+  Costs OfFifo(int64_t depth, int64_t word_bits) const;
+  // For an input or an output of the design.
+  Costs OfPort(int64_t word_bits) const;
 
  private:
-  Costs Evaluate(const std::string& key, const lang::NamedValues& variables) const;
+  Costs Evaluate(const std::string& key, lang::NamedValues variables) const;
 
   const rules::Library& library_;
   rules::SettingValue setting_;
+  lang::Value fabric_;
   // By the key and the values of its variables.
   mutable std::map<std::string, Costs> known_;
 };

@@ -38,6 +38,8 @@ Row RowOf(const std::string& name, const std::string& how, const Costs& costs,
           absl::StrCat(costs.lanes),
           depths,
           absl::StrCat(costs.luts),
+          absl::StrCat(costs.ram_luts),
+          absl::StrCat(costs.flip_flops),
           absl::StrCat(costs.brams),
           absl::StrCat(costs.dsps),
           mark};
@@ -48,17 +50,20 @@ int64_t RamBytes(const Costs& costs) { return (costs.ram_bits + 7) / 8; }
 Figures FiguresOf(const Costs& costs) {
   return {{"lanes", costs.lanes},
           {"estimated_luts", costs.luts},
+          {"estimated_ram_luts", costs.ram_luts},
+          {"estimated_flip_flops", costs.flip_flops},
           {"estimated_brams", costs.brams},
           {"estimated_dsps", costs.dsps}};
 }
 
 }  // namespace
 
-void AddReport(const Plan& plan, const std::string& name, Compilation& compilation) {
+void AddReport(const Plan& plan, const std::string& name, const Part& part,
+               Compilation& compilation) {
   const Design& design = plan.design;
   const Costs total = design.TotalCosts();
-  std::vector<Row> rows = {
-      {"stage", "implementation", "cycles", "lanes", "FIFOs in", "LUT", "BRAM18", "DSP", ""}};
+  std::vector<Row> rows = {{"stage", "implementation", "cycles", "lanes", "FIFOs in", "LUT",
+                            "LUT RAM", "FF", part.BramName(), "DSP", ""}};
   int64_t buffered = 0;
   for (const Stage& stage : design.stages) {
     const Choice& choice = stage.choice();
@@ -99,7 +104,8 @@ void AddReport(const Plan& plan, const std::string& name, Compilation& compilati
       absl::StrCat(Counted(std::ssize(design.stages), "stage"), " (", buffered, " buffered) with ",
                    Counted(total.lanes, "lane"), ". The slowest is ",
                    Quoted(design.Bottleneck().name), "."),
-      absl::StrCat("Estimated: ", total.luts, " LUT, ", total.brams, " BRAM18, ", total.dsps,
+      absl::StrCat("Estimated: ", total.luts, " LUT, ", total.ram_luts, " LUT RAM, ",
+                   total.flip_flops, " FF, ", total.brams, " ", part.BramName(), ", ", total.dsps,
                    " DSP.")};
   if (plan.timing.cycles_per_frame > total.cycles) {
     compilation.notes.push_back(

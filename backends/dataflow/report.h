@@ -5,11 +5,13 @@
 
 #include "backends/backend.h"
 #include "backends/dataflow/folding.h"
+#include "backends/dataflow/part.h"
 
 namespace regraft::backends::dataflow {
 
 // Adds the figures and notes of a plan, and the table of its stages as NAME_report.txt.
-void AddReport(const Plan& plan, const std::string& name, Compilation& compilation);
+void AddReport(const Plan& plan, const std::string& name, const Part& part,
+               Compilation& compilation);
 
 // For Compilation::node_kernels.
 std::map<size_t, std::string> OtherKernels(const Design& design, const ir::Graph& graph);

@@ -4,58 +4,26 @@
 #include <functional>
 #include <optional>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "backends/dataflow/part.h"
 #include "backends/memory/rounding.h"
-#include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/base/usage_error.h"
-#include "engine/rules/setting_value.h"
-#include "re2/re2.h"
 
 namespace regraft::backends::dataflow {
-namespace {
 
-// LUTs, block RAMs and DSP slices.
-using PartResources = std::vector<int64_t>;
-
-// From the setting `part_DEVICE` with the longest DEVICE that starts the part's name.
-std::optional<PartResources> ResourcesOf(const rules::Target& target, const std::string& part) {
-  for (size_t length = part.size(); length > 0; --length) {
-    const rules::SettingValue setting =
-        rules::SettingOf(target, "part_" + absl::AsciiStrToLower(part.substr(0, length)));
-    if (!setting.is_given() || absl::ascii_isdigit(part[length])) continue;
-    PartResources resources;
-    for (const rules::SettingValue& item : setting.Items()) resources.push_back(item.Integer());
-    if (resources.size() == 3 && std::ranges::min(resources) >= 0) return resources;
-    throw setting.Wrong("3 numbers from 0 up");
-  }
-  return std::nullopt;
-}
-
-}  // namespace
-
-std::string PartOf(const Job& job) {
-  std::string part = job.settings.Text("part").value_or(job.target.Setting("part")[0]);
-  if (RE2::FullMatch(part, "\\w[\\w-]*")) return part;
-  throw UsageError(
-      absl::StrCat("--part ", Quoted(part), " is not a part's name, such as xc7z020clg400-1."));
-}
-
-ResourceLimits::ResourceLimits(const Job& job, bool counts_part) : part_(PartOf(job)) {
+ResourceLimits::ResourceLimits(const Job& job, bool counts_part) {
   const Settings& settings = job.settings;
-  const std::optional<PartResources> of_part = ResourcesOf(job.target, part_);
-  size_t next = 0;
-  for (Limit limit :
-       {Limit{"lut-limit", "LUT", &Costs::luts}, Limit{"bram-limit", "BRAM18", &Costs::brams},
-        Limit{"dsp-limit", "DSP", &Costs::dsps}}) {
-    const size_t k = next++;
+  const Part part = PartOf(job);
+  part_ = part.name;
+  for (Limit limit : {Limit{"lut-limit", "LUT", &Costs::luts},
+                      Limit{"bram-limit", part.BramName(), &Costs::brams},
+                      Limit{"dsp-limit", "DSP", &Costs::dsps}}) {
     // A part may well have none to spare.
     const std::optional<int64_t> given =
         settings.Text(limit.option) == "0" ? 0 : settings.Count(limit.option);
-    limit.is_of_part = !given && of_part && counts_part;
+    limit.is_of_part = !given && part.resources && counts_part;
     if (!given && !limit.is_of_part) continue;
-    limit.most = given ? *given : (*of_part)[k];
+    limit.most = given ? *given : (*part.resources).*limit.resource;
     limits_.push_back(std::move(limit));
   }
   if (settings.ram_limit)
@@ -63,7 +31,13 @@ ResourceLimits::ResourceLimits(const Job& job, bool counts_part) : part_(PartOf(
 }
 
 int64_t ResourceLimits::Limit::Of(const Costs& costs) const {
-  return DivideUp(costs.*resource, unit);
+  return DivideUp(costs.*resource + (resource == &Costs::luts ? costs.ram_luts : 0), unit);
+}
+
+bool ResourceLimits::Lack(int64_t Costs::* resource, const Costs& costs) const {
+  return std::ranges::any_of(limits_, [&](const Limit& limit) {
+    return limit.resource == resource && limit.Of(costs) > limit.most;
+  });
 }
 
 bool ResourceLimits::has_options() const {

@@ -12,9 +12,6 @@
 
 namespace regraft::backends::dataflow {
 
-// The FPGA that --part or else the target names.
-std::string PartOf(const Job& job);
-
 class ResourceLimits {
  public:
   // An option takes the place of the part's figure. A part that the target does not list has none.
@@ -22,6 +19,9 @@ class ResourceLimits {
 
   bool has_options() const;
   bool Allow(const Design& design) const { return Passed(design) == nullptr; }
+
+  // Whether there is a limit on this resource, which the costs pass.
+  bool Lack(int64_t Costs::* resource, const Costs& costs) const;
 
   // For a design that is not allowed: what is too large, with the stages that take the most of it.
   std::string Excess(const Design& design) const;

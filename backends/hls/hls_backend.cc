@@ -10,7 +10,7 @@
 #include "backends/dataflow/folding.h"
 #include "backends/dataflow/folding_file.h"
 #include "backends/dataflow/network.h"
-#include "backends/dataflow/resource_limits.h"
+#include "backends/dataflow/part.h"
 #include "backends/hls/bench_data.h"
 #include "backends/hls/design_source.h"
 #include "backends/hls/host_source.h"
@@ -42,7 +42,7 @@ std::string Script(const Job& job, const dataflow::Plan& plan, const FileSet& da
   const auto add = [&](absl::string_view line, const std::string& data_file) {
     absl::StrAppend(&text,
                     absl::StrReplaceAll(line, {{"{name}", job.settings.name},
-                                               {"{part}", dataflow::PartOf(job)},
+                                               {"{part}", dataflow::PartOf(job).name},
                                                {"{period}", absl::StrCat(1000 / plan.clock_mhz)},
                                                {"{data_file}", data_file},
                                                {"{with_data}", ""}}),

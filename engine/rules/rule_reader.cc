@@ -87,8 +87,8 @@ void ReadLeanForm(Reader& reader, const Yaml& yaml, lang::Checker& checker,
 
 void ReadStreams(Reader& reader, const Yaml& yaml, lang::Checker& checker, KernelTemplate& kernel) {
   for (const YamlEntry& entry : yaml.EntriesOf("figures")) {
-    kernel.figures.push_back(
-        {NameOf(entry.key), reader.Code(&entry.value, checker, lang::kIntType)});
+    const lang::Type type = entry.key.text == "price" ? lang::kIntsType : lang::kIntType;
+    kernel.figures.push_back({NameOf(entry.key), reader.Code(&entry.value, checker, type)});
   }
   for (const YamlEntry& entry : yaml.EntriesOf("streams")) {
     reader.CheckKeys(entry.value, {"width", "step"});

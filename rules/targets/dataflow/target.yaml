@@ -8,23 +8,32 @@ sets:
   streamlined: [qonnx.Quant, qonnx.BipolarQuant, qonnx.MultiThreshold, Clip]
   # Floats stay in one chain with the quantiser after them, whose thresholds take them in.
   reordered_floats: []
+  # What the FPGA is made of, as the fields of the record `Fabric`. The family of a listed part replaces these.
+  # lint: allow unused-variable
+  fabric: [6, 64, 512, 36, 25, 18]
 settings:
   # Defaults of the options with these names.
   cycles_per_frame: 1000000
   clock_mhz: 200
   part: xczu3eg-sbva484-1-e
-  # The LUTs, 18 Kib block RAMs and DSP slices of each part whose name starts so. Other parts are not checked.
-  part_xc7a35t: [20800, 100, 90]
-  part_xc7a100t: [63400, 270, 240]
-  part_xc7z010: [17600, 120, 80]
-  part_xc7z020: [53200, 280, 220]
-  part_xck26: [117120, 288, 1248]
-  part_xczu3eg: [70560, 432, 360]
-  part_xczu7ev: [230400, 624, 1728]
-  part_xczu9eg: [274080, 1824, 2520]
-  part_xcvu9p: [1182240, 4320, 6840]
-  part_xcu250: [1728000, 5376, 12288]
-  part_xcu280: [1303680, 4032, 9024]
+  # Each entry stands for the parts whose names start so. A design is checked only against the resources that are given.
+  parts:
+    xc7: {family: xc7}
+    xc7a35t: {family: xc7, luts: 20800, brams: 100, dsps: 90}
+    xc7a100t: {family: xc7, luts: 63400, brams: 270, dsps: 240}
+    xc7z010: {family: xc7, luts: 17600, brams: 120, dsps: 80}
+    xc7z020: {family: xc7, luts: 53200, brams: 280, dsps: 220}
+    xck26: {family: xcup, luts: 117120, brams: 288, dsps: 1248}
+    xczu3eg: {family: xcup, luts: 70560, brams: 432, dsps: 360}
+    xczu7ev: {family: xcup, luts: 230400, brams: 624, dsps: 1728}
+    xczu9eg: {family: xcup, luts: 274080, brams: 1824, dsps: 2520}
+    xcvu9p: {family: xcup, luts: 1182240, brams: 4320, dsps: 6840}
+    xcu250: {family: xcup, luts: 1728000, brams: 5376, dsps: 12288}
+    xcu280: {family: xcup, luts: 1303680, brams: 4032, dsps: 9024}
+  # The lines of one LUT as RAM, the widest shape of a block RAM, and the signed factors of a DSP slice.
+  families:
+    xc7: {lut_inputs: 6, lut_ram_lines: 64, bram_lines: 512, bram_bits: 36, dsp_wide_bits: 25, dsp_narrow_bits: 18}
+    xcup: {lut_inputs: 6, lut_ram_lines: 64, bram_lines: 512, bram_bits: 36, dsp_wide_bits: 27, dsp_narrow_bits: 18}
   # The operators that the back end adds, as often as it needs them.
   fork: hls.Duplicate
   width_converter: hls.ConvertWidth
@@ -33,10 +42,12 @@ settings:
   fixed_point_rule: assume-fixed-point-input
   widest_word_bits: 4096
   widest_axi_bits: 1024
-  # Code that gives [LUTs, block RAMs, DSP slices] for one operation of a stage that is made from loops, and for one
-  # memory or FIFO. A block's rule has its own figures.
+  # Code that gives [LUTs, block RAMs, DSP slices], and perhaps [flip-flops, LUTs as RAM] after them. It prices one
+  # operation or memory of a stage that is made from loops, a FIFO, and a port. A block's rule has its own figures.
   prices:
     operation: hls_operation_price(operation, bits, is_float, by_constant)
     memory: "[hls_memory_luts(depth, bits), hls_memory_brams(depth, bits), 0]"
+    fifo: "[12 + hls_memory_luts(depth, bits), hls_memory_brams(depth, bits), 0]"
+    port: "[30 + bits, 0, 0]"
   # A design takes seconds to build, so only `regraft test --target NAME` runs operators' tests here.
   operator_tests: on_request

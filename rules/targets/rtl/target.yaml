@@ -8,6 +8,16 @@ settings:
     - See each stage in {name}_report.txt, and simulate the design with `regraft verify`.
     - Give the .v and .hex files to your synthesiser, with {name} as the top module, and build {name}_host.c for the host.
   clock_mhz: 75
+  # Besides those of AMD. `chip` is the name that nextpnr has for a part.
+  parts:
+    ice40up5k: {family: ice40, chip: up5k, luts: 5280, brams: 30, dsps: 8}
+    ice40hx8k: {family: ice40, chip: hx8k, luts: 7680, brams: 32, dsps: 0}
+    lfe5u-25f: {family: ecp5, chip: 25k, luts: 24288, brams: 56, dsps: 28}
+    lfe5u-45f: {family: ecp5, chip: 45k, luts: 43848, brams: 108, dsps: 72}
+    lfe5u-85f: {family: ecp5, chip: 85k, luts: 83640, brams: 208, dsps: 156}
+  families:
+    ice40: {lut_inputs: 4, lut_ram_lines: 0, bram_lines: 256, bram_bits: 16, dsp_wide_bits: 16, dsp_narrow_bits: 16}
+    ecp5: {lut_inputs: 4, lut_ram_lines: 16, bram_lines: 512, bram_bits: 36, dsp_wide_bits: 18, dsp_narrow_bits: 18}
   # Before and after the design, the host does these, as well as all arithmetic on floats.
   host_operators: [Transpose]
   # Any block can use these. A design gets those that it needs.

@@ -163,7 +163,8 @@ def test_resource_limits(residual, tmp_path):
 
 def test_the_estimates_must_fit_a_known_part(residual, tmp_path):
     luts = build(residual, tmp_path, "--cycles-per-frame", 100)["estimated_luts"] * 2 // 3
-    settings = {"part_xc1": [luts, 99, 999], "cycles_per_frame": 100}
+    part = {"family": "xc7", "luts": luts, "brams": 99, "dsps": 999}
+    settings = {"parts": {"xc1": part}, "cycles_per_frame": 100}
     target = {"format": 1, "target": "board", "extends": "hls", "settings": settings}
     (tmp_path / "board.yaml").write_text(json.dumps(target))
 

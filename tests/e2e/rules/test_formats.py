@@ -158,7 +158,8 @@ def test_a_written_folding_file_gives_its_design(tmp_path, name):
 
 def test_it_does_so_on_a_users_target_and_on_too_small_a_part(tmp_path):
     (tmp_path / "board.yaml").write_text(
-        "{format: 1, target: board, extends: hls, settings: {part: xc1, part_xc1: [9, 9, 9]}}"
+        "{format: 1, target: board, extends: hls, settings: {part: xc1, "
+        "parts: {xc1: {family: xc7, luts: 9, brams: 9, dsps: 9}}}}"
     )
     options = ["--rules", tmp_path / "board.yaml"]
     notes = assert_is_kept_whole("float_dense", tmp_path, *options, target="board")
