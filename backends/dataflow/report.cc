@@ -113,8 +113,7 @@ void AddReport(const Plan& plan, const std::string& name, const Part& part,
   }
   compilation.files[name + "_report.txt"] = absl::StrCat(
       Join(compilation.notes, "", [](const std::string& note) { return note + "\n"; }),
-      "A stage's resources include the FIFOs before it. Nothing here was synthesised.\n\n",
-      Table(rows));
+      "A stage's resources are estimates, and include the FIFOs before it.\n\n", Table(rows));
 }
 
 std::map<size_t, std::string> OtherKernels(const Design& design, const ir::Graph& graph) {

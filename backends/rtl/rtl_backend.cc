@@ -4,11 +4,13 @@
 #include "absl/strings/str_cat.h"
 #include "backends/dataflow/compilation.h"
 #include "backends/rtl/bench_source.h"
+#include "backends/rtl/board_source.h"
 #include "backends/rtl/design_source.h"
 #include "backends/rtl/host_source.h"
 #include "backends/rtl/partition.h"
 #include "backends/rtl/runner.h"
 #include "backends/rtl/verilog.h"
+#include "backends/synthesis/scripts.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 
@@ -33,6 +35,9 @@ class RtlBackend : public Backend {
     dataflow::RequireNoDeadlock(plan);
     Compilation compilation = rtl::PrintDesign(job, plan.design);
     compilation.files.merge(rtl::PrintHost(job, partition, plan.design).files);
+    compilation.files.merge(synthesis::PrintScripts(job, plan.clock_mhz));
+    compilation.files["flow/" + job.settings.name + "_board.v"] =
+        rtl::StandInBoard(plan.design, job.settings.name);
     dataflow::DescribePlan(job, plan, compilation);
     std::ranges::move(rtl::HostNotes(partition), std::back_inserter(compilation.notes));
 

@@ -22,7 +22,6 @@
 namespace regraft {
 namespace {
 
-constexpr rlim_t kMostSeconds = 600;
 constexpr const char* kLog = "log";
 
 std::vector<char*> NullTerminated(std::vector<std::string>& words) {
@@ -82,7 +81,8 @@ bool IsInstalled(const std::string& program) {
   });
 }
 
-ProcessResult RunProcess(const std::vector<std::string>& command, const std::string& folder) {
+ProcessResult RunProcess(const std::vector<std::string>& command, const std::string& folder,
+                         int most_seconds) {
   const TemporaryFolder scratch;
   pid_t child = 0;
   {
@@ -93,7 +93,8 @@ ProcessResult RunProcess(const std::vector<std::string>& command, const std::str
       Wait(child);
     });
   }
-  const rlimit time_limit{kMostSeconds, kMostSeconds};
+  const auto seconds = static_cast<rlim_t>(most_seconds);
+  const rlimit time_limit{seconds, seconds};
   prlimit(child, RLIMIT_CPU, &time_limit, nullptr);
   const int status = Wait(child);
   Uninterrupted().Forget(&child);

@@ -18,8 +18,10 @@ struct ProcessResult {
 // Whether `program` is a path to an executable, or the name of one on PATH.
 bool IsInstalled(const std::string& program);
 
-// Runs `command` in `folder`, with no input, and waits for it.
-ProcessResult RunProcess(const std::vector<std::string>& command, const std::string& folder);
+// Runs `command` in `folder`, with no input, and waits for it. It is killed once it has taken
+// `most_seconds` of processor time.
+ProcessResult RunProcess(const std::vector<std::string>& command, const std::string& folder,
+                         int most_seconds = 600);
 
 }  // namespace regraft
 

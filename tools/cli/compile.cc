@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "absl/strings/str_cat.h"
+#include "backends/synthesis/synthesis.h"
 #include "engine/base/output.h"
 #include "engine/base/read_log.h"
 #include "re2/re2.h"
@@ -23,6 +24,7 @@ struct CompileOptions {
   std::string folder;
   std::optional<std::string> depfile;
   std::optional<std::string> html_path;
+  backends::synthesis::Request synthesis;
 };
 
 Store IntoName(std::string& name) {
@@ -74,13 +76,19 @@ bool Compile(const CompileOptions& options) {
   if (options.html_path) picture::RequireGraphviz();
   ShowProgress("Reading the model");
   compiler::Compiler compiler(options.request);
+  backends::synthesis::CheckRequest(compiler.Job(), options.synthesis);
   ShowProgress("Applying rules");
-  auto [result, page] = options.html_path ? GenerateAndDraw(compiler) : Generate(compiler);
+  Generated generated = options.html_path ? GenerateAndDraw(compiler) : Generate(compiler);
+  backends::Compilation& result = generated.compilation;
+  const auto synthesize = [&] {
+    return backends::synthesis::Synthesize(compiler.Job(), options.synthesis, ShowProgress, result);
+  };
+  const auto tools = WithContext([&] { return options.request.model; }, synthesize);
   result.files["report.json"] =
-      compiler::ReportText(compiler.graph(), compiler.library(), compiler.target(), result);
+      compiler::ReportText(compiler.graph(), compiler.library(), compiler.target(), result, tools);
   KeepEditedFiles(options, result);
   FileSet others;
-  if (options.html_path) others[*options.html_path] = page;
+  if (options.html_path) others[*options.html_path] = generated.page;
   if (options.depfile)
     others[*options.depfile] =
         compiler::DepfileText(options.folder + "/report.json", inputs.Paths());
@@ -100,15 +108,23 @@ Command CompileCommand() {
   return {
       "compile",
       "Writes a model as code for a target, with report.json",
-      ModelOptions(options->request,
-                   {TargetOption(options->request),
-                    OutputOption("DIR", "The folder for the code", options->folder),
-                    {"--name", "NAME", "The prefix of files and symbols; by default net",
-                     IntoName(options->request.settings.name)},
-                    FlashLimitOption(options->request),
-                    HtmlOption(options->html_path),
-                    {"--depfile", "FILE", "Lists the files that were read, for Make or Ninja",
-                     Into(options->depfile)}}),
+      ModelOptions(
+          options->request,
+          {TargetOption(options->request),
+           OutputOption("DIR", "The folder for the code", options->folder),
+           {"--name", "NAME", "The prefix of files and symbols; by default net",
+            IntoName(options->request.settings.name)},
+           FlashLimitOption(options->request),
+           HtmlOption(options->html_path),
+           {"--depfile", "FILE", "Lists the files that were read, for Make or Ninja",
+            Into(options->depfile)},
+           {"--synthesize", "", "For rtl, counts the design's cells with Yosys",
+            Into(options->synthesis.synthesizes)},
+           {"--place", "", "Also places and routes it, and finds the clock that it reaches",
+            Into(options->synthesis.places)},
+           {"--board", "DIR",
+            "Also makes a bitstream, with the top module and the pins in this folder",
+            Into(options->synthesis.board)}}),
       {{"C for a Cortex-M4, as out/net.h and out/net.c", "model.tflite --target cortex-m4 -o out"},
        {"The fastest code that fits in 64 KiB of RAM and 512 KiB of flash",
         "model.tflite --target cortex-m4 --ram-limit 64K --flash-limit 512K -o out"},

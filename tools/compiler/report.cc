@@ -44,9 +44,11 @@ Json NodesJson(const ir::Graph& graph, const rules::Library& library,
 }
 
 std::string ReportText(const ir::Graph& graph, const rules::Library& library,
-                       const rules::Target& target, const backends::Compilation& compilation) {
+                       const rules::Target& target, const backends::Compilation& compilation,
+                       const std::map<std::string, std::string>& tools) {
   Json report = {{"target", target.name}};
   for (const auto& [name, value] : compilation.figures) report[name] = value;
+  for (const auto& [key, version] : tools) report[key] = version;
   report["notes"] = compilation.notes;
   report["nodes"] = NodesJson(graph, library, compilation);
   return JsonText(report);

@@ -3,6 +3,7 @@
 #ifndef REGRAFT_TOOLS_COMPILER_REPORT_H_
 #define REGRAFT_TOOLS_COMPILER_REPORT_H_
 
+#include <map>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
@@ -23,8 +24,10 @@ std::string KernelOf(const ir::Node& node, const backends::Compilation& compilat
 Json NodesJson(const ir::Graph& graph, const rules::Library& library,
                const backends::Compilation& compilation);
 
+// `tools` are the versions of the programs that measured any of the figures, by their keys.
 std::string ReportText(const ir::Graph& graph, const rules::Library& library,
-                       const rules::Target& target, const backends::Compilation& compilation);
+                       const rules::Target& target, const backends::Compilation& compilation,
+                       const std::map<std::string, std::string>& tools);
 std::string FiguresText(const backends::Figures& figures);
 
 }  // namespace regraft::compiler

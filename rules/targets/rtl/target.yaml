@@ -6,7 +6,7 @@ backend: rtl
 settings:
   next_steps:
     - See each stage in {name}_report.txt, and simulate the design with `regraft verify`.
-    - Give the .v and .hex files to your synthesiser, with {name} as the top module, and build {name}_host.c for the host.
+    - Build the design with --synthesize, --place or a script in the folder flow, and build {name}_host.c for the host.
   clock_mhz: 75
   # Besides those of AMD. `chip` is the name that nextpnr has for a part.
   parts:
@@ -18,6 +18,47 @@ settings:
   families:
     ice40: {lut_inputs: 4, lut_ram_lines: 0, bram_lines: 256, bram_bits: 16, dsp_wide_bits: 16, dsp_narrow_bits: 16}
     ecp5: {lut_inputs: 4, lut_ram_lines: 16, bram_lines: 512, bram_bits: 36, dsp_wide_bits: 18, dsp_narrow_bits: 18}
+  # Every design gets each `script` and its `files`, with {name}, {part}, {chip}, {clock_mhz} and {period} filled in. A flow
+  # takes its own `part` if the design's is of another family. --synthesize and --place run the script of the design's part.
+  # `cells` says how much of each resource a cell takes, by the start of its type's name.
+  flows:
+    amd:
+      families: [xc7, xcup]
+      part: xc7z020clg400-1
+      script: flow/amd.sh
+      files: [flow/steps.sh, flow/vivado.tcl, flow/clock.xdc]
+      cells:
+        luts: [LUT=1]
+        ram_luts: [SRL=1, RAM32X1S=1, RAM64X1S=1, RAM32X1D=2, RAM64X1D=2, RAM128X1S=2, RAM32M=4, RAM64M=4, RAM128X1D=4,
+                   RAM256X1S=4]
+        flip_flops: [FD=1]
+        brams: [RAMB18=1, RAMB36=2]
+        dsps: [DSP48=1]
+        carries: [CARRY=1]
+    ice40:
+      families: [ice40]
+      part: ice40up5k-sg48
+      script: flow/ice40.sh
+      files: [flow/steps.sh]
+      cells:
+        luts: [SB_LUT4=1]
+        flip_flops: [SB_DFF=1]
+        brams: [SB_RAM40_4K=1]
+        dsps: [SB_MAC16=1]
+        carries: [SB_CARRY=1]
+    ecp5:
+      families: [ecp5]
+      part: lfe5u-25f-6bg381c
+      script: flow/ecp5.sh
+      files: [flow/steps.sh]
+      cells:
+        # A carry cell has two LUTs in it.
+        luts: [LUT4=1, CCU2C=2]
+        ram_luts: [TRELLIS_DPR16X4=6]
+        flip_flops: [TRELLIS_FF=1]
+        brams: [DP16KD=1, PDPW16KD=1]
+        dsps: [MULT18X18D=1]
+        carries: [CCU2C=1]
   # Before and after the design, the host does these, as well as all arithmetic on floats.
   host_operators: [Transpose]
   # Any block can use these. A design gets those that it needs.
