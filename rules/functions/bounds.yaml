@@ -4,12 +4,14 @@ functions: |
   # The pair of integers that covers all of a tensor.
   fn overall_bounds(x: tensor) { x.is_const ? span_of([x, x]) : span_of(bounds(x)) }
 
+  # The least integer of a pair's low side, and the greatest of its high side.
   fn span_of(pair: tensors) {
     let low, high = [flattened(side) for side in pair]
     require low.size > 0 and high.size > 0, "An empty tensor has no bounds."
     [min<int64>(k < low.size) { low[k] }, max<int64>(k < high.size) { high[k] }]
   }
 
+  # The stored elements along one axis, without a quantisation.
   fn flattened(t: tensor) { reshape(with_quant(t, none), [t.size]) }
 
   # A pair with one entry for each position along the last axis.
@@ -20,7 +22,7 @@ functions: |
      tensor<int64>(c < x.shape[-1]) { max<int64>(r < high.shape[0]) { broadcast_at(high, [r, c]) } }]
   }
 
-  # The same for what a window sees, whose padding holds `filler`.
+  # The `channel_bounds` of what a window sees, whose padding holds `filler`.
   fn window_bounds(x: tensor, pads: ints, filler: int) {
     let low, high = channel_bounds(x)
     max(pads) == 0 ? [low, high]
@@ -44,11 +46,12 @@ functions: |
      for side < 2]
   }
 
-  # Moving elements into another quantisation changes their integers.
+  # Requires the parts to have the quantisation of `y`, since moving elements into another changes their integers.
   fn require_same_integers(parts: tensors, y: tensor) {
     require all([part.quant == y.quant for part in parts]), "The quantisation must stay as it is."
   }
 
+  # A constant with its axes permuted, after axes of size 1 have made up its rank.
   fn transposed(t: tensor, perm: ints) {
     let whole = reshape(t, with_rank(t.shape, len(perm)))
     tensor<t.dtype>(i... < whole.shape[perm]) { whole[i[inverse_permutation(perm)]...] }
@@ -60,7 +63,7 @@ functions: |
     max(bit_length(max(high, 0)), low < 0 ? bit_length(-(low + 1)) + 1 : 0)
   }
 
-  # Sums are worked out in 64 bits.
+  # Requires an integer of so many bits to fit the 64 in which sums are worked out.
   fn require_room(bits: int) { require bits <= 62, "An integer of {bits} bits would be needed, and 62 is the most." }
 
   # The pair of the sums of products with each row of weights [rows, ..., channels].
@@ -87,7 +90,7 @@ functions: |
     [tensor<int64>(m < w.shape[0]) { sums[side, m] } for side < 2]
   }
 
-  # The same with weights [..., out channels], each of which reads one channel.
+  # As `product_bounds`, for weights [..., out channels], each of which reads one channel.
   fn depthwise_bounds(pair: tensors, w: tensor) {
     let taps = reshape(with_quant(w, none), [product(w.shape[:-1]), w.shape[-1]])
     let copies = w.shape[-1] / pair[0].size
@@ -97,6 +100,7 @@ functions: |
     } for side < 2]
   }
 
+  # The pair of the sums over a window, for each channel.
   fn pooled_bounds(x: tensor, kernel: ints, pads: ints) {
     require_room(magnitude_bits(bounds(x)) + bit_length(product(kernel)))
     [tensor<int64>(c < side.size) { side[c] * product(kernel) } for side in window_bounds(x, pads, 0)]
@@ -112,6 +116,7 @@ functions: |
     } for side < 2]
   }
 
+  # The pair of a + b.
   fn added_bounds(a: tensor, b: tensor) {
     require_room(1 + max(magnitude_bits(bounds(a)), magnitude_bits(bounds(b))))
     [tensor<int64>(i... < common_shape([bounds(a)[side], bounds(b)[side]])) {
@@ -119,23 +124,25 @@ functions: |
     } for side < 2]
   }
 
+  # Whether the dtype holds every integer within a pair.
   fn fits_in(pair: tensors, type: dtype) {
     let low, high = span_of(pair)
     low >= type.min and high <= type.max
   }
 
-  # A sum that may wrap can be anything.
+  # The pair itself, which must fit the dtype, since a sum that may wrap can be anything.
   fn unwrapped(pair: tensors, type: dtype) {
     require fits_in(pair, type), "The sums must fit {type}."
     pair
   }
 
-  # The narrowest type for the integers from `low` to `high`, or for those within a pair.
+  # The narrowest type for the integers from `low` to `high`.
   fn dtype_for(low: int, high: int) {
     let bits = bit_length(max(high, -(low + 1), 1))
     int_type(bits + int(low < 0), low < 0)
   }
 
+  # The narrowest type for the integers within a pair.
   fn dtype_within(pair: tensors) { dtype_for(span_of(pair)...) }
 
   # A constant of integers in the narrowest type that holds them.

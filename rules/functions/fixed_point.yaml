@@ -11,8 +11,10 @@ functions: |
     shift + carry < -31 ? [0, 0] : [multiplier >> carry, shift + carry]
   }
 
+  # The multiplier that `quantize_multiplier` gives for each number.
   fn multipliers_of(reals: floats) { [quantize_multiplier(real)[0] for real in reals] }
 
+  # The shift that `quantize_multiplier` gives for each number.
   fn shifts_of(reals: floats) { [quantize_multiplier(real)[1] for real in reals] }
 
   # The product of two Q0.31 numbers; ties go up.
@@ -30,6 +32,7 @@ functions: |
     clamp(5 - shift, 1, even_fraction_limit(multiplier, shift))
   }
 
+  # The most that `even_fraction_bits` can be.
   fn even_fraction_limit(multiplier: int, shift: int) { max(22, int(multiplier == 1 << 30) - shift) }
 
   # a * b / 2^(dropped + bits). Ties go up in dropping the first bits, and to even after that.
@@ -38,6 +41,7 @@ functions: |
     (fine + (1 << (bits - 1)) - 1 + ((fine >> bits) & 1)) >> bits
   }
 
+  # What `rescale` gives for the rounding "even".
   fn rescale_to_even(total: int, multiplier: int, shift: int) {
     let bits = even_fraction_bits(multiplier, shift)
     # This is 31 - shift - bits, in a form whose range stays narrow for a table of shifts.
@@ -45,7 +49,8 @@ functions: |
     multiply_to_even(total, multiplier, clamp(dropped, 0, 31), bits)
   }
 
-  # The result always fits. Saying so keeps it to 32 bits where the shift comes from a table.
+  # What `rescale` gives for the rounding "twice". The result always fits int32, and saying so keeps it to 32 bits
+  # where the shift comes from a table.
   fn rescale_twice(total: int, multiplier: int, shift: int) {
     let product = high_multiply(wrap<int32>(total << max(shift, 0)), multiplier)
     wrap<int32>(shift_rounding(product, max(-shift, 0)))
@@ -59,12 +64,13 @@ functions: |
       : rescale_twice(total, multiplier, shift)
   }
 
-  # The same for a 64-bit total. The multiplier is cut to 16 bits, so that the product fits.
+  # As `rescale`, for a 64-bit total. The multiplier is cut to 16 bits, so that the product fits.
   fn rescale_wide(total: int, multiplier: int, shift: int) {
     wrap<int32>((total * short_multiplier(multiplier, 15) + (1 << (14 - shift))) >> (15 - shift))
   }
 
-  # That can move an int16 by two steps. With a total below 2^38, there is room for as many bits as a float32 has.
+  # As `rescale_wide`, which can move an int16 by two steps, but with as many bits of the multiplier as a float32
+  # has. The total must be below 2^38.
   fn rescale_wide_finely(total: int, multiplier: int, shift: int, rounding: string) {
     let scaled = total * short_multiplier(multiplier, 24)
     let nudge = rounding == "even" ? ((scaled >> (24 - shift)) & 1) - 1 : 0
@@ -74,9 +80,10 @@ functions: |
   # A Q0.31 multiplier with only `bits` fraction bits.
   fn short_multiplier(multiplier: int, bits: int) { min((multiplier + (1 << (30 - bits))) >> (31 - bits), (1 << bits) - 1) }
 
-  # How many a 64-bit total's multiplier keeps.
+  # How many fraction bits a 64-bit total's multiplier keeps.
   fn wide_multiplier_bits(rounding: string) { rounding == "twice" ? 15 : 24 }
 
+  # The Q0.31 number that is nearest to `real`.
   fn q31(real: float) { int(round(ldexp(real, 31))) }
 
   # value * real, for a `real` of either sign that is known at compile time.
@@ -107,7 +114,7 @@ functions: |
     a == 0 ? int32.max : result
   }
 
-  # The same for a Q5.26 number.
+  # exp(a) in Q0.31, for a Q5.26 number a <= 0.
   fn fixed_exp(a: int) { fixed_exp_at(a, 26) }
 
   # 2 / (1 + a) in Q2.29, for a Q0.31 number a in [0, 1): three Newton steps.

@@ -1,6 +1,6 @@
 format: 1
 functions: |
-  # Rounds up; `a` must not be negative.
+  # a / b, rounded up. `a` must not be negative.
   fn ceil_div(a: int, b: int) { (a + b - 1) / b }
 
   # An axis counted from the front. A negative one counts from the back.
@@ -9,6 +9,7 @@ functions: |
     axis < 0 ? axis + rank : axis
   }
 
+  # Each axis counted from the front. None may be there twice.
   fn axes_of(axes: ints, rank: int) {
     let counted = [axis_of(axis, rank) for axis in axes]
     require all([index_of(counted, counted[k]) == k for k < len(counted)]),
@@ -16,9 +17,10 @@ functions: |
     counted
   }
 
+  # The shape with as many 1s before it as give it this rank.
   fn with_rank(shape: ints, rank: int) { [repeat(1, rank - len(shape))..., shape...] }
 
-  # NumPy's broadcasting: shapes align at the back, and a 1 stretches.
+  # The shape that two shapes broadcast to. As in NumPy, they align at the back, and a 1 stretches.
   fn broadcast_shape(a: ints, b: ints) {
     let rank = max(len(a), len(b))
     let left = with_rank(a, rank)
@@ -28,7 +30,7 @@ functions: |
     [broadcast_size(left[d], right[d]) for d < rank]
   }
 
-  # A fixed size other than 1 decides the result, whatever an open one turns out to be.
+  # The size that two sizes broadcast to. A fixed one other than 1 decides it, whatever an open one turns out to be.
   fn broadcast_size(a: int, b: int) { is_fixed(b) ? (b == 1 ? a : b) : (a == 1 ? b : a) }
 
   # The element of `x` that broadcasting puts at the index `i` of a result.
@@ -45,6 +47,7 @@ functions: |
     [product(shape[:axis]), product(shape[axis:axis + count]), product(shape[axis + count:])]
   }
 
+  # The permutation that undoes `perm`.
   fn inverse_permutation(perm: ints) { [index_of(perm, d) for d < len(perm)] }
 
   # What is left of a permutation once these axes of its result are gone.
@@ -68,6 +71,7 @@ functions: |
     shape
   }
 
+  # The size that several sizes broadcast to.
   fn common_size(sizes: ints) {
     let stretching = [size for size in sizes if not is_fixed(size) or size != 1]
     let fixed = [size for size in stretching if is_fixed(size)]
@@ -78,6 +82,7 @@ functions: |
       : min(stretching) == 0 ? 0 : max(stretching)
   }
 
+  # The dtype that all the tensors must have.
   fn common_dtype(xs: tensors) {
     require all([x.dtype == xs[0].dtype for x in xs]),
       "The inputs must have one dtype, but have {[x.dtype for x in xs]}."
@@ -121,4 +126,5 @@ functions: |
     [copies[d] ? 0 : is_fixed(shape[d]) ? shape[d] : -1 for d < len(shape)]
   }
 
+  # Whether the condition is known at compile time, and holds.
   fn is_known_true(condition: bool) { is_fixed(condition) and condition }

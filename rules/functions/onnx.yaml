@@ -9,7 +9,7 @@ functions: |
       : same_pads(x.shape[2:], kernel, strides, dilations, auto_pad == "SAME_LOWER")
   }
 
-  # A convolution may state its kernel's shape, which its weights already give.
+  # The shape of a convolution's kernel, from its weights. A `kernel_shape` that is stated must agree.
   fn onnx_kernel(kernel_shape: ints, w: tensor) {
     require kernel_shape == none or kernel_shape == w.shape[2:],
       "The kernel_shape must be that of the weights."
@@ -42,9 +42,10 @@ functions: |
     }
   }
 
-  # A p-norm is the root of a sum of terms.
+  # One term of the sum whose root is a p-norm.
   fn norm_term(p: int, v: number) { p == 1 ? abs(v) : p == 2 ? v * v : pow(abs(v), p) }
 
+  # The p-norm, from the sum of its terms.
   fn norm_root(p: int, total: number) {
     require p > 0, "The norm's p must be positive."
     p == 1 ? total : p == 2 ? sqrt(total) : pow(total, 1.0 / p)

@@ -27,7 +27,7 @@ functions: |
       : min(max(wrap<y.dtype>(value), saturate<y.dtype>(clamp[0])), saturate<y.dtype>(clamp[1]))
   }
 
-  # Each tensor must be one of `dtypes`, with one scale.
+  # Requires each tensor to be one of `dtypes`, with one scale.
   fn require_scales(tensors: tensors, dtypes: list) {
     for t in tensors {
       require t.is_quantized, "Either all the tensors must have a quantisation, or none."
@@ -36,17 +36,19 @@ functions: |
     }
   }
 
+  # Whether each quantised int16 tensor has a zero point of 0.
   fn has_symmetric_int16(tensors: tensors) {
     all([t.dtype != int16 or not t.is_quantized or t.zero_points[0] == 0 for t in tensors])
   }
 
-  # What TFLite's integer kernels assume of their inputs and outputs.
+  # Requires what TFLite's integer kernels assume: `require_scales`, and `has_symmetric_int16`.
   fn require_steps(tensors: tensors, dtypes: list) {
     require_scales(tensors, dtypes)
     require has_symmetric_int16(tensors), "An int16 tensor's zero point must be 0."
   }
 
-  # For kernels whose output has the same meaning in every model.
+  # Requires `y` to have a scale of 1 / `per_unit` and this zero point, for kernels whose output means the same in
+  # every model.
   fn require_output_steps(y: tensor, per_unit: int, zero_point: int) {
     require y.zero_point == zero_point and abs(y.scale * per_unit - 1) < 0.001,
       "The output must have a scale of 1/{per_unit} and a zero point of {zero_point}."
@@ -74,7 +76,7 @@ functions: |
     w.zero_points[0]
   }
 
-  # TFLite sums products of 16-bit activations in 64 bits, unless the bias has only 32.
+  # The dtype of a layer's sums. TFLite sums products of 16-bit activations in 64 bits, unless the bias has only 32.
   fn total_type(x: tensor, b: tensor) {
     x.dtype.bits > 8 and (b == none or b.dtype == int64) ? int64 : int32
   }
@@ -86,10 +88,10 @@ functions: |
       : rescale_wide_finely(total, multiplier, shift, rounding)
   }
 
-  # TFLite's Add shifts both operands left by this much, and brings them to twice the larger scale.
+  # How far TFLite's Add shifts both operands left, before it brings them to twice the larger scale.
   fn add_headroom(a: tensor) { a.dtype.bits == 8 ? 20 : 15 }
 
-  # The scales that it then applies: [to a, to b, to their sum].
+  # The scales that TFLite's Add applies: [to a, to b, to their sum].
   fn add_scales(a: tensor, b: tensor, y: tensor) {
     let common = 2 * float64(max(a.scale, b.scale))
     [a.scale / common, b.scale / common, common / ((1 << add_headroom(a)) * float64(y.scale))]

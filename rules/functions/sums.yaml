@@ -6,7 +6,8 @@ functions: |
     terms <= 2 * usual ? 0 : max(ceil_div(terms, ceil_div(terms, usual)), int(ceil(sqrt(float64(terms)))))
   }
 
-  # For the weights of one output. A whole tile of sums must be moved, so the parts are long.
+  # The `partial_sum_terms` for the weights of one output. A whole tile of sums must be moved, so the parts are
+  # long.
   fn layer_part(x: tensor, terms: int) { x.is_quantized ? 0 : partial_sum_terms(terms, 256) }
 
   # Whether leaving out the products with padding, which is zero, changes no sum.

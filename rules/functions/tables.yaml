@@ -11,8 +11,8 @@ functions: |
     }
   }
 
-  # That table at a position with `bits` fraction bits, which the result gains. `limit` is the
-  # entry for all positions from the last on.
+  # `logistic_table` at a position with `bits` fraction bits, which the result gains. `limit` is the entry for all
+  # positions from the last on.
   fn logistic_between(position: int, bits: int, limit: int) {
     let table = logistic_table()
     let k = min(position >> bits, 254)
@@ -32,7 +32,7 @@ functions: |
     wrap<int16>(((v >= 0 ? upper : -upper - 1) + (1 << 7)) >> 8)
   }
 
-  # [multiplier, shift] from a stored value of `x` to what those two take. A scale close to 2^-bits,
+  # [multiplier, shift] from a stored value of `x` to what `logistic16` and `tanh16` take. A scale close to 2^-bits,
   # for one of `exact_bits`, counts as that power; any other becomes a truncated 15-bit multiplier.
   fn table_gain(x: tensor, exact_bits: ints) {
     let bits = int(round(-log2(x.scale)))
@@ -44,6 +44,7 @@ functions: |
       : [int(ldexp(gain, shift)), shift]
   }
 
+  # A stored value of `x` times its `table_gain`.
   fn table_argument(value: int, x: tensor, exact_bits: ints) {
     let multiplier, shift = table_gain(x, exact_bits)
     (value * multiplier + ((1 << shift) >> 1)) >> shift
@@ -55,7 +56,7 @@ functions: |
     32768 * (curve == "exp" ? float32(exp(float64(v))) : 1 / (1 + v))
   }
 
-  # 513 samples of such a curve, in Q0.15.
+  # 513 samples of a curve that `sample_q15` knows, in Q0.15.
   fn interpolation_table(curve: string, start: float, width: float) {
     tensor<int16>(k < 513) {
       let at = [sample_q15(curve, start + (k + part) * width / 512) for part in [0.0, 0.5, 1.0]]
@@ -69,7 +70,7 @@ functions: |
     saturate<int16>(round(at[0]) - (is_last ? 0 : round(error / 2)))
   }
 
-  # Reads such a table, over which the int16 values are spread evenly.
+  # Reads an `interpolation_table`, over which the int16 values are spread evenly.
   fn interpolate(table: tensor, value: int) {
     let k = 256 + (value >> 7)
     wrap<int16>(table[k] + (((table[k + 1] - table[k]) * (value & 127) + 64) >> 7))

@@ -3,6 +3,7 @@
 # simple fraction. With any other gain, hardly one sum in a million lands half way.
 format: 1
 functions: |
+  # Whether `real` is 2 to a whole power.
   fn is_power_of_two(real: float) { real == ldexp(0.5, exponent(real)) }
 
   # The least odd number, up to 15, that leaves `gain` with five significant bits, or 0 if none does.
@@ -15,7 +16,7 @@ functions: |
     } % 17
   }
 
-  # A ratio of float32 scales such as 0.1 / 0.6 is a sixth only to within this.
+  # The relative error that a ratio of float32 scales may have. 0.1 / 0.6 is a sixth only to within this.
   fn scale_slack() { ldexp(1.0, -22) }
 
   # Whether `gain` is a simple fraction with an even denominator.
@@ -35,8 +36,8 @@ functions: |
   # The rounding for a result with one gain.
   fn rounding_for(gain: float) { has_ties(gain, scale_slack()) ? "even" : "once" }
 
-  # The same for a gain in each channel. Among thousands, some come near a fraction by chance, so a
-  # channel on its own counts only if it is one exactly.
+  # The rounding for a result with a gain in each channel. Among thousands, some come near a fraction by chance, so
+  # a channel on its own counts only if it is one exactly.
   fn rounding_for_channels(gains: floats) {
     let all_gains = tensor<float64>(gains)
     let any_exact = max<bool>(m < len(gains)) { has_ties(all_gains[m], 1e-14) }
@@ -57,7 +58,7 @@ functions: |
     [round(gains * divisor)..., divisor]
   }
 
-  # One element of that sum, from each operand's steps.
+  # One element of a sum that rounds to even, from each operand's steps.
   fn even_sum(left: int, right: int, a: tensor, b: tensor, y: tensor, clamp: floats) {
     let a_factor, b_factor, divisor = even_sum_factors(a, b, y)
     let multiplier, shift = quantize_multiplier(1 / divisor)
@@ -83,7 +84,7 @@ functions: |
     [floor(biases - 0.5 / gains), ceil(biases + 0.5 / gains) - 1]
   }
 
-  # Their zero points, which keep both from saturating before their sum does.
+  # The zero points of the layers of `biases_of_halves`, which keep both from saturating before their sum does.
   fn zero_points_of_halves(zero_point: int) { [zero_point >> 1, zero_point - (zero_point >> 1)] }
 
   # Whether float32 works on these tensors' values without error, so that there is one right result.

@@ -2,11 +2,13 @@
 # the starts and then all the ends.
 format: 1
 functions: |
+  # How many cells a dilated kernel reaches over.
   fn window_span(kernel: ints, dilations: ints) { (kernel - 1) * dilations + 1 }
 
+  # The size with its pads.
   fn padded_size(size: ints, pads: ints) { size + pads[:len(size)] + pads[len(size):] }
 
-  # Kernels work out positions in 32 bits.
+  # The kernel itself, if it and the steps are small enough for positions of 32 bits.
   fn within_window_limits(kernel: ints, steps: ints) {
     require all(steps <= 1048576), "A stride, dilation or pad is past the limit of 1048576."
     require all(kernel <= 1073741824) and product(kernel) <= 1073741824,

@@ -5,40 +5,17 @@
 #include <map>
 #include <set>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "engine/semantics/node_builder.h"
-#include "tools/lint/code.h"
+#include "tools/catalog/entries.h"
 
 namespace regraft::catalog {
 namespace {
 
 using Operators = std::set<const ir::Signature*>;
 
-std::string OneLine(std::string text) {
-  std::ranges::replace(text, '\n', ' ');
-  absl::RemoveExtraAsciiWhitespace(&text);
-  return text;
-}
-
 void AddOnce(Texts& texts, const std::string& text) {
   if (std::ranges::count(texts, text) == 0) texts.push_back(text);
-}
-
-// A guard's sentence with the sets filled in. What depends on a node stays as code.
-std::string Sentence(const rules::Guard& guard, const lang::NamedValues& sets) {
-  std::string text;
-  for (const lang::ExprPtr& part : guard.because->operands) {
-    const auto set = std::ranges::find(sets, part->name, &lang::NamedValues::value_type::first);
-    if (part->form == lang::Expr::Form::kLiteral && part->literal.is_string()) {
-      text += part->literal.AsString();
-    } else if (part->form == lang::Expr::Form::kName && set != sets.end()) {
-      text += set->second.ToString();
-    } else {
-      absl::StrAppend(&text, "`", part->span.Text(), "`");
-    }
-  }
-  return OneLine(text);
 }
 
 // A sentence that quotes a node's values describes a malformed node, and means little without one.
@@ -61,16 +38,10 @@ Texts OnnxNames(std::vector<rules::Mapping> mappings) {
       ++k;
     }
     const bool is_open = mappings[k].until == std::numeric_limits<int64_t>::max();
-    const std::string domain = first.domain.value_or("");
-    names.push_back(absl::StrCat(domain, domain.empty() ? "" : ".", first.type, " ", first.since,
+    names.push_back(absl::StrCat(OnnxName(first), " ", first.since,
                                  is_open ? "+" : absl::StrCat("-", mappings[k].until)));
   }
   return names;
-}
-
-std::string TfliteName(const rules::Mapping& mapping) {
-  if (mapping.code) return absl::StrCat("code ", *mapping.code);
-  return mapping.custom.empty() ? mapping.type : "custom " + mapping.custom;
 }
 
 OperatorFacts FactsOf(const rules::Operator& op) {
@@ -82,18 +53,12 @@ OperatorFacts FactsOf(const rules::Operator& op) {
                                         input.is_variadic ? "variadic " : "",
                                         op.input_types[k].text));
   }
+  for (const Item& attribute : AttributeItems(op)) facts.attributes.push_back(attribute.Code());
+  for (const Item& output : OutputItems(op)) facts.outputs.push_back(output.Code());
   AddLimits(op.guards, facts.limits);
   for (const rules::Mapping& mapping : op.onnx) AddLimits(mapping.guards, facts.limits);
   for (const rules::Mapping& mapping : op.tflite) AddLimits(mapping.guards, facts.limits);
   return facts;
-}
-
-Operators CalledIn(const lang::Expr& code) {
-  Operators called;
-  lang::ForEachPart(code, [&](const lang::Expr& part) {
-    if (part.graph_operator != nullptr) called.insert(part.graph_operator);
-  });
-  return called;
 }
 
 // A rule or an expansion that can take the place of one node while it is being placed.

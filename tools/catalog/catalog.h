@@ -7,10 +7,9 @@
 #include <vector>
 
 #include "engine/rules/library.h"
+#include "tools/catalog/words.h"
 
 namespace regraft::catalog {
-
-using Texts = std::vector<std::string>;
 
 // What holds of an operator on every target.
 struct OperatorFacts {
@@ -21,6 +20,8 @@ struct OperatorFacts {
   Texts tflite;
   // As in "x: float".
   Texts inputs;
+  Texts attributes;
+  Texts outputs;
   Texts limits;
 };
 

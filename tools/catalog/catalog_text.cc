@@ -34,37 +34,18 @@ std::string SupportText(const Support& support) {
                       Bullets("  ", support.constraints));
 }
 
-// Outside a code span, these would be markup. In a table, `|` is markup even inside one.
-std::string Markdown(const std::string& text) {
-  std::string escaped;
-  bool is_code = false;
-  for (const char c : text) {
-    is_code = is_code != (c == '`');
-    if (c == '|' || (!is_code && (c == '<' || c == '*'))) escaped += '\\';
-    escaped += c;
-  }
-  return escaped;
-}
-
-std::string Row(const Texts& cells) {
-  return absl::StrCat("| ", Join(cells, " | ", Markdown), " |\n");
-}
-
-std::string Codes(const Texts& names) {
-  return Join(names, ", ", [](const std::string& name) { return "`" + name + "`"; });
-}
-
 using FactsByName = std::map<std::string, const OperatorFacts*>;
 
 std::string OperatorTable(const FactsByName& operators) {
   std::string table =
-      "| operator | ONNX, with opsets | TFLite | inputs | meaning and limits "
-      "|\n|---|---|---|---|---|\n";
+      "| operator | ONNX, with opsets | TFLite | inputs | attributes | outputs | meaning and "
+      "limits "
+      "|\n|---|---|---|---|---|---|---|\n";
   for (const auto& [name, op] : operators) {
-    table +=
-        Row({Codes({name}), absl::StrJoin(op->onnx, ", "), absl::StrJoin(op->tflite, ", "),
-             Codes(op->inputs),
-             absl::StrCat(op->doc, op->limits.empty() ? "" : " ", absl::StrJoin(op->limits, " "))});
+    table += TableRow(
+        {Codes({name}), absl::StrJoin(op->onnx, ", "), absl::StrJoin(op->tflite, ", "),
+         Codes(op->inputs), Codes(op->attributes), Codes(op->outputs),
+         absl::StrCat(op->doc, op->limits.empty() ? "" : " ", absl::StrJoin(op->limits, " "))});
   }
   return table;
 }
@@ -87,8 +68,9 @@ std::string TargetTable(const Catalog& catalog, const FactsByName& all) {
   if (!catalog.constraints.empty()) text += Markdown(Bullets("", catalog.constraints)) + "\n";
   text += "| operators | how | constraints |\n|---|---|---|\n";
   const bool has_rest = catalog.operators.size() == all.size() && groups.erase(plain) > 0;
-  for (const auto& [said, names] : groups) text += Row({Codes(names), said[0], said[1]});
-  return has_rest ? text + Row({groups.empty() ? "all" : "all others", plain[0], plain[1]}) : text;
+  for (const auto& [said, names] : groups) text += TableRow({Codes(names), said[0], said[1]});
+  return has_rest ? text + TableRow({groups.empty() ? "all" : "all others", plain[0], plain[1]})
+                  : text;
 }
 
 }  // namespace
@@ -119,7 +101,9 @@ std::string CatalogMarkdown(const std::vector<Catalog>& catalogs) {
         Join(targets, "\n", [](const Catalog* c) { return Markdown(c->doc); }), "\n", table);
   };
   return absl::StrCat(
-      "# Operators\n\n`regraft ops --markdown` writes this page from the rule files.\n\n",
+      "# Operators\n\n`regraft ops --markdown` writes this page from the rule files. "
+      "`regraft show NAME` says more of one operator,\nsuch as what its attributes mean and which "
+      "rules take it.\n\n",
       OperatorTable(all), Join(sections, "", section));
 }
 

@@ -23,6 +23,7 @@ Command LintCommand();
 Command TestCommand();
 Command TargetsCommand();
 Command OpsCommand();
+Command ShowCommand();
 Command CompletionsCommand();
 Command HelpCommand(const std::vector<Command>& others);
 
