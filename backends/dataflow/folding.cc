@@ -19,8 +19,6 @@
 namespace regraft::backends::dataflow {
 namespace {
 
-constexpr int64_t kFramesToSettle = 24;
-
 // Sizing the FIFOs follows every word.
 void CheckWords(const Design& design) {
   int64_t words = 0;
@@ -142,7 +140,7 @@ class Folder {
     Simulator simulator(design);
     SizeFifos(design, simulator);
     file_.SetDepths(design);
-    Timing timing = simulator.Run(kFramesToSettle);
+    Timing timing = Predict(simulator);
     return {std::move(design), std::move(timing), clock_mhz_};
   }
 

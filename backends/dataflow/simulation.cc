@@ -39,18 +39,50 @@ Simulator::Simulator(const Design& design)
   }
 }
 
-Timing Simulator::Run(int64_t most_frames) {
-  // How many frames back a FIFO's state reaches.
-  int64_t memory = 1;
+bool Simulator::has_pipelines() const {
+  return std::ranges::any_of(stages_,
+                             [](const StageState& stage) { return stage.pipeline_depth > 0; });
+}
+
+void Simulator::Reset(Stalls stalls) {
+  stalls_ = stalls;
   fifos_.clear();
-  for (const Stream& stream : design_.streams) {
+  for (const Stream& stream : design_.streams)
     fifos_.push_back({std::vector<int64_t>(stream.depth, -1)});
-    memory = std::max(memory, (stream.depth - 1) / design_.Words(stream) + 1);
-  }
   for (StageState& stage : stages_) {
     stage.start = -stage.cycles;
+    stage.standstills.clear();
+    stage.step_behind = stage.word_behind = 0;
     for (PortState& port : stage.ports) port.place = 0;
   }
+}
+
+int64_t Simulator::FrameEnd() const {
+  int64_t end = 0;
+  for (const StageState& stage : stages_) {
+    if (std::ranges::none_of(stage.ports, &PortState::is_output))
+      end = std::max(end, stage.RealStart() + stage.cycles);
+  }
+  return end;
+}
+
+std::optional<int64_t> Simulator::FirstFrameAt(int64_t interval, int64_t most_frames) {
+  Reset(Stalls::kAtEnd);
+  RunFrame(0);
+  for (int64_t frame = 1; frame < most_frames; ++frame) {
+    const int64_t last = FrameEnd();
+    RunFrame(0);
+    if (FrameEnd() - last == interval) return frame;
+  }
+  return std::nullopt;
+}
+
+Timing Simulator::Run(int64_t most_frames, Stalls stalls) {
+  Reset(stalls);
+  // How many frames back a FIFO's state reaches.
+  int64_t memory = 1;
+  for (const Stream& stream : design_.streams)
+    memory = std::max(memory, (stream.depth - 1) / design_.Words(stream) + 1);
 
   Timing timing;
   kept_up_ = false;
@@ -58,17 +90,16 @@ Timing Simulator::Run(int64_t most_frames) {
   int64_t steady_frames = 0;
   for (int64_t frame = 0; frame < most_frames + memory && steady_frames < memory; ++frame) {
     std::vector<int64_t> starts(stages_.size());
-    std::ranges::transform(stages_, starts.begin(), &StageState::start);
+    std::ranges::transform(stages_, starts.begin(), &StageState::RealStart);
     const uint64_t last_checksum = checksum_;
-    RunFrame(frame);
+    RunFrame(frame * period_);
     timing.deadlock = Deadlock();
     if (!timing.deadlock.empty()) return timing;
     timing.cycles_per_frame = 0;
-    for (size_t k = 0; k < stages_.size(); ++k) {
-      timing.cycles_per_frame = std::max(timing.cycles_per_frame, stages_[k].start - starts[k]);
-      if (frame == 0)
-        timing.latency = std::max(timing.latency, stages_[k].start + stages_[k].cycles);
-    }
+    for (size_t k = 0; k < stages_.size(); ++k)
+      timing.cycles_per_frame =
+          std::max(timing.cycles_per_frame, stages_[k].RealStart() - starts[k]);
+    if (frame == 0) timing.latency = FrameEnd();
     if (frame == 0) continue;
     // No word moves earlier in its frame than in the one before, so a lag of 0 means the same
     // times.
@@ -81,12 +112,12 @@ Timing Simulator::Run(int64_t most_frames) {
 }
 
 // The order in which stages advance changes no time, so each runs until it must wait.
-void Simulator::RunFrame(int64_t frame) {
-  offered_ = frame * period_;
+void Simulator::RunFrame(int64_t offered) {
+  offered_ = offered;
   checksum_ = 0;
   std::deque<size_t> queue;
   for (StageState& stage : stages_) {
-    stage.start = std::max(stage.start + stage.cycles, offered_);
+    stage.start = std::max(stage.start + stage.cycles, offered_ - stage.word_behind);
     for (PortState& port : stage.ports) {
       port.word = 0;
       port.step = port.StepOf(0);
@@ -97,7 +128,8 @@ void Simulator::RunFrame(int64_t frame) {
   for (; !queue.empty(); queue.pop_front()) {
     StageState& stage = stages_[queue.front()];
     stage.is_queued = false;
-    if (!Advance(stage)) continue;
+    const bool stalls_at_end = stalls_ == Stalls::kAtEnd && stage.pipeline_depth > 0;
+    if (!(stalls_at_end ? AdvancePipeline(stage) : Advance(stage))) continue;
     for (const PortState& port : stage.ports) {
       if (!std::exchange(stages_[port.peer].is_queued, true)) queue.push_back(port.peer);
     }
@@ -124,14 +156,79 @@ bool Simulator::Advance(StageState& stage) {
     stage.start = now - step;
     for (PortState& port : stage.ports) {
       if (port.step != step) continue;
-      Fifo& fifo = fifos_[port.stream];
-      fifo.times[port.place] = now + (port.is_output ? stage.pipeline_depth : 0);
-      fifo.count += port.is_output ? 1 : -1;
-      if (++port.place == fifo.times.size()) port.place = 0;
+      Move(port, now + (port.is_output ? stage.pipeline_depth : 0));
       port.step = port.StepOf(++port.word);
-      checksum_ += now - offered_;
-      ++moves_;
     }
+  }
+}
+
+void Simulator::Move(PortState& port, int64_t time) {
+  Fifo& fifo = fifos_[port.stream];
+  fifo.times[port.place] = time;
+  fifo.count += port.is_output ? 1 : -1;
+  if (++port.place == fifo.times.size()) port.place = 0;
+  checksum_ += time - offered_;
+  ++moves_;
+}
+
+std::optional<int64_t> Simulator::ReadyTime(const StageState& stage,
+                                            const std::vector<size_t>& ports) const {
+  int64_t time = 0;
+  for (const size_t k : ports) {
+    const PortState& port = stage.ports[k];
+    if (IsBlocked(port)) return std::nullopt;
+    time = std::max(time, fifos_[port.stream].times[port.place] + 1);
+  }
+  return time;
+}
+
+// No later step can change when a result is written, so that is worked out as soon as possible.
+bool Simulator::WriteResults(StageState& stage) {
+  bool has_moved = false;
+  for (; !stage.results.empty(); stage.results.pop_front()) {
+    const Result& result = stage.results.front();
+    const std::optional<int64_t> ready = ReadyTime(stage, result.ports);
+    if (!ready) break;
+    if (*ready > result.due + stage.word_behind) {
+      stage.word_behind = *ready - result.due;
+      stage.standstills.push_back({result.due, stage.word_behind});
+    }
+    for (const size_t k : result.ports) Move(stage.ports[k], result.due + stage.word_behind);
+    has_moved = true;
+  }
+  return has_moved;
+}
+
+// As Advance(), but `start` is by the stage's own clock.
+bool Simulator::AdvancePipeline(StageState& stage) {
+  std::vector<size_t> reads;
+  for (bool has_moved = false;; has_moved = true) {
+    has_moved = WriteResults(stage) || has_moved;
+    const int64_t step = std::ranges::min_element(stage.ports, {}, &PortState::step)->step;
+    if (step == kNever) return has_moved;
+    reads.clear();
+    Result result;
+    for (size_t k = 0; k < stage.ports.size(); ++k) {
+      if (stage.ports[k].step == step)
+        (stage.ports[k].is_output ? result.ports : reads).push_back(k);
+    }
+    const std::optional<int64_t> ready = ReadyTime(stage, reads);
+    if (!ready) return has_moved;
+    const auto soonest = [&] { return std::max(stage.start + step, *ready - stage.step_behind); };
+    for (; !stage.standstills.empty() && stage.standstills.front().due <= soonest();
+         stage.standstills.pop_front()) {
+      stage.start = std::max(stage.start, stage.standstills.front().due - step);
+      stage.step_behind = stage.standstills.front().behind;
+    }
+    const int64_t now = soonest();
+    if (!stage.results.empty() && stage.results.front().due <= now) return has_moved;
+    stage.start = now - step;
+    for (const size_t k : reads) Move(stage.ports[k], now + stage.step_behind);
+    for (PortState& port : stage.ports) {
+      if (port.step == step) port.step = port.StepOf(++port.word);
+    }
+    result.due = now + stage.pipeline_depth;
+    if (!result.ports.empty()) stage.results.push_back(std::move(result));
   }
 }
 
@@ -154,6 +251,19 @@ std::string Simulator::Deadlock() const {
     }
   }
   return sentences;
+}
+
+Timing Predict(Simulator& simulator) {
+  constexpr int64_t kFramesToSettle = 24;
+  constexpr int64_t kCyclesToSettle = 100'000;
+  const Timing bound = simulator.Run(kFramesToSettle);
+  if (!bound.deadlock.empty() || !simulator.has_pipelines()) return bound;
+  const bool kept_up = simulator.kept_up();
+  Timing timing = simulator.Run(kept_up ? 0 : kFramesToSettle, Simulator::Stalls::kAtEnd);
+  if (kept_up) timing.cycles_per_frame = bound.cycles_per_frame;
+  const int64_t most = std::clamp<int64_t>(kCyclesToSettle / timing.cycles_per_frame, 4, 100);
+  timing.settled_frame = simulator.FirstFrameAt(timing.cycles_per_frame, most).value_or(2);
+  return timing;
 }
 
 }  // namespace regraft::backends::dataflow

@@ -90,7 +90,9 @@ FileSet PrintBench(const dataflow::Plan& plan, const std::string& name, int64_t 
   }
   // Stalls slow a port to about a third of its speed.
   constexpr int64_t kPatience = 16;
-  const int64_t pause = 2 * plan.timing.cycles_per_frame;
+  // The pause should let every FIFO fill up, but not take long to simulate.
+  constexpr int64_t kLongestWait = 10'000;
+  const int64_t pause = plan.timing.cycles_per_frame + std::min(plan.timing.latency, kLongestWait);
   const int64_t most =
       kPatience * (plan.timing.latency + (frames + 2) * plan.timing.cycles_per_frame + kPatience);
   FileSet files = {{absl::StrCat("bench/", name, "_bench.v"),

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/substitute.h"
 #include "backends/rtl/loop_modules.h"
@@ -18,7 +19,7 @@ constexpr const char* kMachineBody =
   reg $2 word;
   reg failed;
 $3
-$4$5
+$4$5$8
   always @(posedge clk) begin
     waited <= waited + 1'b1;
     case (state)
@@ -33,6 +34,15 @@ $6      default: state <= 0;
   end
 $7)";
 
+bool HasOpenLoops(const loops::Block& block) {
+  bool has_any = false;
+  loops::ForEachStatement(block, [&](const loops::Statement& loop) {
+    has_any = has_any || (loop.type == loops::Statement::Type::kFor &&
+                          !(loop.index->is_constant() && loop.value->is_constant()));
+  });
+  return has_any;
+}
+
 // One state for each statement, and for each stream.
 class Machine {
  public:
@@ -44,7 +54,7 @@ class Machine {
             /*is_pipeline=*/false,
             {[this](const loops::Variable& variable) { return registers_.at(variable.serial).net; },
              [this](const loops::Expr& load) {
-               return netlist_.Fetch(arrays_.at(load.buffer->serial), *load.buffer,
+               return netlist_.Fetch(arrays_.at(load.buffer->serial).name, *load.buffer,
                                      netlist_.Evaluate(*load.operands[0]));
              }},
             name) {
@@ -56,7 +66,7 @@ class Machine {
     }
     for (const loops::BufferPtr& buffer : program.buffers) {
       if (buffer->constant) continue;
-      const std::string& array = arrays_[buffer->serial] =
+      const std::string& array = arrays_[buffer->serial].name =
           netlist_.names().New(buffer->name + "_ram");
       absl::StrAppend(&declarations_, "  reg ", BitRange(buffer->dtype.bits), " ", array,
                       "[0:", std::max<int64_t>(buffer->size, 1) - 1, "];\n");
@@ -84,11 +94,11 @@ class Machine {
     std::string cases;
     for (size_t k = 0; k < states_.size(); ++k)
       absl::StrAppend(&cases, "      ", k, ": ", states_[k], "\n");
-    return {absl::Substitute(kMachineBody, BitRange(AddressBits(std::ssize(states_) + 1)),
-                             BitRange(AddressBits(longest_wait_ + 1)),
-                             BitRange(AddressBits(most_words)), declarations_, netlist_.Text("  "),
-                             streams_, cases,
-                             WrappedList("wire unused_state = &{", unused_, "};", "  ")),
+    return {absl::Substitute(
+                kMachineBody, BitRange(AddressBits(std::ssize(states_) + 1)),
+                BitRange(AddressBits(longest_wait_ + 1)), BitRange(AddressBits(most_words)),
+                declarations_, netlist_.Text("  "), streams_, cases,
+                WrappedList("wire unused_state = &{", unused_, "};", "  "), WritePorts()),
             netlist_.Memories()};
   }
 
@@ -97,6 +107,17 @@ class Machine {
     std::string name;
     int bits = 0;
     Netlist::Id net = 0;
+  };
+
+  struct Write {
+    size_t state = 0;
+    std::string when;
+    std::string place;
+    std::string value;
+  };
+  struct Array {
+    std::string name;
+    std::vector<Write> writes;
   };
 
   // These stand for the numbers of states that are not yet known.
@@ -112,12 +133,37 @@ class Machine {
 
   std::string Next() const { return absl::StrCat(states_.size() + 1); }
 
+  // The states share one port for each array, since a block RAM has no more.
+  std::string WritePorts() const {
+    std::string text;
+    for (const auto& [serial, array] : arrays_) {
+      if (array.writes.empty()) continue;
+      std::vector<std::string> times;
+      std::string place;
+      std::string value;
+      for (const Write& write : array.writes) {
+        const std::string is_here = absl::StrCat("state == ", write.state);
+        times.push_back(absl::StrCat(is_here, " && ", write.when));
+        const std::string choice = &write == &array.writes.back() ? "" : is_here + " ? ";
+        absl::StrAppend(&place, choice, write.place, choice.empty() ? "" : "\n          : ");
+        absl::StrAppend(&value, choice, write.value, choice.empty() ? "" : "\n          : ");
+      }
+      absl::StrAppend(&text, "\n  always @(posedge clk)\n    if (",
+                      absl::StrJoin(times, "\n        || "), ")\n      ", array.name, "[", place,
+                      "] <= ", value, ";\n");
+    }
+    return text;
+  }
+
+  std::string State(int wait, const std::string& action, const std::string& next) {
+    longest_wait_ = std::max(longest_wait_, wait);
+    return absl::StrCat(wait > 0 ? absl::StrCat("if (waited == ", wait, ") ") : "", "begin ",
+                        action, action.empty() ? "" : " ", "state <= ", next, "; waited <= 0; end");
+  }
+
   // Returns its cycles.
   double AddState(int wait, const std::string& action, const std::string& next) {
-    longest_wait_ = std::max(longest_wait_, wait);
-    states_.push_back(absl::StrCat(wait > 0 ? absl::StrCat("if (waited == ", wait, ") ") : "",
-                                   "begin ", action, action.empty() ? "" : " ", "state <= ", next,
-                                   "; waited <= 0; end"));
+    states_.push_back(State(wait, action, next));
     return wait + 1;
   }
 
@@ -133,7 +179,7 @@ class Machine {
     Register& place = registers_[variable.serial];
     if (place.name.empty()) {
       place.name = netlist_.names().New(variable.name);
-      place.bits = BitsFor(range);
+      place.bits = BitsFor(variable.kind, range);
       place.net = netlist_.External(place.name, place.bits, /*is_fixed=*/false);
       absl::StrAppend(&declarations_, "  reg signed ", BitRange(place.bits), " ", place.name,
                       ";\n");
@@ -156,6 +202,18 @@ class Machine {
     const loops::Range to = loop.value->range;
     const double start = AddAssignment(*loop.variable, from.Union(to), *loop.index);
     const size_t head = states_.size();
+    const double turns =
+        std::max(static_cast<double>(to.high) - static_cast<double>(from.low), 0.0);
+    const Register place = registers_.at(loop.variable->serial);
+    const std::string count = absl::Substitute("$0 <= $0 + 1'b1;", place.name);
+    if (loop.value->is_constant() && from.high < to.low) {
+      const double body = Add(loop.body);
+      const std::string last = netlist_.UseBits(netlist_.Constant(to.high - 1), place.bits);
+      const double end =
+          AddState(0, count, absl::StrCat(place.name, " == ", last, " ? ", Next(), " : ", head));
+      Resolve(head, kLoopEnd);
+      return start + turns * (body + end);
+    }
     // Made by hand, since Binary() knows that the counter stays below its bound.
     const loops::Expr counter{.operation = {loops::Op::kVariable}, .variable = loop.variable};
     const double test =
@@ -164,28 +222,28 @@ class Machine {
                  .operands = {std::make_shared<const loops::Expr>(counter), loop.value}},
                 kLoopEnd);
     double turn = test + Add(loop.body);
-    turn +=
-        AddState(0, absl::Substitute("$0 <= $0 + 1'b1;", registers_.at(loop.variable->serial).name),
-                 absl::StrCat(head));
+    turn += AddState(0, count, absl::StrCat(head));
     Resolve(head, kLoopEnd);
-    return start + test +
-           turn * std::max(static_cast<double>(to.high) - static_cast<double>(from.low), 0.0);
+    return start + test + turn * turns;
   }
 
+  // The quicker side waits, so that the data do not change a frame's cycles, unless a loop's bounds
+  // change them anyway.
   double AddBranch(const loops::Statement& branch) {
     const size_t head = states_.size();
     const double test = AddTest(*branch.value, kSkip);
-    double if_true = Add(branch.body);
-    if (branch.otherwise.empty()) {
-      Resolve(head, kSkip);
-      return test + if_true;
-    }
+    const double if_true = Add(branch.body) + 1;
     const size_t jump = states_.size();
     states_.emplace_back();
     Resolve(head, kSkip);
     const double if_false = Add(branch.otherwise);
-    states_[jump] = absl::StrCat("begin state <= ", states_.size(), "; waited <= 0; end");
-    return test + std::max(++if_true, if_false);
+    constexpr double kLongestWait = 1 << 30;
+    const bool is_open = HasOpenLoops(branch.body) || HasOpenLoops(branch.otherwise);
+    const int lead =
+        is_open ? 0 : static_cast<int>(std::clamp(if_true - if_false, -kLongestWait, kLongestWait));
+    if (lead > 0) AddState(lead - 1, "", Next());
+    states_[jump] = State(std::max(-lead, 0), "", absl::StrCat(states_.size()));
+    return test + std::max(if_true, if_false);
   }
 
   double AddStore(const loops::Statement& store) {
@@ -194,8 +252,9 @@ class Machine {
     const std::string index =
         netlist_.UseBits(Settled(*store.index, wait), AddressBits(buffer.size));
     const std::string value = netlist_.UseElement(Settled(*store.value, wait), buffer.dtype);
-    return AddState(wait, absl::StrCat(arrays_.at(buffer.serial), "[", index, "] <= ", value, ";"),
-                    Next());
+    Array& array = arrays_.at(buffer.serial);
+    array.writes.push_back({states_.size(), absl::StrCat("waited == ", wait), index, value});
+    return AddState(wait, absl::StrCat("/* Writes ", array.name, ". */"), Next());
   }
 
   double Add(const loops::Block& block) {
@@ -227,12 +286,11 @@ class Machine {
 
   // With no buffer, the stream says whether the frame has failed.
   void AddStream(const dataflow::Port& port, const loops::Buffer* buffer, bool is_last) {
-    const std::string element = buffer == nullptr
-                                    ? "failed"
-                                    : absl::StrCat(arrays_.at(buffer->serial), "[word",
-                                                   BitRange(AddressBits(port.size)), "]");
+    const std::string place = "word" + BitRange(AddressBits(port.size));
+    const std::string element =
+        buffer == nullptr ? "failed"
+                          : absl::StrCat(arrays_.at(buffer->serial).name, "[", place, "]");
     const std::string is_here = absl::StrCat("state == ", states_.size());
-    std::string action;
     if (port.is_output) {
       absl::SubstituteAndAppend(
           &streams_,
@@ -250,12 +308,13 @@ class Machine {
                                 {"y_ready", port.name + "_ready"}});
     } else {
       absl::StrAppend(&streams_, "\n  assign ", port.name, "_ready = ", is_here, ";\n");
-      action = absl::StrCat("        ", element, " <= ", port.name, "_data;\n");
+      arrays_.at(buffer->serial)
+          .writes.push_back({states_.size(), port.name + "_valid", place, port.name + "_data"});
     }
     states_.push_back(absl::Substitute(
-        "if ($0) begin\n$1        word <= word + 1'b1;\n"
-        "        if (word == $2) begin word <= 0; state <= $3; waited <= 0; end\n      end",
-        port.name + (port.is_output ? "_advance" : "_valid"), action, port.size - 1,
+        "if ($0) begin\n        word <= word + 1'b1;\n"
+        "        if (word == $1) begin word <= 0; state <= $2; waited <= 0; end\n      end",
+        port.name + (port.is_output ? "_advance" : "_valid"), port.size - 1,
         is_last ? "0; failed <= 0" : Next()));
   }
 
@@ -263,7 +322,7 @@ class Machine {
   const std::vector<dataflow::Port>& ports_;
   // These two are by serial number.
   std::map<int, Register> registers_;
-  std::map<int, std::string> arrays_;
+  std::map<int, Array> arrays_;
   Netlist netlist_;
   std::vector<std::string> states_;
   int longest_wait_ = 0;

@@ -15,16 +15,21 @@ namespace {
 using loops::Op;
 using Ids = std::vector<Netlist::Id>;
 
-// Delays are counted in additions of 32 bits.
-constexpr int kCycleDelay = 2;
-
-int CarryDelay(int bits) { return bits > 40 ? kCycleDelay : 1; }
+// As a signed number.
+int64_t BitsOf(int64_t value, int from, int bits) {
+  const int spare = std::max(64 - bits, 0);
+  return static_cast<int64_t>(static_cast<uint64_t>(value >> std::min(from, 63)) << spare) >> spare;
+}
 
 }  // namespace
 
 int BitsFor(loops::Range range) {
   const auto size = [](int64_t value) { return static_cast<uint64_t>(value < 0 ? ~value : value); };
   return 1 + static_cast<int>(std::bit_width(std::max(size(range.low), size(range.high))));
+}
+
+int BitsFor(loops::Kind kind, loops::Range range) {
+  return kind == loops::Kind::kUnsigned ? ir::kUInt64.bits + 1 : BitsFor(range);
 }
 
 Netlist::Netlist(bool is_pipeline, Leaves leaves, std::string prefix)
@@ -41,7 +46,9 @@ Netlist::Id Netlist::Add(Net net) {
 }
 
 Netlist::Id Netlist::Constant(int64_t value) {
-  return Add({.bits = BitsFor({value, value}), .is_fixed = true, .constant = value});
+  const int zeros = value == 0 ? 0 : std::countr_zero(static_cast<uint64_t>(value));
+  return Add(
+      {.bits = BitsFor({value, value}), .zeros = zeros, .is_fixed = true, .constant = value});
 }
 
 Netlist::Id Netlist::External(const std::string& name, int bits, bool is_fixed) {
@@ -51,9 +58,7 @@ Netlist::Id Netlist::External(const std::string& name, int bits, bool is_fixed) 
 std::string Netlist::Bits(Id net, int from, int bits) {
   Net& source = nets_[net];
   if (source.constant) {
-    const int spare = std::max(64 - bits, 0);
-    const auto shifted = static_cast<uint64_t>(*source.constant >> std::min(from, 63));
-    const int64_t value = static_cast<int64_t>(shifted << spare) >> spare;
+    const int64_t value = BitsOf(*source.constant, from, bits);
     const auto code = static_cast<uint64_t>(value);
     return value < 0 ? absl::StrCat("{-", bits, "'d", 0 - code, "}")
                      : absl::StrCat(bits, "'d", code);
@@ -141,11 +146,18 @@ Netlist::Id Netlist::Compare(const std::string& hint, Id a, const char* symbol, 
 
 Netlist::Id Netlist::Slice(const std::string& hint, Id net, int from, int bits) {
   if (from == 0 && bits >= nets_[net].bits) return net;
-  return Wire(hint, bits, 0, {net}, [&](const Ids& in) { return Bits(in[0], from, bits); });
+  if (const std::optional<int64_t> value = nets_[net].constant)
+    return Constant(BitsOf(*value, from, bits));
+  const Id part =
+      Wire(hint, bits, 0, {net}, [&](const Ids& in) { return Bits(in[0], from, bits); });
+  nets_[part].zeros = std::clamp(nets_[net].zeros - from, 0, bits - 1);
+  return part;
 }
 
 Netlist::Id Netlist::Select(Id condition, Id if_true, Id if_false) {
   if (if_true == if_false) return if_true;
+  if (const std::optional<int64_t> truth = nets_[condition].constant)
+    return *truth != 0 ? if_true : if_false;
   const int bits = std::max(nets_[if_true].bits, nets_[if_false].bits);
   return Wire("chosen", bits, 1, {condition, if_true, if_false}, [&](const Ids& in) {
     return absl::StrCat(Truth(in[0]), " ? ", Signed(in[1], bits), " : ", Signed(in[2], bits));
@@ -154,6 +166,9 @@ Netlist::Id Netlist::Select(Id condition, Id if_true, Id if_false) {
 
 Netlist::Id Netlist::Decode(const std::string& hint, Id code, ir::DType dtype) {
   if (dtype != ir::kBipolar && dtype.is_signed()) return Slice(hint, code, 0, dtype.bits);
+  if (const std::optional<int64_t> value = nets_[code].constant;
+      value && dtype != ir::kBipolar && (*value >= 0 || dtype.bits < 64))
+    return Constant(loops::Apply({Op::kConvert, loops::Kind::kInt, dtype}, {*value}, {0}).integer);
   return Wire(hint, dtype.bits + 1, 0, {code}, [&](const Ids& in) {
     return absl::Substitute(dtype == ir::kBipolar ? "{!$0, 1'b1}" : "{1'b0, $0}",
                             Bits(in[0], 0, dtype.bits));
@@ -246,48 +261,8 @@ Netlist::Id Netlist::Lookup(const loops::BufferPtr& buffer, Id index) {
   return Decode(buffer->name + "_value", entry->second, buffer->dtype);
 }
 
-// Gives a quotient or a remainder. Only a divisor that is not a positive constant needs a divider.
-Netlist::Id Netlist::Divide(const loops::Expr& expr, Id a, Id b, const std::string& hint) {
-  constexpr int kLongestShift = 62;
-  const bool is_quotient = expr.op() == Op::kDivide;
-  const Net dividend = nets_[a];
-  const int64_t divisor = nets_[b].constant.value_or(0);
-  if (divisor > 0 && dividend.count > 0 && dividend.count % divisor == 0) {
-    return is_quotient ? Counter(dividend.period * divisor, dividend.count / divisor)
-                       : Counter(dividend.period, divisor);
-  }
-  const int log = AddressBits(divisor);
-  const int shift = dividend.bits - 1 + log;
-  const bool is_power = divisor > 1 && std::has_single_bit(static_cast<uint64_t>(divisor));
-  if (!is_power && (divisor <= 0 || shift > kLongestShift))
-    return Infix(hint, std::max(dividend.bits, nets_[b].bits) + 1, kCycleDelay, a,
-                 is_quotient ? "/" : "%", b);
-
-  // A shift rounds down, so a negative dividend needs a correction.
-  const bool has_sign = expr.operands[0]->range.low < 0;
-  const Id sign = Slice("sign", a, dividend.bits - 1, 1);
-  const int delay = CarryDelay(dividend.bits);
-  Id quotient = a;
-  if (is_power) {
-    if (has_sign)
-      quotient = Infix("biased", std::max(dividend.bits, log + 1), delay, a, "+",
-                       Infix("bias", log + 1, 0, sign, "&", Constant(divisor - 1)));
-    quotient = Slice("quotient", quotient, log, dividend.bits);
-  } else {
-    const Id reciprocal = Constant((int64_t{1} << shift) / divisor + 1);
-    const Id scaled =
-        Infix("scaled", dividend.bits + nets_[reciprocal].bits, kCycleDelay, a, "*", reciprocal);
-    quotient = Slice("quotient", scaled, shift, dividend.bits);
-    if (has_sign) quotient = Infix("quotient", dividend.bits, delay, quotient, "-", sign);
-  }
-  if (is_quotient) return quotient;
-  const int bits = BitsFor(expr.range);
-  return Infix(hint, bits, delay, a, "-",
-               Infix("multiple", bits, is_power ? 0 : kCycleDelay, quotient, "*", b));
-}
-
 Netlist::Id Netlist::Apply(const loops::Expr& expr, const Ids& operands, const std::string& hint) {
-  const int bits = BitsFor(expr.range);
+  const int bits = BitsFor(expr.kind, expr.range);
   const Id a = operands[0];
   const Id b = operands.back();
   const auto named = [&](const char* usual) { return hint.empty() ? usual : hint; };
@@ -295,11 +270,14 @@ Netlist::Id Netlist::Apply(const loops::Expr& expr, const Ids& operands, const s
     return Wire(named("holds"), 2, 1, {a, b},
                 [&](const Ids& in) { return absl::Substitute(form, Truth(in[0]), Truth(in[1])); });
   };
+  const std::optional<int64_t> right = nets_[b].constant;
   const auto shifted = [&](int width, const char* symbol) {
-    return Wire(named("shifted"), width, nets_[b].constant ? 0 : kCycleDelay, {a, b},
-                [&](const Ids& in) {
-                  return absl::StrCat(Signed(in[0], width), symbol, Bits(in[1], 0, 6));
-                });
+    const loops::Expr& count = *expr.operands[1];
+    const bool is_small = count.kind == loops::Kind::kInt && count.range.Within({0, 63});
+    const int count_bits = is_small ? AddressBits(count.range.high + 1) : 6;
+    return Wire(named("shifted"), width, kCycleDelay, {a, b}, [&](const Ids& in) {
+      return absl::StrCat(Signed(in[0], width), symbol, Bits(in[1], 0, count_bits));
+    });
   };
   switch (expr.op()) {
     case Op::kSelect:
@@ -315,7 +293,7 @@ Netlist::Id Netlist::Apply(const loops::Expr& expr, const Ids& operands, const s
     case Op::kSubtract:
       return Infix(named("difference"), bits, CarryDelay(bits), a, "-", b);
     case Op::kMultiply:
-      return Infix(named("product"), bits, kCycleDelay, a, "*", b);
+      return Multiply(named("product"), a, b, bits);
     case Op::kDivide:
     case Op::kRemainder:
       return Divide(expr, a, b, named("divided"));
@@ -326,12 +304,13 @@ Netlist::Id Netlist::Apply(const loops::Expr& expr, const Ids& operands, const s
     case Op::kNegate:
       return Infix(named("negated"), bits, CarryDelay(bits), Constant(0), "-", a);
     case Op::kAbs:
-      return Select(Slice("sign", a, nets_[a].bits - 1, 1),
-                    Infix("negated", bits, CarryDelay(bits), Constant(0), "-", a), a);
+      return NegateIf(named("size"), SignOf(a), a);
     case Op::kShiftLeft:
-      return shifted(bits, " << ");
+      return right ? Raise(named("shifted"), a, static_cast<int>(*right & 63), bits)
+                   : shifted(bits, " << ");
     case Op::kShiftRight:
-      return shifted(nets_[a].bits, " >>> ");
+      return right ? Slice(named("shifted"), a, static_cast<int>(*right & 63), bits)
+                   : shifted(nets_[a].bits, " >>> ");
     case Op::kBitAnd:
       return Infix(named("masked"), bits, 1, a, "&", b);
     case Op::kBitOr:
@@ -364,17 +343,28 @@ Netlist::Id Netlist::Apply(const loops::Expr& expr, const Ids& operands, const s
   throw Refusal("It has an operation that cannot be written in Verilog.");
 }
 
-Netlist::Id Netlist::Evaluate(const loops::Expr& expr, const std::string& hint) {
-  if (expr.kind != loops::Kind::kInt)
-    throw Refusal("It computes with floats or uint64, which a design in Verilog cannot.");
+Netlist::Id Netlist::Compute(const loops::Expr& expr, const std::string& hint) {
   if (expr.is_constant()) return Constant(expr.constant.integer);
   if (expr.op() == Op::kVariable) return leaves_.variable(*expr.variable);
   if (expr.op() == Op::kLoad && !expr.buffer->constant) return leaves_.load(expr);
   Ids operands;
   for (const loops::ExprPtr& operand : expr.operands) operands.push_back(Evaluate(*operand));
-  const Id result =
-      expr.op() == Op::kLoad ? Lookup(expr.buffer, operands[0]) : Apply(expr, operands, hint);
-  return Slice(hint.empty() ? "narrow" : hint, result, 0, BitsFor(expr.range));
+  if (expr.op() == Op::kLoad) return Lookup(expr.buffer, operands[0]);
+  // The counter of a loop that is unrolled is a constant only here.
+  const std::optional<int64_t> a = nets_[operands[0]].constant;
+  const std::optional<int64_t> b = nets_[operands.back()].constant;
+  if (a && b && expr.op() != Op::kSelect)
+    return Constant(loops::Apply(expr.operation, {*a}, {*b}).integer);
+  return Apply(expr, operands, hint);
+}
+
+Netlist::Id Netlist::Evaluate(const loops::Expr& expr, const std::string& hint) {
+  if (IsFloat(expr.kind))
+    throw Refusal("It computes with floats, which a design in Verilog cannot.");
+  const Id result = Compute(expr, hint);
+  const std::string name = hint.empty() ? "narrow" : hint;
+  return expr.kind == loops::Kind::kUnsigned ? Decode(name, result, ir::kUInt64)
+                                             : Slice(name, result, 0, BitsFor(expr.range));
 }
 
 void Netlist::Use(Id net) {

@@ -18,6 +18,8 @@ namespace regraft::backends::rtl {
 
 // Of a signed number that holds the range.
 int BitsFor(loops::Range range);
+// The same for any integer, which may be a uint64.
+int BitsFor(loops::Kind kind, loops::Range range);
 
 class Netlist {
  public:
@@ -31,6 +33,7 @@ class Netlist {
 
   // In a pipeline, registers load on `advance`, and operands are delayed until they meet. Otherwise
   // they load in every cycle, and the leaves must keep their values until a result has settled.
+  // The caller's register `waited` must then count the cycles since they changed.
   // The files of constant memories have names that start with `prefix`.
   Netlist(bool is_pipeline, Leaves leaves, std::string prefix);
 
@@ -64,12 +67,18 @@ class Netlist {
   std::map<std::string, ir::Tensor> Memories() const;
 
  private:
+  // Delays are counted in additions of 32 bits.
+  static constexpr int kCycleDelay = 2;
+  static int CarryDelay(int bits) { return bits > 40 ? kCycleDelay : 1; }
+
   struct Net {
     std::string name;
     int bits = 1;
     // The registers between it and the leaves, and the logic since the last of them.
     int level = 0;
     int delay = 0;
+    // How many of its lowest bits are always 0.
+    int zeros = 0;
     bool is_fixed = false;
     std::optional<int64_t> constant;
     // For a counter.
@@ -91,9 +100,21 @@ class Netlist {
   Id Compare(const std::string& hint, Id a, const char* symbol, Id b);
   Id Slice(const std::string& hint, Id net, int from, int bits);
   Id Apply(const loops::Expr& expr, const std::vector<Id>& operands, const std::string& hint);
-  Id Divide(const loops::Expr& expr, Id a, Id b, const std::string& hint);
   Id Lookup(const loops::BufferPtr& buffer, Id index);
   Id Decode(const std::string& hint, Id code, ir::DType dtype);
+  Id Compute(const loops::Expr& expr, const std::string& hint);
+
+  // These are in arithmetic.cc. A result wraps at `bits`.
+  Id Raise(const std::string& hint, Id net, int places, int bits);
+  Id Combine(const std::string& hint, Id a, const char* sign, Id b, int bits);
+  Id Multiply(const std::string& hint, Id a, Id b, int bits);
+  Id MultiplyByRows(const std::string& hint, Id a, Id b, int bits);
+  std::optional<Id> MultiplyByShifts(const std::string& hint, Id a, int64_t factor, int bits);
+  Id SignOf(Id net);
+  Id NegateIf(const std::string& hint, Id condition, Id net);
+  // These two give a quotient or a remainder, as `expr` asks.
+  Id Divide(const loops::Expr& expr, Id a, Id b, const std::string& hint);
+  Id DivideBitByBit(const loops::Expr& expr, Id a, Id b, const std::string& hint);
 
   // Some bits of a net, which goes on with copies of its sign.
   std::string Bits(Id net, int from, int bits);

@@ -1,7 +1,6 @@
 #include "backends/rtl/runner.h"
 
 #include <algorithm>
-#include <array>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
@@ -20,9 +19,6 @@
 namespace regraft::backends::rtl {
 namespace {
 
-// The first three have no stalls, and give the latency and the interval.
-constexpr int kRunFrames = 5;
-constexpr int kLastCalmFrame = 2;
 constexpr size_t kMostShown = 4000;
 
 // Each parameter is a file of its name. With no argument it packs, and with one it unpacks.
@@ -77,7 +73,7 @@ void RunHost(const toolchain::Command& command, const std::string& folder) {
 }
 
 // The bytes of one frame. All the frames in `text` must be the same.
-std::string FrameBytes(const std::string& text, const std::string& port) {
+std::string FrameBytes(const std::string& text, const std::string& port, int frames) {
   std::string bytes;
   for (const absl::string_view line : absl::StrSplit(text, '\n', absl::SkipEmpty())) {
     if (!std::ranges::all_of(line, absl::ascii_isxdigit))
@@ -85,24 +81,24 @@ std::string FrameBytes(const std::string& text, const std::string& port) {
     const std::string word = absl::HexStringToBytes(line);
     bytes.append(word.rbegin(), word.rend());
   }
-  const size_t size = bytes.size() / kRunFrames;
-  for (int frame = 1; frame < kRunFrames; ++frame) {
+  const size_t size = bytes.size() / frames;
+  for (int frame = 1; frame < frames; ++frame) {
     if (bytes.compare(frame * size, size, bytes, 0, size) == 0) continue;
     throw Error(absl::StrCat(
         "the design gives another result on ", port, " when the same frame comes again",
-        frame > kLastCalmFrame ? " with stalls" : "", ". One of its blocks is faulty."));
+        frame > frames / 2 ? " with stalls" : "", ". One of its blocks is faulty."));
   }
   return bytes.substr(0, size);
 }
 
-Figures CyclesIn(const std::string& log) {
-  std::array<int64_t, kRunFrames> ends{};
+Figures CyclesIn(const std::string& log, int frames) {
+  std::vector<int64_t> ends(frames);
   re2::StringPiece rest(log);
   const RE2 line(R"(frame (\d+) ends after (\d+) cycles)");
   for (int64_t frame = 0, cycles = 0; RE2::FindAndConsume(&rest, line, &frame, &cycles);)
     ends.at(frame) = std::max(ends.at(frame), cycles);
   return {{"latency_cycles", ends[0]},
-          {"cycles_per_frame", ends[kLastCalmFrame] - ends[kLastCalmFrame - 1]}};
+          {"cycles_per_frame", ends[frames / 2] - ends[frames / 2 - 1]}};
 }
 
 }  // namespace
@@ -112,11 +108,25 @@ std::optional<std::string> MissingTool(const rules::Target& target) {
   return toolchain::MissingProgram(target, "compiler", "running on");
 }
 
+std::string Simulate(const rules::Target& target, const FileSet& files, const std::string& folder) {
+  toolchain::Command build = target.Setting("simulator");
+  for (const auto& file : files) {
+    if (file.first.ends_with(".v")) build.push_back(file.first);
+  }
+  RunStep(build, folder, "build the design");
+  std::string log = RunStep(target.Setting("simulation"), folder, "simulate the design");
+  if (!absl::StrContains(log, "Wrong words: 0."))
+    throw Error("the test bench failed:\n" + log.substr(0, kMostShown));
+  return log;
+}
+
 Outcome BuildAndRun(const Job& job, const dataflow::Plan& plan, FileSet files,
                     const HostSource& host, const std::vector<ir::Tensor>& inputs) {
   const std::string& name = job.settings.name;
   const dataflow::Design& design = plan.design;
-  files.merge(PrintBench(plan, name, kRunFrames, /*compares=*/false));
+  // The earlier half have no stalls, and give the latency and the interval.
+  const auto frames = static_cast<int>(2 * plan.timing.settled_frame + 1);
+  files.merge(PrintBench(plan, name, frames, /*compares=*/false));
   files.insert(host.files.begin(), host.files.end());
   files["main.c"] = absl::Substitute(kHostMain, name, HostCall(name + "_pack", host.pack),
                                      HostCall(name + "_unpack", host.unpack));
@@ -136,29 +146,22 @@ Outcome BuildAndRun(const Job& job, const dataflow::Plan& plan, FileSet files,
     if (!is_input(terminal)) continue;
     const std::string frame = ReadFile(folder / (terminal.name + "_stream"));
     std::string bytes;
-    for (int copy = 0; copy < kRunFrames; ++copy) bytes += frame;
+    for (int copy = 0; copy < frames; ++copy) bytes += frame;
     const ir::TensorType type =
         ir::TensorType::Fixed(ir::DType::Int(8, false), {std::ssize(bytes)});
     WriteFile(folder / WordsFile(name, terminal),
               MemoryText({type, std::move(bytes)}, design.BeatBits(k) / 8));
   }
-  toolchain::Command build = job.target.Setting("simulator");
-  for (const auto& file : files) {
-    if (file.first.ends_with(".v")) build.push_back(file.first);
-  }
-  RunStep(build, folder.path(), "build the design");
-  const std::string log =
-      RunStep(job.target.Setting("simulation"), folder.path(), "simulate the design");
-  if (!absl::StrContains(log, "Wrong words: 0."))
-    throw Error("the test bench failed:\n" + log.substr(0, kMostShown));
+  const std::string log = Simulate(job.target, files, folder.path());
 
   for (const dataflow::Terminal& terminal : design.terminals) {
     if (is_input(terminal)) continue;
-    WriteFile(folder / (terminal.name + "_stream"),
-              FrameBytes(ReadFile(folder / (WordsFile(name, terminal) + ".out")), terminal.name));
+    WriteFile(
+        folder / (terminal.name + "_stream"),
+        FrameBytes(ReadFile(folder / (WordsFile(name, terminal) + ".out")), terminal.name, frames));
   }
   RunHost({folder / "host", "unpack"}, folder.path());
-  Outcome outcome{.measurements = CyclesIn(log)};
+  Outcome outcome{.measurements = CyclesIn(log, frames)};
   for (size_t k = 0; k < job.graph.outputs().size(); ++k)
     outcome.outputs.emplace_back(job.graph.outputs()[k].value->type,
                                  ReadFile(folder / absl::StrCat("output_", k)));

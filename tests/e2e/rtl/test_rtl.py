@@ -1,6 +1,5 @@
 """The rtl target: whole models in simulation, the files of a design, and what is refused."""
 
-import json
 import os
 
 import numpy as np
@@ -11,6 +10,8 @@ from support.oracles import assert_same_outputs
 from support.program import DIGITS, call, folder_contents, regraft, run_and_measure, run_model
 from support.qonnx.builder import Net, run_qonnx, seeded_input
 from support.qonnx.models import MODELS
+from support.rtl import campaign
+from support.rtl.checks import assert_cycles_are_predicted, build, lint, run_bench
 
 pytestmark = pytest.mark.slow
 
@@ -18,28 +19,6 @@ pytestmark = pytest.mark.slow
 def saved(model, folder):
     onnx.save(model, folder / "model.onnx")
     return folder / "model.onnx"
-
-
-def build(model, folder, *options, status=0):
-    """Returns the report, or the error."""
-    done = regraft("compile", model, "--target", "rtl", "-o", folder, *options, status=status)
-    return done.stderr if status else json.loads((folder / "report.json").read_text())
-
-
-def lint(folder):
-    call("verilator", "--lint-only", "-Wall", *sorted(folder.glob("*.v")))
-
-
-def run_bench(folder):
-    sources = [*folder.glob("*.v"), *folder.glob("bench/*.v")]
-    call("iverilog", "-g2005", "-o", "bench.vvp", *sources, cwd=folder)
-    return call("vvp", "-n", "bench.vvp", cwd=folder).stdout
-
-
-def assert_cycles_are_predicted(measured, report):
-    assert measured["cycles_per_frame"] == report["cycles_per_frame"]
-    # A pipeline that is held up has room for a few words, which the prediction leaves out.
-    assert 0.9 * report["latency_cycles"] <= measured["latency_cycles"] <= report["latency_cycles"]
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -60,6 +39,11 @@ def test_wide_foldings_keep_frames_apart(name, cycles, tmp_path):
     build(model, tmp_path, "--cycles-per-frame", cycles, "--test-frames", 4)
     lint(tmp_path)
     assert "Frames: 4. Wrong words: 0." in run_bench(tmp_path)
+
+
+@pytest.mark.parametrize("kind", range(len(campaign.KINDS)))
+def test_a_random_design_agrees_with_the_interpreter(kind, seed, tmp_path):
+    campaign.check(seed * len(campaign.KINDS) + kind, tmp_path)
 
 
 def test_verilator_runs_an_int8_model(tmp_path):
