@@ -65,7 +65,8 @@ settings:
   modules: [rg_accumulate.v, rg_counter.v, rg_delay.v, rg_divide.v, rg_dot.v, rg_fifo.v, rg_pace.v, rg_pipeline.v, rg_ram.v, rg_rom.v,
             rg_span.v, rg_tree.v, rg_turns.v, rg_widen.v]
   # `run` adds the Verilog files to the first command, and then runs the second. Warnings about a block do not stop it.
-  simulator: [verilator, --cc, --exe, --build, -Wno-fatal, --x-initial, unique, --unroll-count, 256, --output-split, 0,
+  # Short functions in one C++ file are the quickest to compile.
+  simulator: [verilator, --cc, --exe, --build, -Wno-fatal, --x-initial, unique, --unroll-count, 256, --output-split, 100000000, --output-split-cfuncs, 300,
               --prefix, Vbench, --Mdir, built, -MAKEFLAGS, OPT_FAST=-O1 OPT_GLOBAL=-O0, ../bench/clock.cpp]
   simulator_packages: [verilator, make, g++]
   simulation: [built/Vbench]
