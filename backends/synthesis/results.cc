@@ -51,7 +51,7 @@ Clock ReadClock(const std::string& path) {
 
 std::vector<Site> ReadSites(const std::string& path) {
   const std::string log = ReadFile(path);
-  const RE2 line(R"((\w+): +(\d+)/ *(\d+) +\d+%)");
+  const RE2 line(R"(\s([A-Z][A-Z0-9_]+): +(\d+)/ *(\d+) +\d+%)");
   std::vector<Site> sites;
   re2::StringPiece rest(log);
   for (Site site; RE2::FindAndConsume(&rest, line, &site.name, &site.used, &site.available);) {

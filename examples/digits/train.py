@@ -80,14 +80,18 @@ def write_samples(kind: str, images: NDArray[np.generic], labels: Labels) -> Non
         np.save(folder / f"{digit}.npy", images[labels == digit][:1])
 
 
-def main() -> None:
-    rng = np.random.default_rng(SEED)
+def split_digits(rng: np.random.Generator) -> tuple[Array, Labels, Array, Labels]:
+    """The images and labels to train on, and then those that are held out."""
     digits = load_digits()
     order = rng.permutation(len(digits.target))
     images = (digits.images[order, :, :, np.newaxis] / 16).astype(np.float32)
-    test_images, train_images = np.split(images, [HELD_OUT])
-    test_labels, train_labels = np.split(digits.target[order], [HELD_OUT])
+    labels = digits.target[order]
+    return images[HELD_OUT:], labels[HELD_OUT:], images[:HELD_OUT], labels[:HELD_OUT]
 
+
+def main() -> None:
+    rng = np.random.default_rng(SEED)
+    train_images, train_labels, test_images, test_labels = split_digits(rng)
     network = new_network(rng)
     train(network, train_images, train_labels, rng)
     right = np.sum(activations(network, test_images)[-1].argmax(1) == test_labels)

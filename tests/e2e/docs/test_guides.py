@@ -45,7 +45,7 @@ class Reader:
     def follow_session(self, text):
         assert text.startswith("$ ")
         for step in re.split(r"^\$ ", text, flags=re.M)[1:]:
-            command, *shown = step.splitlines()
+            command, *shown = step.replace("\\\n", "").splitlines()
             fails = any(re.match(r"regraft: |.* [1-9]\d* failed", line) for line in shown)
             printed = self.type(command, status=int(fails))
             for line in shown:
@@ -59,14 +59,15 @@ class Reader:
         path.parent.mkdir(exist_ok=True)
         path.write_text(text)
 
-    def follow(self, page):
+    def follow(self, page, skipped=()):
         blocks = code_blocks(ROOT / page)
         assert 0 < 2 * len(blocks) == (ROOT / page).read_text().count("```")
         for command in re.findall(r"`(\./dev [^`]+)`", prose(ROOT / page)):
             require_in_ci(command)
         actions = {"sh": self.follow_commands, "console": self.follow_session}
         for language, text in blocks:
-            actions.get(language, self.save)(text)
+            if language not in skipped:
+                actions.get(language, self.save)(text)
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/guide/getting-started.md"])
@@ -77,6 +78,13 @@ def test_the_page_works_as_it_is_written(tmp_path, page):
 def test_the_keyword_example_works_as_it_is_written(tmp_path):
     (tmp_path / "tools").symlink_to(ROOT / "tools")
     Reader(tmp_path).follow("examples/keyword/README.md")
+
+
+def test_the_board_example_gives_a_bitstream_whose_netlist_reads_digits(tmp_path):
+    # The other blocks need the board, or scikit-learn.
+    Reader(tmp_path).follow("examples/icebreaker/README.md", skipped=["text"])
+    # As every bitstream for a UP5K.
+    assert (tmp_path / "build/icebreaker/built/net.bin").stat().st_size == 104_090
 
 
 def test_a_processor_can_be_added_as_it_is_written(tmp_path):

@@ -9,8 +9,9 @@ from collections import Counter
 import onnx
 import pytest
 
-from support.program import call, folder_contents, regraft
+from support.program import REGRAFT, call, folder_contents, regraft
 from support.qonnx.builder import Net
+from support.terminal import on_terminal
 
 pytestmark = pytest.mark.slow
 
@@ -148,6 +149,12 @@ def test_a_tool_that_fails_or_writes_something_else_is_reported(model, tmp_path)
     assert "`sh flow/amd.sh synthesize` failed: ERROR: the cause" in error
     strange = with_programs(tmp_path / "strange", yosys="echo {} >built/cells.json")
     assert "cannot read the cells.json" in error_of(model, "--synthesize", env=strange)
+
+
+def test_a_terminal_shows_the_step_and_its_time(model, tmp_path):
+    path = with_programs(tmp_path / "slow", yosys="sleep 2; exit 1")["PATH"]
+    options = ["--target", "rtl", "--synthesize", "-o", tmp_path / "out"]
+    assert "Synthesising (1 s)" in on_terminal(REGRAFT, "compile", model, *options, PATH=path)
 
 
 def test_requests_that_cannot_be_met_are_refused(model, tmp_path):
