@@ -26,6 +26,8 @@ SECTIONS = {
     "hls": fpga,
     "rewrite": rewriting,
 }
+# rtl.py has a command of its own.
+PAGE_ORDER = [*SECTIONS, "rtl"]
 # The latest result of each section, so that one can be run alone.
 RESULTS = Path(__file__).with_name("results.json")
 
@@ -42,8 +44,8 @@ A bar is a geometric mean over the models, and a dot is one model."""
 METHOD = """\
 ## Running the benchmarks
 
-`./dev bench --models FOLDER` measures all of this, and writes this page. To measure only a part,
-name its sections, which are {names}.
+`./dev bench --models FOLDER` measures all of this but the Verilog, and writes this page. To
+measure only a part, name its sections, which are {names}.
 
 The models are not in this repository. Save each one in the folder as `NAME/model.tflite` or
 `NAME/model.onnx`. If the folder lacks some of a section's models, the figures for the others are
@@ -56,7 +58,7 @@ converted or exported are not published, so put a model of the same kind in thei
 
 
 def write_page(results: dict[str, Section]) -> None:
-    sections = [results[name] for name in SECTIONS if name in results]
+    sections = [results[name] for name in PAGE_ORDER if name in results]
     method = METHOD.format(
         names=", ".join(f"`{name}`" for name in SECTIONS), models=models.listing()
     )
@@ -92,14 +94,7 @@ def measure(name: str, folders: list[Path]) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; by default, all")
-    parser.add_argument(
-        "--models",
-        type=Path,
-        required=True,
-        action="append",
-        metavar="FOLDER",
-        help="has each model as NAME/model.tflite or NAME/model.onnx (repeatable)",
-    )
+    models.add_option(parser)
     arguments = parser.parse_args()
     names = arguments.sections or list(SECTIONS)
     if unknown := [name for name in names if name not in SECTIONS]:

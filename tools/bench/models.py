@@ -1,5 +1,6 @@
 """The models that the benchmarks use, and where each comes from."""
 
+import argparse
 from pathlib import Path
 
 TINY = "`mlcommons/tiny`, in `benchmark/training/{}/trained_models/{}`"
@@ -30,6 +31,9 @@ SOURCES = {
     "mobilenet_v3_small": "Our export of torchvision's MobileNetV3-Small, at 224x224",
     "espcn_f32": "Our export of an ESPCN that enlarges a 32x48 image three times",
     "cnv_w2a2": "Our copy of FINN's CNV topology for CIFAR-10, with random 2-bit weights",
+    "unsw_mlp_w2a2": "Our copy of FINN's MLP for UNSW-NB15, with random 2-bit weights",
+    "kws_mlp_w3a3": "Our copy of FINN's MLP for keywords, with random 3-bit weights",
+    "jet_tagging": "Our copy of hls4ml's jet tagger, with random 6-bit weights",
     "lstm_kws": "Our export of a keyword spotter with two LSTM layers",
     "tiny_transformer": "Our export of a causal transformer with two blocks",
     "yolo_letterbox_nms": "Our detector in the style of YOLOv8, with letterboxing and NMS",
@@ -48,6 +52,17 @@ SOURCES = {
 }
 
 Models = dict[str, Path]
+
+
+def add_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--models",
+        type=Path,
+        required=True,
+        action="append",
+        metavar="FOLDER",
+        help="has each model as NAME/model.tflite or NAME/model.onnx (repeatable)",
+    )
 
 
 def find(folders: list[Path], names: list[str]) -> Models:
