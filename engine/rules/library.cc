@@ -85,6 +85,11 @@ const std::deque<Rule>& Library::rules() const {
   return rules_;
 }
 
+const std::deque<Lemma>& Library::lemmas() const {
+  loader_->FinishAll();
+  return lemmas_;
+}
+
 const std::deque<Target>& Library::targets() const {
   loader_->FinishAll();
   return targets_;

@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "engine/lang/checker.h"
+#include "engine/rules/lemma.h"
 #include "engine/rules/operator.h"
 #include "engine/rules/rule.h"
 #include "engine/rules/target.h"
@@ -59,6 +60,7 @@ class Library : public lang::Definitions {
   const std::deque<Operator>& operators() const;
   const std::deque<Rule>& rules() const;
   const std::deque<Target>& targets() const;
+  const std::deque<Lemma>& lemmas() const;
   // Their constraints cannot be relied on.
   const std::deque<Target>& declared_targets() const { return targets_; }
 
@@ -109,6 +111,7 @@ class Library : public lang::Definitions {
   std::deque<Operator> operators_;
   std::deque<Rule> rules_;
   std::deque<Target> targets_;
+  std::deque<Lemma> lemmas_;
   std::vector<OnnxDomain> domains_;
   Layers<lang::Function> function_names_;
   Layers<Operator> operator_names_;

@@ -92,6 +92,13 @@ void LibraryLoader::Load(const std::vector<SourceFile>& user_files) {
     unread_rules_[&rule] = &rule;
     is_due(rule) ? FinishRule(rule) : ReadRulePlace(reader_, rule);
   }
+  for (Lemma& lemma : library_.lemmas_) {
+    if (is_due(lemma)) {
+      Try(lemma.where(), [&] { ReadLemma(reader_, lemma); });
+    } else {
+      unread_lemmas_.push_back(&lemma);
+    }
+  }
   TidyMistakes();
   has_loaded_ = true;
 }
@@ -127,6 +134,11 @@ void LibraryLoader::FinishFunction(const std::string& name) {
 }
 
 void LibraryLoader::FinishAll() {
+  while (!unread_lemmas_.empty()) {
+    Lemma& lemma = *unread_lemmas_.back();
+    unread_lemmas_.pop_back();
+    ReadLate(lemma.where(), [&] { ReadLemma(reader_, lemma); });
+  }
   if (unread_operators_.empty() && unread_targets_.empty() && unread_rules_.empty()) return;
   for (const Target& target : library_.targets_) FinishTarget(target);
   for (const Operator& op : library_.operators_) FinishOperator(op);
@@ -255,6 +267,9 @@ void LibraryLoader::Declare(const Yaml& document, bool is_built_in) {
       // Built-in rules now read the sets of the user's target.
       are_built_ins_checked_ = false;
     }
+  } else if (const Yaml* lemma = document.Find("lemma")) {
+    if (!Claim("lemma", lemma->Text(), lemma->where, is_built_in)) return;
+    Add(library_.lemmas_, document, *lemma, is_built_in);
   } else if (const Yaml* code = document.Find("functions")) {
     reader_.CheckKeys(document, {"format", "functions"});
     DeclareFunctions(*code, is_built_in);
@@ -265,7 +280,7 @@ void LibraryLoader::Declare(const Yaml& document, bool is_built_in) {
                                  reader_.Constant(document.Get("latest"), lang::kIntType).AsInt()});
   } else if (document.entries.size() != 1 || document.Find("format") == nullptr) {
     throw Error(document.where, "missing-key", "This document does not say what it defines.",
-                "Start it with `op`, `rule`, `target`, `functions` or `domain`.");
+                "Start it with `op`, `rule`, `target`, `functions`, `lemma` or `domain`.");
   }
 }
 

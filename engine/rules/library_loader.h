@@ -69,6 +69,7 @@ class LibraryLoader {
   std::unordered_map<const Operator*, Operator*> unread_operators_;
   std::unordered_map<const Target*, Target*> unread_targets_;
   std::unordered_map<const Rule*, Rule*> unread_rules_;
+  std::vector<Lemma*> unread_lemmas_;
   // The code that defines each.
   std::map<std::string, const Yaml*> unread_functions_;
   std::vector<std::pair<std::string, const Operator*>> spellings_;

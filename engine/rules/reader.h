@@ -65,6 +65,7 @@ ir::AttributeType AttributeTypeNamed(const std::string& name, const Location& wh
 // For each, the same must have been done for its parent.
 void ReadTarget(Reader& reader, Target& target);
 void ReadConstraints(Reader& reader, Target& target);
+void ReadLemma(Reader& reader, Lemma& lemma);
 void ReadRule(Reader& reader, Rule& rule);
 // The parts of a rule without mistakes that say whether the rest is needed: its phase and targets,
 // and then its pattern.

@@ -8,8 +8,9 @@
 #include "engine/base/limits.h"
 #include "engine/base/text.h"
 #include "engine/ir/control_flow.h"
+#include "engine/rules/operator.h"
+#include "engine/semantics/expansion.h"
 #include "engine/semantics/graph_walk.h"
-#include "engine/semantics/node_builder.h"
 #include "engine/semantics/staging.h"
 
 namespace regraft::semantics {
@@ -136,27 +137,16 @@ class Machine {
     if (++depth_ > limits::kNesting) {
       throw Error(rules::OperatorOf(node).where(), "recursion", "Its `expand` never ends.");
     }
-    std::vector<ir::Value*> originals;
-    ir::Graph graph = ir::IsolateNode(node, &originals);
-    ir::Node& copy = *graph.Nodes()[0];
-    lang::Evaluator evaluator;
-    NodeBuilder builder(graph, evaluator);
-    const std::vector<ir::Value*> values = builder.BuildExpansion(copy);
-    builder.Keep();
-    for (size_t k = 0; k < values.size(); ++k) {
-      if (values[k] != nullptr) graph.ReplaceUses(copy.outputs[k], values[k]);
-    }
-
+    const Expansion expansion = ExpansionOf(node);
+    const std::vector<ir::Port>& ports = expansion.graph.inputs();
     const auto outer = [&](const ir::Value& input) -> const ir::Tensor& {
-      const auto port = std::ranges::find(graph.inputs(), &input, &ir::Port::value);
-      return source(*originals[port - graph.inputs().begin()]);
+      const auto port = std::ranges::find(ports, &input, &ir::Port::value);
+      return source(*expansion.inputs[port - ports.begin()]);
     };
-    const std::vector<ir::Tensor> results = Run(graph, outer, nullptr);
-    Outputs outputs(values.size());
-    auto next = results.begin();
-    for (size_t k = 0; k < values.size(); ++k) {
-      if (values[k] != nullptr) outputs[k] = *next++;
-    }
+    const std::vector<ir::Tensor> results = Run(expansion.graph, outer, nullptr);
+    Outputs outputs(node.outputs.size());
+    for (size_t k = 0; k < expansion.outputs.size(); ++k)
+      outputs[expansion.outputs[k]] = results[k];
     return outputs;
   }
 

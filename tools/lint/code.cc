@@ -66,6 +66,14 @@ Code CodeOf(const rules::Rule& rule) {
   return code;
 }
 
+Code CodeOf(const rules::Lemma& lemma) {
+  Code code;
+  AddNamed(code, lemma.cases);
+  AddNamed(code, lemma.takes);
+  Add(code, {lemma.assume, lemma.holds});
+  return code;
+}
+
 Code CodeOf(const rules::Target& target) {
   Code code;
   AddGuards(code, OwnConstraints(target));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/lang/parts.h"
+#include "engine/rules/lemma.h"
 #include "engine/rules/rule.h"
 
 namespace regraft::lint {
@@ -15,6 +16,7 @@ using Code = std::vector<const lang::Expr*>;
 // All of it but the lets and the tests.
 Code CodeOf(const rules::Operator& op);
 Code CodeOf(const rules::Rule& rule);
+Code CodeOf(const rules::Lemma& lemma);
 // Its own constraints, without those that it inherits.
 Code CodeOf(const rules::Target& target);
 std::vector<rules::Guard> OwnConstraints(const rules::Target& target);

@@ -131,6 +131,8 @@ void CheckDefinitions(Review& review) {
     if (target->document->Find("extends") != nullptr) continue;
     CheckDoc(review, *target, "target", "what the target is");
   }
+  for (const rules::Lemma* lemma : review.lemmas())
+    CheckDoc(review, *lemma, "lemma", "what the lemma claims");
   CheckTags(review);
 }
 

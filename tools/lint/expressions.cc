@@ -124,6 +124,9 @@ void CheckExpressions(Review& review) {
   for (const rules::Target* target : review.targets()) {
     if (review.IsSound(*target)) CheckCode(review, CodeOf(*target), {}, target->sets);
   }
+  for (const rules::Lemma* lemma : review.lemmas()) {
+    if (review.IsSound(*lemma)) CheckCode(review, CodeOf(*lemma), lemma->lets);
+  }
   for (const lang::Function* function : review.functions()) {
     CheckCode(review, {function->body.get()}, {});
   }

@@ -34,6 +34,7 @@ Review::Review(const rules::Library& library, const compiler::Selection& selecti
       operators_(Selected(library.operators(), selection)),
       rules_(Selected(library.rules(), selection)),
       targets_(Selected(library.targets(), selection)),
+      lemmas_(Selected(library.lemmas(), selection)),
       findings_(library.mistakes()) {
   for (const std::string& name : library.FunctionNames()) {
     const lang::Function* function = library.FindFunction(name, {});

@@ -21,6 +21,7 @@ class Review {
   const std::vector<const rules::Operator*>& operators() const { return operators_; }
   const std::vector<const rules::Rule*>& rules() const { return rules_; }
   const std::vector<const rules::Target*>& targets() const { return targets_; }
+  const std::vector<const rules::Lemma*>& lemmas() const { return lemmas_; }
   // Those in the selected files that have no mistake.
   const std::vector<const lang::Function*>& functions() const { return functions_; }
 
@@ -44,6 +45,7 @@ class Review {
   std::vector<const rules::Operator*> operators_;
   std::vector<const rules::Rule*> rules_;
   std::vector<const rules::Target*> targets_;
+  std::vector<const rules::Lemma*> lemmas_;
   std::vector<const lang::Function*> functions_;
   bool can_evaluate_ = true;
   bool can_run_ = false;

@@ -138,6 +138,16 @@ void CheckRule(Review& review, const rules::Rule& rule) {
   scopes.Finish(CodeOf(rule));
 }
 
+void CheckLemma(Review& review, const rules::Lemma& lemma) {
+  Scopes scopes(review);
+  for (const char* key : {"cases", "takes"}) {
+    for (const rules::YamlEntry& entry : lemma.document->EntriesOf(key))
+      scopes.Declare(entry.key.text, entry.key.where, kUseOrRemove);
+  }
+  scopes.DeclareLets(lemma, lemma.lets);
+  scopes.Finish(CodeOf(lemma));
+}
+
 void CheckFunction(Review& review, const lang::Function& function) {
   Scopes scopes(review);
   const lang::Snippet& snippet = *function.span.snippet;
@@ -160,6 +170,9 @@ void CheckUnusedNames(Review& review) {
   }
   for (const rules::Rule* rule : review.rules()) {
     if (review.IsSound(*rule)) CheckRule(review, *rule);
+  }
+  for (const rules::Lemma* lemma : review.lemmas()) {
+    if (review.IsSound(*lemma)) CheckLemma(review, *lemma);
   }
   for (const lang::Function* function : review.functions()) CheckFunction(review, *function);
 }

@@ -36,6 +36,7 @@ PROBES = {
     "target": {"target": "probe"} | STRAY,
     "constraint": {"target": "probe", "constraints": [GUARD | STRAY]},
     "functions": {"functions": "fn probe() { 1 }"} | STRAY,
+    "lemma": {"lemma": "probe", "holds": "true"} | STRAY,
     "domain": {"domain": "probe", "latest": 1} | STRAY,
 }
 
