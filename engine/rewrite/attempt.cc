@@ -41,19 +41,74 @@ lang::Value AttributeOf(const ir::Node& node, const std::string& name) {
 
 }  // namespace
 
-bool Attempt::MatchStructure(ir::Node& root) {
-  if (!MatchNode(nodes_.size() - 1, root)) return false;
-  for (size_t k = 0; k < nodes_.size() && is_strict_; ++k) {
-    if (!KeepsToDefaults(pattern_.nodes[k], *nodes_[k]) || !IsPrivate(k)) return false;
+bool Attempt::MatchSibling(size_t index, ir::Node& node, const ir::Node& start) {
+  const auto apart = [&] {
+    return absl::StrCat(start.Describe(), " and ", node.Describe(),
+                        " are not in the same branch or loop.");
+  };
+  return Step(!IsRoot(index) || node.region == start.region, apart) && MatchNode(index, node);
+}
+
+// Of several, that with the fewest readers.
+std::optional<Attempt::Link> Attempt::NextLink() const {
+  std::optional<Link> best;
+  for (size_t k = way_.first; k < way_.end && way_.roots.size() > 1; ++k) {
+    if (NodeAt(k) != nullptr) continue;
+    for (const Pattern::Operand& operand : pattern_.nodes[k].operands) {
+      const ir::Value* value = nullptr;
+      if (const ir::Node* producer = operand.producer ? NodeAt(*operand.producer) : nullptr) {
+        value = producer->outputs[operand.output];
+      } else if (operand.variable) {
+        ir::Value* const* bound = std::get_if<ir::Value*>(&tensors_[*operand.variable]);
+        if (bound != nullptr) value = *bound;
+      }
+      if (value != nullptr && (!best || value->uses.size() < best->value->uses.size()))
+        best = {k, value};
+    }
   }
-  for (size_t k = 0; k < nodes_.size(); ++k) {
+  return best;
+}
+
+bool Attempt::IsTaken(size_t index, const ir::Node& node) const {
+  return IsRoot(index) &&
+         std::ranges::any_of(way_.roots, [&](size_t root) { return NodeAt(root) == &node; });
+}
+
+bool Attempt::CheckStructure() {
+  // A root that another one reads was matched as its operand, and has not been a sibling.
+  for (const size_t root : way_.roots) {
+    const auto is_same = [&](size_t other) {
+      return other != root && NodeAt(other) == NodeAt(root);
+    };
+    const auto reason = [&] {
+      return NodeAt(root)->Describe() + " is not a root of its own in the same branch or loop.";
+    };
+    if (std::ranges::any_of(way_.roots, is_same) || NodeAt(root)->region != nodes_.back()->region)
+      return Step(false, reason);
+  }
+  for (size_t k = way_.first; k < way_.end && is_strict_; ++k) {
+    if (!KeepsToDefaults(pattern_.nodes[k], *NodeAt(k)) ||
+        !(IsRoot(k) ? IsReplacedWhole(k) : IsPrivate(k))) {
+      return false;
+    }
+  }
+  for (size_t k = way_.first; k < way_.end; ++k) {
     if (!BearsOutTags(k)) return false;
   }
   return true;
 }
 
+Match Attempt::Finish(std::unique_ptr<lang::Evaluator> evaluator,
+                      lang::NamedValues parameters) const {
+  Match match{{nodes_.begin(), nodes_.end()}, std::move(evaluator), std::move(parameters)};
+  match.way = &way_ - pattern_.ways.data();
+  for (const auto& [node, output] : way_.results)
+    match.replaced.push_back(NodeAt(node)->outputs[output]);
+  return match;
+}
+
 bool Attempt::BearsOutTags(size_t index) {
-  const ir::Node& node = *nodes_[index];
+  const ir::Node& node = *NodeAt(index);
   if (rules::OperatorOf(node).is_built_in) return true;
   const auto has_one_of = [&](const std::vector<std::string>& tags) {
     const auto counts = [&](const std::string& tag) { return semantics::HasTag(node, tag); };
@@ -80,19 +135,21 @@ void Attempt::Bind(lang::Evaluator& evaluator) const {
       evaluator.Bind(name, lang::Value::Of(std::move(list)));
     }
   }
-  for (size_t k = 0; k < nodes_.size(); ++k)
-    BindAttributes(pattern_.nodes[k], *nodes_[k], evaluator);
+  for (size_t k = way_.first; k < way_.end; ++k)
+    BindAttributes(pattern_.nodes[k], *NodeAt(k), evaluator);
+  for (const auto& [variable, code] : way_.bindings)
+    evaluator.Defer(pattern_.variables[variable].name, *code);
 }
 
 bool Attempt::TestAttributes(lang::Evaluator& evaluator) {
-  for (size_t k = 0; k < nodes_.size(); ++k) {
+  for (size_t k = way_.first; k < way_.end; ++k) {
     for (const Pattern::Attribute& attribute : pattern_.nodes[k].attributes) {
       if (!attribute.test) continue;
-      const lang::Value found = AttributeOf(*nodes_[k], attribute.name);
+      const lang::Value found = AttributeOf(*NodeAt(k), attribute.name);
       const lang::Value wanted = evaluator.Evaluate(*attribute.test);
       const lang::Value equal = lang::Equal(evaluator.stage(), found, wanted);
       const auto reason = [&] {
-        return absl::StrCat("`", attribute.name, "` of ", nodes_[k]->Describe(), " is ",
+        return absl::StrCat("`", attribute.name, "` of ", NodeAt(k)->Describe(), " is ",
                             found.ToString(), ", not ", wanted.ToString(), ".");
       };
       if (!Step(equal.is_known() && equal.AsBool(), reason)) return false;
@@ -124,7 +181,7 @@ bool Attempt::MatchNode(size_t index, ir::Node& node) {
   const bool is_swapped = IsSwapped(index);
   if (is_swapped && !node.op->HasTag(rules::kCommutativeTag)) return false;
   if (node.joins) return Step(false, [&] { return node.Describe() + " bounds an If or a loop."; });
-  nodes_[index] = &node;
+  nodes_[index - way_.first] = &node;
 
   const auto input = [&](size_t k) {
     if (is_swapped && k < 2) k = 1 - k;
@@ -185,7 +242,7 @@ bool Attempt::MatchOperand(const Pattern::Operand& operand, ir::Value* value,
   ir::Node* producer = value->producer;
   const std::vector<const rules::Operator*>& operators =
       pattern_.nodes[*operand.producer].operators;
-  const ir::Node* earlier = nodes_[*operand.producer];
+  const ir::Node* earlier = NodeAt(*operand.producer);
   if (producer == nullptr || std::ranges::count(operators, producer->op) == 0 ||
       (earlier != nullptr && earlier != producer) || operand.output >= producer->outputs.size() ||
       producer->outputs[operand.output] != value) {
@@ -240,9 +297,24 @@ bool Attempt::KeepsToDefaults(const Pattern::Node& pattern, const ir::Node& node
   return true;
 }
 
+bool Attempt::IsReplacedWhole(size_t index) {
+  const ir::Node& node = *NodeAt(index);
+  for (size_t k = 0; k < node.outputs.size() && !way_.results.empty(); ++k) {
+    if (node.outputs[k]->use_count() == 0 ||
+        std::ranges::count(way_.results, Pattern::Result{index, k}) > 0) {
+      continue;
+    }
+    return Step(false, [&] {
+      return absl::StrCat("The output `", node.op->OutputAt(k).name, "` of ", node.Describe(),
+                          " is used, but the pattern does not list it.");
+    });
+  }
+  return true;
+}
+
 bool Attempt::IsPrivate(size_t index) {
-  if (index + 1 == nodes_.size() || pattern_.nodes[index].is_shared) return true;
-  const ir::Node& node = *nodes_[index];
+  if (pattern_.nodes[index].is_shared) return true;
+  const ir::Node& node = *NodeAt(index);
   for (const ir::Value* output : node.outputs) {
     const auto outside = std::ranges::find_if(output->uses, [&](const ir::Use& use) {
       return std::ranges::count(nodes_, use.node) == 0;

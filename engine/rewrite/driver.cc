@@ -8,8 +8,10 @@
 #include "absl/strings/str_join.h"
 #include "engine/base/text.h"
 #include "engine/rewrite/acceptance.h"
+#include "engine/rewrite/cycles.h"
 #include "engine/rewrite/duplicates.h"
 #include "engine/rewrite/matcher.h"
+#include "engine/rewrite/readers.h"
 #include "engine/rewrite/worklist.h"
 #include "engine/semantics/claims/claims.h"
 #include "engine/semantics/execution.h"
@@ -63,14 +65,21 @@ class Driver {
   }
 
  private:
-  void EmitFired(const std::string& rule, const std::vector<ir::Node*>& matched,
-                 const std::vector<ir::Node*>& created = {},
+  // For a step of the engine. The last of `matched` goes.
+  void EmitFired(const std::string& step, const std::vector<ir::Node*>& matched,
                  const std::vector<ir::Value*>& results = {}) {
     has_changed_ = true;
+    if (session_.is_heard()) EmitFired(step, *matched.back(), {matched}, {}, results);
+  }
+
+  void EmitFired(const std::string& rule, const ir::Node& node, const Match& match,
+                 const std::vector<ir::Node*>& created, const std::vector<ir::Value*>& results) {
+    has_changed_ = true;
     session_.Emit([&] {
-      Event event{
-          Event::Kind::kFired, pass_.phase, &graph_, matched.back(), rule, "", matched, created};
+      Event event{Event::Kind::kFired, pass_.phase, &graph_, &node, rule, "", match.nodes, created};
+      if (!results.empty()) event.replaced = match.replaced.empty() ? node.outputs : match.replaced;
       event.results = results;
+      event.way = match.way;
       return event;
     });
   }
@@ -101,13 +110,17 @@ class Driver {
     }
   }
 
-  void Replace(ir::Node& node, const std::vector<ir::Value*>& values) {
+  // `olds` are outputs of the nodes that go, among them all that are used.
+  void Replace(const std::vector<ir::Value*>& olds, const std::vector<ir::Value*>& values) {
+    absl::InlinedVector<ir::Node*, 4> roots;
     for (size_t k = 0; k < values.size(); ++k) {
+      if (roots.empty() || roots.back() != olds[k]->producer) roots.push_back(olds[k]->producer);
       if (values[k] == nullptr) continue;
-      worklist_.AddUsers(*node.outputs[k], session_.reach());
-      graph_.ReplaceUses(node.outputs[k], values[k]);
+      worklist_.AddUsers(*olds[k], session_.reach());
+      for (const ir::Use& use : olds[k]->uses) readers_.Note(values[k], *use.node);
+      graph_.ReplaceUses(olds[k], values[k]);
     }
-    Remove(node);
+    for (ir::Node* root : roots) Remove(*root);
   }
 
   bool Fold(ir::Node& node) {
@@ -126,18 +139,18 @@ class Driver {
       const ir::Value& output = *node.outputs[k];
       if (output.use_count() > 0) values[k] = graph_.AddConstant(output.name, results[k].value());
     }
-    EmitFired(Event::kFold, {&node}, {}, values);
-    Replace(node, values);
+    EmitFired(Event::kFold, {&node}, values);
+    Replace(node.outputs, values);
     return true;
   }
 
   bool Merge(ir::Node& node) {
     ir::Node* twin = duplicates_.FindOrAdd(node);
     if (twin == nullptr) return false;
-    EmitFired(Event::kMerge, {twin, &node}, {}, twin->outputs);
+    EmitFired(Event::kMerge, {twin, &node}, twin->outputs);
     twin->origin = ir::Origin::Rewritten(Event::kMerge, {twin->origin, node.origin});
     worklist_.Add(twin);
-    Replace(node, twin->outputs);
+    Replace(node.outputs, twin->outputs);
     return true;
   }
 
@@ -155,12 +168,13 @@ class Driver {
           miss = {*obstacle, 0};
           return false;
         }
-        std::optional<Match> match =
-            MatchRule(*rule, *target, node, session_.is_heard() ? &miss : nullptr);
-        if (!match) return false;
-        miss.progress = std::numeric_limits<int>::max();
-        return MayDiffer(*rule, node, miss.reason) &&
-               Apply(*match, rule, rule->name, *target, miss.reason);
+        const auto take = [&](Match& match) {
+          miss.progress = std::numeric_limits<int>::max();
+          return MayDiffer(*rule, match, miss.reason) &&
+                 Apply(node, match, rule, rule->name, *target, miss.reason);
+        };
+        return OfferMatches(*rule, *target, node, readers_, session_.is_heard() ? &miss : nullptr,
+                            take);
       };
       if (Attempt(rule->name, node, miss, attempt)) return;
     }
@@ -170,13 +184,16 @@ class Driver {
       const std::string name = semantics::ExpansionName(op);
       Match match{{&node}, std::make_unique<lang::Evaluator>()};
       Miss miss{.progress = 0};
-      Attempt(name, node, miss, [&] { return Apply(match, nullptr, name, *target, miss.reason); });
+      Attempt(name, node, miss,
+              [&] { return Apply(node, match, nullptr, name, *target, miss.reason); });
     }
   }
 
   // If it returns false, `reason` says why.
-  bool MayDiffer(const rules::Rule& rule, const ir::Node& node, std::string& reason) const {
-    const double steps = InexactSteps(rule, node);
+  bool MayDiffer(const rules::Rule& rule, const Match& match, std::string& reason) const {
+    double steps = InexactSteps(rule, *match.nodes.back());
+    for (const ir::Value* old : match.replaced)
+      steps = std::max(steps, InexactSteps(rule, *old->producer));
     const Options& options = session_.options();
     if (steps == 0 || options.allows_inexact || options.only_rule != nullptr) return true;
     reason = absl::StrCat("The rule ", rule.name, " can move a result by ", steps,
@@ -188,23 +205,24 @@ class Driver {
   bool Attempt(const std::string& rule, const ir::Node& node, const Miss& miss,
                const Action& action) {
     if (!session_.Try(rule, pass_.phase, graph_, node, miss, std::cref(action))) return false;
-    CountRewrite(rule, node.position);
+    CountRewrite(rule, last_position_);
     return true;
   }
 
-  // `source` is null for the root's own `expand`. If it returns false, `reason` says why.
-  bool Apply(Match& match, const rules::Rule* source, const std::string& rule,
+  // `root` is the one at which the match was found. `source` is null for its own `expand`. If it
+  // returns false, `reason` says why.
+  bool Apply(ir::Node& root, Match& match, const rules::Rule* source, const std::string& rule,
              const rules::Target& target, std::string& reason) {
-    ir::Node& root = *match.nodes.back();
     semantics::NodeBuilder builder(graph_, *match.evaluator);
     std::vector<ir::Value*> values;
     try {
       RequireNoneBlocked(match.nodes);
       if (root.placement) RequireOneTarget(match.nodes, target);
-      values = source == nullptr ? builder.BuildExpansion(root)
-                                 : builder.BuildReplacement(*source->rewrite, rule, match.nodes);
-      if (source != nullptr)
-        RequireTagsToCarryOver(source->pattern, match.nodes, builder.created());
+      values = source == nullptr
+                   ? builder.BuildExpansion(root)
+                   : builder.BuildReplacement(*source->rewrite, rule, match.nodes, match.replaced);
+      if (!match.replaced.empty()) RequireNoCycle(match, values);
+      if (source != nullptr) RequireTagsToCarryOver(source->pattern, match, builder.created());
       if (root.placement) RequireAccepted(builder.created(), target);
       for (const ir::Node* node : builder.created()) {
         if (const auto objection = session_.Objection(*node)) throw Refusal(*objection);
@@ -214,8 +232,15 @@ class Driver {
       return false;
     }
     builder.Keep();
-    EmitFired(rule, match.nodes, builder.created(), values);
-    Replace(root, values);
+    EmitFired(rule, root, match, builder.created(), values);
+    // A rule that joins thousands of siblings one by one does not count as restless.
+    last_position_ = root.position;
+    for (const ir::Value* old : match.replaced)
+      last_position_ = std::max(last_position_, old->producer->position);
+    for (ir::Node* node : builder.created()) {
+      for (const ir::Value* input : node->inputs) readers_.Note(input, *node);
+    }
+    Replace(match.replaced.empty() ? root.outputs : match.replaced, values);
     for (size_t k = builder.created().size(); k > 0; --k) {
       ir::Node* node = builder.created()[k - 1];
       if (!node->is_removed && node->is_unused()) Remove(*node);
@@ -224,13 +249,12 @@ class Driver {
     return true;
   }
 
-  static void RequireTagsToCarryOver(const rules::Pattern& pattern,
-                                     const std::vector<ir::Node*>& matched,
+  static void RequireTagsToCarryOver(const rules::Pattern& pattern, const Match& match,
                                      const std::vector<ir::Node*>& created) {
-    for (size_t k = 0; k < matched.size(); ++k) {
-      if (pattern.nodes[k].tags.empty()) continue;
+    for (size_t k = 0; k < match.nodes.size(); ++k) {
+      if (pattern.NodesOf(pattern.ways[match.way])[k].tags.empty()) continue;
       for (const ir::Node* node : created)
-        semantics::RequireSameElementFunction(*matched[k], *node);
+        semantics::RequireSameElementFunction(*match.nodes[k], *node);
     }
   }
 
@@ -286,6 +310,9 @@ class Driver {
   const size_t first_node_count_;
   Worklist worklist_;
   Duplicates duplicates_;
+  Readers readers_;
+  // Of the latest root of the last rewrite.
+  int64_t last_position_ = 0;
   absl::flat_hash_map<int64_t, int> rewrites_at_;
   std::set<std::string> restless_rules_;
   bool has_changed_ = false;

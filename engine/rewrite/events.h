@@ -50,8 +50,12 @@ struct Event {
   std::string reason;
   // For kRefused: how many operands, attributes and guards had passed. More is a nearer miss.
   int progress = 0;
-  // For kFired: what replaces each output of `node`, or null. Empty for a removal or a kernel.
+  // For kFired: the values that go, and what replaces each, or null. They are the outputs of
+  // `node`, unless the pattern lists its roots. Both are empty for a removal or a kernel.
+  std::vector<ir::Value*> replaced;
   std::vector<ir::Value*> results;
+  // For kFired: which of the ways of the rule's pattern has matched.
+  size_t way = 0;
 };
 
 using Listener = std::function<void(const Event&)>;

@@ -9,17 +9,23 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "engine/lang/evaluator.h"
 #include "engine/rules/rule.h"
 
 namespace regraft::rewrite {
 
+class Readers;
+
 struct Match {
-  // One for each node of the pattern, so the root is last.
+  // One for each node of the pattern's way, so a root is last.
   std::vector<ir::Node*> nodes;
   // With the pattern's variables, the rule's parameters and its lets.
   std::unique_ptr<lang::Evaluator> evaluator;
   lang::NamedValues parameters;
+  size_t way = 0;
+  // The values that the pattern lists as its roots, if it does.
+  std::vector<ir::Value*> replaced;
 };
 
 // The attempt that came nearest.
@@ -31,8 +37,15 @@ struct Miss {
 // A quick test that most attempts fail: whether the root's operands come from what they must.
 bool MayMatch(const rules::Pattern& pattern, const ir::Node& root);
 
-// Tries the pattern, in each order of commutative operands, and then the guards. `miss` may be
-// null, which saves the work of explaining.
+// Tries each way of the pattern, with the node as each of its roots and in each order of
+// commutative operands, and then the guards. It offers `take` one match of each way, or of each
+// choice of siblings, until that returns true. Only then may the graph have changed.
+//
+// `miss` may be null, which saves the work of explaining.
+bool OfferMatches(const rules::Rule& rule, const rules::Target& target, ir::Node& root,
+                  Readers& readers, Miss* miss, absl::FunctionRef<bool(Match&)> take);
+
+// The first of those.
 std::optional<Match> MatchRule(const rules::Rule& rule, const rules::Target& target, ir::Node& root,
                                Miss* miss);
 

@@ -18,7 +18,7 @@ namespace {
 using PlacementPtr = std::shared_ptr<const ir::Placement>;
 
 bool LowersOneNode(const rules::Rule& rule) {
-  return rule.phase == rules::Phase::kLegalize && rule.pattern.nodes.size() == 1;
+  return rule.phase == rules::Phase::kLegalize && rule.pattern.MayBeOneNode();
 }
 
 class Placer {

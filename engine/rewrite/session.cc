@@ -11,8 +11,8 @@ namespace regraft::rewrite {
 namespace {
 
 bool GoesFirst(const rules::Rule* a, const rules::Rule* b) {
-  return std::forward_as_tuple(b->priority, b->pattern.nodes.size(), a->name) <
-         std::forward_as_tuple(a->priority, a->pattern.nodes.size(), b->name);
+  return std::forward_as_tuple(b->priority, b->pattern.Size(), a->name) <
+         std::forward_as_tuple(a->priority, a->pattern.Size(), b->name);
 }
 
 }  // namespace

@@ -118,9 +118,10 @@ using Rules = std::span<const rules::Rule* const>;
 
 // `later` are the rules that come after this one.
 bool TryRule(const rules::Rule& rule, Rules later, const rules::Target& target, ir::Node& node,
-             Miss* miss) {
+             Miss* miss, size_t& way) {
   std::optional<Match> match = MatchRule(rule, target, node, miss);
   if (!match) return false;
+  way = match->way;
   try {
     ir::Kernel kernel = MakeKernel(rule, *match);
     for (const rules::Rule* other : rule.kernel->streams.empty() ? Rules() : later) {
@@ -156,8 +157,9 @@ void Specialize(ir::Graph& graph, Session& session) {
       const rules::Rule* rule = rest.front();
       rest = rest.subspan(1);
       Miss miss;
+      size_t way = 0;
       const auto attempt = [&] {
-        return TryRule(*rule, rest, *target, *node, session.is_heard() ? &miss : nullptr);
+        return TryRule(*rule, rest, *target, *node, session.is_heard() ? &miss : nullptr, way);
       };
       if (!session.Try(rule->name, rules::Phase::kSpecialize, graph, *node, miss, attempt))
         continue;
@@ -166,7 +168,8 @@ void Specialize(ir::Graph& graph, Session& session) {
                      .graph = &graph,
                      .node = node,
                      .rule = rule->name,
-                     .matched = {node}};
+                     .matched = {node},
+                     .way = way};
       });
       break;
     }

@@ -22,7 +22,6 @@ std::vector<std::string> Listed(const std::set<std::string>& names) {
 
 std::vector<SourceFile> ReadUserFiles(const std::vector<std::string>& paths) {
   if (paths.empty()) return {};
-  if (paths.empty()) return {};
   // A file that is named twice, or is a built-in one, is loaded once.
   std::set<std::string> seen;
   for (const std::string& file : FindRuleFiles(ResourcePath("rules"))) seen.insert(file);
@@ -175,6 +174,15 @@ lang::Function* Library::FindFunction(const std::string& name, const lang::Span&
   const bool is_seen =
       function->is_public || replacing_files_.contains(from.snippet->start.file.get());
   return is_seen ? function : nullptr;
+}
+
+const NamedPattern* Library::FindPattern(const std::string& name, const lang::Span& from) const {
+  const NamedPattern* pattern = Find(pattern_names_, name, from);
+  if (pattern == nullptr || !pattern->is_built_in || !from.snippet || IsBuiltIn(from))
+    return pattern;
+  const bool is_seen =
+      pattern->is_public || replacing_files_.contains(from.snippet->start.file.get());
+  return is_seen && !operator_names_[0].contains(name) ? pattern : nullptr;
 }
 
 std::vector<const Operator*> Library::OperatorsSpelt(const std::string& name) const {

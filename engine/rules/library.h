@@ -61,7 +61,8 @@ class Library : public lang::Definitions {
   const std::deque<Rule>& rules() const;
   const std::deque<Target>& targets() const;
   const std::deque<Lemma>& lemmas() const;
-  // Their constraints cannot be relied on.
+  const std::deque<NamedPattern>& patterns() const { return patterns_; }
+  // Their constraints and sets cannot be relied on.
   const std::deque<Target>& declared_targets() const { return targets_; }
 
   // Throws unless there is a target of this name with a back end.
@@ -75,6 +76,8 @@ class Library : public lang::Definitions {
   // built-in definition, of which it may be a copy. Lint keeps the built-in files to their own
   // folders.
   lang::Function* FindFunction(const std::string& name, const lang::Span& from) const override;
+  // The same holds for named patterns.
+  const NamedPattern* FindPattern(const std::string& name, const lang::Span& from) const;
   bool IsBuiltIn(const lang::Span& code) const;
 
   // Those with a mapping that may be for a file's operator of this name. The user's come first.
@@ -109,12 +112,14 @@ class Library : public lang::Definitions {
   std::deque<Yaml> documents_;
   std::deque<lang::Function> functions_;
   std::deque<Operator> operators_;
+  std::deque<NamedPattern> patterns_;
   std::deque<Rule> rules_;
   std::deque<Target> targets_;
   std::deque<Lemma> lemmas_;
   std::vector<OnnxDomain> domains_;
   Layers<lang::Function> function_names_;
   Layers<Operator> operator_names_;
+  Layers<NamedPattern> pattern_names_;
   std::unique_ptr<LibraryLoader> loader_;
 };
 

@@ -88,6 +88,14 @@ void LibraryLoader::Load(const std::vector<SourceFile>& user_files) {
   for (const Target& target : library_.targets_) {
     if (is_due(target)) FinishTarget(target);
   }
+  for (const NamedPattern& pattern : library_.patterns_) {
+    if (!is_due(pattern)) continue;
+    Try(pattern.where(), [&] {
+      if (claims_.contains({"operator", pattern.name, pattern.is_built_in}))
+        Claim("operator", pattern.name, pattern.where(), pattern.is_built_in);
+      CheckNamedPattern(pattern, library_);
+    });
+  }
   for (Rule& rule : library_.rules_) {
     unread_rules_[&rule] = &rule;
     is_due(rule) ? FinishRule(rule) : ReadRulePlace(reader_, rule);
@@ -116,7 +124,7 @@ void LibraryLoader::FinishTarget(const Target& target) {
 }
 
 void LibraryLoader::FinishPattern(const Rule& rule) {
-  if (!rule.pattern.nodes.empty()) return;
+  if (!rule.pattern.ways.empty() || !unread_rules_.contains(&rule)) return;
   ReadLate(rule.where(), [&] { ReadRulePattern(reader_, *unread_rules_.at(&rule)); });
 }
 
@@ -229,7 +237,8 @@ bool LibraryLoader::Claim(const std::string& kind, const std::string& name, cons
   }
   const auto users = is_built_in ? claims_.find({kind, name, false}) : claims_.end();
   if (users == claims_.end()) return true;
-  if (kind != "function") library_.replacing_files_.insert(users->second.file.get());
+  if (kind != "function" && kind != "pattern")
+    library_.replacing_files_.insert(users->second.file.get());
   return false;
 }
 
@@ -238,7 +247,9 @@ T& LibraryLoader::Add(std::deque<T>& definitions, const Yaml& document, const Ya
                       bool is_built_in) {
   T& definition = definitions.emplace_back();
   definition.name = name.text;
-  reader_.Try([&] { CheckDefinitionName(name, std::is_same_v<T, Operator>); });
+  reader_.Try([&] {
+    CheckDefinitionName(name, std::is_same_v<T, Operator> || std::is_same_v<T, NamedPattern>);
+  });
   definition.document = &document;
   definition.is_built_in = is_built_in;
   if (const Yaml* doc = document.Find("doc")) reader_.Try([&] { definition.doc = doc->Text(); });
@@ -270,6 +281,8 @@ void LibraryLoader::Declare(const Yaml& document, bool is_built_in) {
   } else if (const Yaml* lemma = document.Find("lemma")) {
     if (!Claim("lemma", lemma->Text(), lemma->where, is_built_in)) return;
     Add(library_.lemmas_, document, *lemma, is_built_in);
+  } else if (const Yaml* pattern = document.Find("pattern")) {
+    DeclarePattern(document, *pattern, is_built_in);
   } else if (const Yaml* code = document.Find("functions")) {
     reader_.CheckKeys(document, {"format", "functions"});
     DeclareFunctions(*code, is_built_in);
@@ -279,8 +292,9 @@ void LibraryLoader::Declare(const Yaml& document, bool is_built_in) {
     library_.domains_.push_back({domain->text, WordsOf(document.ItemsOf("aliases")),
                                  reader_.Constant(document.Get("latest"), lang::kIntType).AsInt()});
   } else if (document.entries.size() != 1 || document.Find("format") == nullptr) {
-    throw Error(document.where, "missing-key", "This document does not say what it defines.",
-                "Start it with `op`, `rule`, `target`, `functions`, `lemma` or `domain`.");
+    throw Error(
+        document.where, "missing-key", "This document does not say what it defines.",
+        "Start it with `op`, `rule`, `pattern`, `target`, `functions`, `lemma` or `domain`.");
   }
 }
 
@@ -300,6 +314,16 @@ void LibraryLoader::DeclareFunctions(const Yaml& code, bool is_built_in) {
       library_.function_names_[is_built_in ? 1 : 0][added.name] = &added;
     });
   }
+}
+
+void LibraryLoader::DeclarePattern(const Yaml& document, const Yaml& name, bool is_built_in) {
+  reader_.CheckKeys(document, {"format", "pattern", "doc", "takes", "match"});
+  Claim("pattern", name.Text(), name.where, is_built_in);
+  NamedPattern& pattern = Add(library_.patterns_, document, name, is_built_in);
+  pattern.is_public = !is_built_in || name.where.file->path.starts_with(public_folder_);
+  library_.pattern_names_[is_built_in ? 1 : 0][pattern.name] = &pattern;
+  if (!reader_.Try([&] { ReadParameters(pattern); }))
+    doubtful_codes_.insert({"argument-count", "unknown-attribute"});
 }
 
 // A mapping that has only a number is noted with an empty name, which stands for any.

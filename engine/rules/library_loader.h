@@ -50,6 +50,7 @@ class LibraryLoader {
   T& Add(std::deque<T>& definitions, const Yaml& document, const Yaml& name, bool is_built_in);
   void Declare(const Yaml& document, bool is_built_in);
   void DeclareFunctions(const Yaml& code, bool is_built_in);
+  void DeclarePattern(const Yaml& document, const Yaml& name, bool is_built_in);
   void NoteSpellings(const Operator& op);
   void Resolve(Target& target);
   void CheckFallbacks(const Target& target) const;

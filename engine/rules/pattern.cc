@@ -2,262 +2,108 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
-#include <utility>
+#include <set>
 
 #include "absl/strings/str_cat.h"
-#include "engine/base/limits.h"
 #include "engine/base/text.h"
-#include "engine/lang/parser.h"
-#include "engine/rules/library.h"
+#include "engine/rules/pattern_ways.h"
+#include "engine/rules/reader.h"
 
 namespace regraft::rules {
 namespace {
 
-using Form = Pattern::Operand::Form;
-
-class PatternParser {
- public:
-  PatternParser(const lang::Span& code, const Library& library, lang::Checker& checker)
-      : parser_(code), library_(library), checker_(checker) {}
-
-  Pattern Run() && {
-    parser_.SkipSeparators();
-    do {
-      Line();
-    } while (parser_.SkipSeparators() && !parser_.AtEnd());
-    parser_.ExpectEnd();
-    for (size_t k = 0; k < pattern_.nodes.size(); ++k) {
-      const Pattern::Node& node = pattern_.nodes[k];
-      if (k + 1 < pattern_.nodes.size() && !is_used_[k]) {
-        throw Error(node.span.Where(), "pattern", "No later line uses the result of this one.",
-                    "The last line is the root, and must lead to all the others.");
-      }
-      for (const Pattern::Attribute& attribute : node.attributes) {
-        if (attribute.test) checker_.Check(*attribute.test, AttributeType(node, attribute.name));
-      }
+// Throws unless each way binds the variable. Returns a type that covers them all.
+lang::Type TypeInAllWays(const Pattern& pattern, const std::vector<WayTypes>& types,
+                         size_t variable) {
+  const auto& [name, first_type, span] = pattern.variables[variable];
+  std::set<size_t> binding;
+  std::optional<lang::Type> common;
+  for (size_t k = 0; k < types.size(); ++k) {
+    if (!types[k].contains(variable)) continue;
+    binding.insert(pattern.ways[k].alternatives.begin(), pattern.ways[k].alternatives.end());
+    const lang::Type type = types[k].at(variable);
+    const std::optional<lang::Type> both = lang::Type::Common(common.value_or(type), type);
+    if (!both) {
+      throw Error(span.Where(), "type-mismatch",
+                  absl::StrCat("`", name, "` is ", common.value().ToString(),
+                               " in one alternative, and ", type.ToString(), " in another."),
+                  "Use two names, and give each `none` where it has no value.");
     }
-    return std::move(pattern_);
+    common = both;
   }
-
- private:
-  struct Output {
-    size_t node = 0;
-    size_t index = 0;
-  };
-
-  lang::Span NameSpan() {
-    const size_t begin = parser_.Peek().begin;
-    parser_.Name();
-    return parser_.From(begin);
-  }
-
-  std::optional<size_t> NewVariable(const lang::Span& span, lang::Type type) {
-    const std::string name = span.Text();
-    if (name == "_") return std::nullopt;
-    if (IndexOfName(pattern_.variables, name) >= 0) {
-      throw Error(span.Where(), "duplicate-name", absl::StrCat("`", name, "` is already in use."),
-                  "Name a result on a line before those that use it.");
-    }
-    pattern_.variables.push_back({name, type, span});
-    checker_.Declare(name, type);
-    return pattern_.variables.size() - 1;
-  }
-
-  void Line() {
-    std::vector<lang::Span> names;
-    bool is_list = false;
-    if (parser_.Sees("=", 1) || parser_.Sees(",", 1) || parser_.Sees("...", 1)) {
-      do {
-        names.push_back(NameSpan());
-      } while (parser_.Accept(","));
-      is_list = names.size() == 1 && parser_.Accept("...");
-      parser_.Expect("=");
-    }
-    const size_t index = Node();
-    Pattern::Node& node = pattern_.nodes[index];
-    node.has_output_list = is_list;
-    for (const lang::Span& name : names) {
-      if (!is_list) outputs_[name.Text()] = {index, node.outputs.size()};
-      node.outputs.push_back(
-          NewVariable(name, is_list ? lang::kTensorType.ListOf() : lang::kTensorType));
-    }
-  }
-
-  size_t Node() {
-    if (++node_count_ > limits::kNesting)
-      parser_.Fail(
-          absl::StrCat("This pattern has too many nodes: the limit is ", limits::kNesting, "."));
-    Pattern::Node node;
-    const size_t begin = parser_.Peek().begin;
-    const bool is_choice = parser_.Accept("(");
-    do {
-      AddOperators(node);
-    } while (is_choice && parser_.Accept("|"));
-    if (is_choice) parser_.Expect(")");
-    node.span = parser_.From(begin);
-
-    parser_.Expect("(");
-    while (!parser_.Sees(")")) {
-      if (node.takes_other_attributes && parser_.Sees("**")) {
-        parser_.Fail("The first `**` takes all the other attributes.", "Remove this one.");
-      } else if (parser_.Accept("**")) {
-        node.takes_other_attributes = true;
-        node.other_attributes = NewVariable(NameSpan(), lang::kAttributesType);
-      } else if (parser_.Sees("=", 1)) {
-        node.attributes.push_back(Attribute(node));
-      } else if (!node.operands.empty() && node.operands.back().form == Form::kRest) {
-        parser_.Fail("No operand can follow one with `...`.");
-      } else {
-        node.operands.push_back(Operand());
-      }
-      if (!parser_.Accept(",")) break;
-    }
-    parser_.Expect(")");
-    CheckOperandCount(node);
-    pattern_.nodes.push_back(std::move(node));
-    is_used_.push_back(false);
-    return pattern_.nodes.size() - 1;
-  }
-
-  void AddOperators(Pattern::Node& node) {
-    const size_t begin = parser_.Peek().begin;
-    const bool is_tag = parser_.Accept("@");
-    std::string name = parser_.Word();
-    while (!is_tag && parser_.Accept(".")) name += "." + parser_.Word();
-    const lang::Span span = parser_.From(begin);
-    if (is_tag) {
-      const std::vector<const Operator*> tagged = library_.OperatorsWithTag(name);
-      if (tagged.empty()) {
-        throw Error(span.Where(), "unknown-tag",
-                    absl::StrCat("No operator has the tag `", name, "`."),
-                    DidYouMean(name, library_.Tags()));
-      }
-      node.operators.insert(node.operators.end(), tagged.begin(), tagged.end());
-      node.tags.push_back(name);
-    } else if (const Operator* op = library_.FindOperator(name, span)) {
-      node.operators.push_back(op);
-      node.named.push_back(op);
-    } else {
-      throw Error(span.Where(), "unknown-operator",
-                  absl::StrCat("There is no operator `", name, "`."),
-                  DidYouMean(name, library_.OperatorNames()));
-    }
-  }
-
-  static void CheckOperandCount(const Pattern::Node& node) {
-    const bool has_rest = !node.operands.empty() && node.operands.back().form == Form::kRest;
-    const size_t count = node.operands.size() - (has_rest ? 1 : 0);
-    const auto fits = [&](const Operator* op) {
-      const bool has_enough =
-          has_rest || count >= op->inputs.size() || op->inputs[count].is_optional;
-      return has_enough && (count <= op->inputs.size() || op->has_variadic_input());
-    };
-    if (std::ranges::any_of(node.operators, fits)) return;
-    const Operator& op = *node.operators[0];
+  for (size_t k = 0; k < types.size(); ++k) {
+    if (types[k].contains(variable)) continue;
+    const std::vector<size_t>& taken = pattern.ways[k].alternatives;
+    const auto own = std::ranges::find_if(taken, [&](size_t a) { return !binding.contains(a); });
+    const lang::Span& culprit = pattern.alternatives[own == taken.end() ? taken.back() : *own].span;
     throw Error(
-        node.span.Where(), "argument-count",
-        absl::StrCat("This gives `", op.name, "` ", Counted(static_cast<int64_t>(count), "operand"),
-                     ", but its inputs are ",
-                     Join(op.inputs, ", ", [](const auto& input) { return input.name; }), "."));
+        span.Where(), "pattern",
+        absl::StrCat("`", name, "` has no value in the alternative `", culprit.Text(), "`."),
+        absl::StrCat("Give it one there, as in `", culprit.Text(), " with(", name,
+                     "=none)`, or write `_` for it."));
   }
+  return common.value();
+}
 
-  // A word is a modifier only if an operand follows it.
-  bool AcceptModifier(const char* word) {
-    const bool ends = parser_.Sees(",", 1) || parser_.Sees(")", 1) || parser_.Sees("...", 1);
-    return !ends && parser_.Accept(word);
-  }
+// The nodes that a node leads back to, and the variables that they need to be present.
+struct Ancestry {
+  std::set<size_t> nodes;
+  std::set<size_t> variables;
 
-  Pattern::Operand Operand() {
-    Pattern::Operand operand;
-    const size_t begin = parser_.Peek().begin;
-    operand.is_optional = AcceptModifier("optional");
-    operand.is_const = AcceptModifier("const");
-    const bool is_shared = AcceptModifier("shared");
-    if (parser_.Accept("none")) {
-      operand.form = Form::kAbsent;
-    } else if (parser_.Sees("(") || parser_.Sees("@") || parser_.Sees("(", 1) ||
-               parser_.Sees(".", 1)) {
-      operand.producer = Node();
-    } else {
-      NamedOperand(operand);
-    }
-    operand.span = parser_.From(begin);
-    if (operand.producer) {
-      is_used_[*operand.producer] = true;
-      pattern_.nodes[*operand.producer].is_shared |= is_shared;
-    }
-    if (operand.producer ? operand.is_optional : is_shared) {
-      throw Error(operand.span.Where(), "pattern",
-                  is_shared ? "Only a node of the pattern can be `shared`."
-                            : "A node of the pattern cannot be `optional`.",
-                  is_shared ? "Other operands may always have other uses." : "Write two rules.");
-    }
-    return operand;
-  }
-
-  void NamedOperand(Pattern::Operand& operand) {
-    const lang::Span span = NameSpan();
-    const std::string name = span.Text();
-    const int known = IndexOfName(pattern_.variables, name);
-    if (parser_.Accept("...")) {
-      operand.form = Form::kRest;
-      operand.variable = NewVariable(span, lang::kTensorType.ListOf());
-    } else if (name == "_") {
-      operand.form = operand.is_const ? Form::kValue : Form::kAnything;
-    } else if (const auto output = outputs_.find(name); output != outputs_.end()) {
-      operand.producer = output->second.node;
-      operand.output = output->second.index;
-    } else if (known >= 0) {
-      lang::RequireType(span, pattern_.variables[known].type, lang::kTensorType);
-      operand.variable = known;
-    } else {
-      operand.variable = NewVariable(span, lang::kTensorType);
+  void Add(const Pattern& pattern, size_t node) {
+    if (!nodes.insert(node).second) return;
+    for (const Pattern::Operand& operand : pattern.nodes[node].operands) {
+      if (operand.producer) Add(pattern, *operand.producer);
+      if (operand.variable && operand.form == Pattern::Operand::Form::kValue &&
+          !operand.is_optional) {
+        variables.insert(*operand.variable);
+      }
     }
   }
 
-  static lang::Type AttributeType(const Pattern::Node& node, const std::string& name) {
-    std::optional<lang::Type> common;
-    for (const Operator* op : node.operators) {
-      const int index = IndexOfName(op->attributes, name);
-      if (index < 0) continue;
-      const lang::Type type = lang::Type::Of(op->attributes[index].type);
-      common = !common || common == type ? type : lang::kAnyType;
-    }
-    return common.value_or(lang::Type{lang::Type::Kind::kNone});
+  bool Meets(const Ancestry& other) const {
+    return std::ranges::find_first_of(nodes, other.nodes) != nodes.end() ||
+           std::ranges::find_first_of(variables, other.variables) != variables.end();
   }
-
-  Pattern::Attribute Attribute(const Pattern::Node& node) {
-    const lang::Span span = NameSpan();
-    Pattern::Attribute attribute{span.Text()};
-    if (IndexOfName(node.attributes, attribute.name) >= 0) {
-      throw Error(span.Where(), "duplicate-name",
-                  absl::StrCat("`", attribute.name, "` is given twice."));
-    }
-    const lang::Type type = AttributeType(node, attribute.name);
-    if (type.kind == lang::Type::Kind::kNone) {
-      throw Error(span.Where(), "unknown-attribute",
-                  absl::StrCat("`", node.span.Text(), "` has no attribute `", attribute.name, "`."),
-                  SuggestOneOf(attribute.name, NamesOf(node.operators[0]->attributes)));
-    }
-    parser_.Expect("=");
-    lang::ExprPtr value = parser_.Expression();
-    if (value->form == lang::Expr::Form::kName && !checker_.Has(value->name)) {
-      attribute.variable = NewVariable(value->span, type);
-    } else {
-      attribute.test = std::move(value);
-    }
-    return attribute;
-  }
-
-  lang::Parser parser_;
-  const Library& library_;
-  lang::Checker& checker_;
-  Pattern pattern_;
-  std::map<std::string, Output> outputs_;
-  std::vector<bool> is_used_;
-  int node_count_ = 0;
 };
+
+// The matcher goes from one root to the next through a value that both lead back to.
+void RequireOnePiece(const Pattern& pattern, const Pattern::Way& way) {
+  Ancestry joined;
+  joined.Add(pattern, way.roots[0]);
+  std::vector<size_t> apart(way.roots.begin() + 1, way.roots.end());
+  const auto join = [&](size_t root) {
+    Ancestry own;
+    own.Add(pattern, root);
+    if (!own.Meets(joined)) return false;
+    joined.Add(pattern, root);
+    return true;
+  };
+  while (std::erase_if(apart, join) > 0) {
+  }
+  if (!apart.empty()) {
+    throw Error(pattern.nodes[apart[0]].span.Where(), "pattern",
+                absl::StrCat("This root shares no value with the root `",
+                             pattern.nodes[way.roots[0]].span.Text(), "`."),
+                "Give both an operand of the same name that is not optional, or write two rules.");
+  }
+  for (size_t k = way.first; k < way.end; ++k) {
+    if (joined.nodes.contains(k)) continue;
+    throw Error(pattern.nodes[k].span.Where(), "pattern", "No root leads to this node.",
+                "Pass a node only for a parameter that is an operand.");
+  }
+}
+
+uint64_t CommutativeNodes(std::span<const Pattern::Node> nodes) {
+  // Each one doubles the orders to try.
+  constexpr int kMostCommutativeNodes = 12;
+  const auto commutes = [](const Operator* op) { return op->HasTag(kCommutativeTag); };
+  uint64_t mask = 0;
+  for (size_t k = 0; k < nodes.size() && std::popcount(mask) < kMostCommutativeNodes; ++k) {
+    if (std::ranges::any_of(nodes[k].operators, commutes)) mask |= uint64_t{1} << k;
+  }
+  return mask;
+}
 
 }  // namespace
 
@@ -270,21 +116,68 @@ size_t Pattern::Height() const {
     }
     heights.push_back(below + 1);
   }
-  return heights.back();
+  return heights.empty() ? 0 : std::ranges::max(heights);
+}
+
+size_t Pattern::Size() const {
+  size_t largest = 0;
+  for (const Way& way : ways) largest = std::max(largest, way.size());
+  return largest;
+}
+
+bool Pattern::MayBeOneNode() const {
+  return std::ranges::any_of(ways, [](const Way& way) { return way.size() == 1; });
 }
 
 Pattern ParsePattern(const lang::Span& code, const Library& library, lang::Checker& checker) {
-  Pattern pattern = PatternParser(code, library, checker).Run();
-  // Each one doubles the orders to try.
-  constexpr int kMostCommutativeNodes = 12;
-  const auto commutes = [](const Operator* op) { return op->HasTag(kCommutativeTag); };
-  for (size_t k = 0; k < std::min<size_t>(pattern.nodes.size(), 64); ++k) {
-    if (std::popcount(pattern.commutative) < kMostCommutativeNodes &&
-        std::ranges::any_of(pattern.nodes[k].operators, commutes)) {
-      pattern.commutative |= uint64_t{1} << k;
+  Pattern pattern;
+  const std::vector<WayTypes> types = SpellOutWays(code, nullptr, library, checker, pattern);
+  for (size_t k = 0; k < pattern.variables.size(); ++k) {
+    Pattern::Variable& variable = pattern.variables[k];
+    const auto binds = [&](const WayTypes& way) { return way.contains(k); };
+    const bool is_local = variable.name.starts_with('_') && !std::ranges::all_of(types, binds);
+    if (is_local || variable.is_hidden()) continue;
+    variable.type = TypeInAllWays(pattern, types, k);
+    checker.Declare(variable.name, variable.type);
+  }
+  std::vector<const Operator*>& ends = pattern.any_root.operators;
+  for (Pattern::Way& way : pattern.ways) {
+    RequireOnePiece(pattern, way);
+    way.commutative = CommutativeNodes(pattern.NodesOf(way));
+    for (const size_t root : way.roots) {
+      for (const Operator* op : pattern.nodes[root].operators) {
+        if (std::ranges::count(ends, op) == 0) ends.push_back(op);
+      }
     }
   }
+  pattern.any_root.span = pattern.nodes[pattern.ways[0].roots[0]].span;
   return pattern;
+}
+
+void ReadParameters(NamedPattern& definition) {
+  for (const Yaml& parameter : definition.document->ItemsOf("takes")) {
+    const std::string& name = NameOf(parameter);
+    const auto is_same = [&](const lang::Span& other) { return other.Text() == name; };
+    if (std::ranges::any_of(definition.parameters, is_same))
+      throw Error(parameter.where, "duplicate-name", absl::StrCat("`", name, "` is listed twice."));
+    definition.parameters.push_back(SpanOf(parameter));
+  }
+}
+
+void CheckNamedPattern(const NamedPattern& definition, const Library& library) {
+  Pattern pattern;
+  const std::vector<WayTypes> types =
+      SpellOutWays(SpanOf(definition.document->Get("match")), &definition, library,
+                   lang::Checker(library), pattern);
+  for (const lang::Span& parameter : definition.parameters) {
+    const int variable = IndexOfName(pattern.variables, parameter.Text());
+    if (variable < 0) {
+      throw Error(parameter.Where(), "pattern",
+                  absl::StrCat("The `match` does not bind `", parameter.Text(), "`."),
+                  "Use it as an operand, an attribute's value or a result, or remove it.");
+    }
+    TypeInAllWays(pattern, types, variable);
+  }
 }
 
 }  // namespace regraft::rules

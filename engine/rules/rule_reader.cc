@@ -160,7 +160,7 @@ void ReadResult(Reader& reader, lang::Checker& checker, Rule& rule) {
     rule.rewrite = reader.Code(&document.Get("rewrite"), checker, lang::kAnyType);
     return;
   }
-  if (rule.pattern.nodes.size() > 1 || document.Find("rewrite") != nullptr) {
+  if (rule.pattern.Size() > 1 || document.Find("rewrite") != nullptr) {
     throw Error(document.Get("phase").where, "wrong-form",
                 "A specialize rule matches one node, and has a `kernel` in place of a `rewrite`.",
                 "Fuse nodes in a legalize rule first.");
@@ -203,8 +203,6 @@ void ReadRule(Reader& reader, Rule& rule) {
   reader.CheckKeys(
       document, {"format", "rule", "doc", "phase", "targets", "priority", "match", "let", "where",
                  "params", "cost", "rewrite", "kernel", "tolerance", "tests"});
-  // Until its pattern is read, it matches nothing.
-  rule.pattern.nodes.resize(1);
   const bool has_targets = ReadPhaseAndTargets(reader, rule);
   if (const Yaml* priority = document.Find("priority")) {
     reader.Try([&] { rule.priority = reader.Constant(*priority, lang::kIntType).AsInt(); });

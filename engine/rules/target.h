@@ -47,6 +47,15 @@ struct Constraint {
   Guard guard;
 };
 
+// What a set must be like, in a target and in those that extend it.
+struct SetRequirement {
+  // A guard that reads this name is about each member.
+  static constexpr const char* kMember = "member";
+
+  std::string set;
+  Guard guard;
+};
+
 struct Target : Definition {
   std::string name;
   const Target* parent = nullptr;
@@ -54,7 +63,11 @@ struct Target : Definition {
   std::string backend;
   std::vector<Phase> phases;
   OperatorSet accepts;
+  // Without the members that break a requirement.
   lang::NamedValues sets;
+  std::vector<SetRequirement> set_requirements;
+  // One for each member that this target's own document is to blame for leaving out.
+  std::vector<Diagnostic> unserved_members;
   std::vector<Constraint> constraints;
   // A single word is a list of one.
   std::map<std::string, std::vector<std::string>> settings;

@@ -7,6 +7,7 @@
 #include "engine/lang/parser.h"
 #include "engine/rules/limited_values.h"
 #include "engine/rules/reader.h"
+#include "engine/rules/set_requirements.h"
 #include "engine/rules/yaml_traps.h"
 
 namespace regraft::rules {
@@ -86,7 +87,7 @@ void RefuseRespelling(const Yaml& key, const std::string& inherited) {
 void ReadTarget(Reader& reader, Target& target) {
   const Yaml& document = *target.document;
   reader.CheckKeys(document, {"format", "target", "doc", "extends", "backend", "phases", "accepts",
-                              "sets", "constraints", "fallback", "settings"});
+                              "sets", "members", "constraints", "fallback", "settings"});
   if (target.parent != nullptr) Inherit(*target.parent, target);
   if (const Yaml* backend = document.Find("backend")) {
     reader.Try([&] { target.backend = backend->Text(); });
@@ -120,6 +121,7 @@ void ReadConstraints(Reader& reader, Target& target) {
   if (target.parent != nullptr) target.constraints = target.parent->constraints;
   lang::Checker checker(reader.library());
   for (const auto& [name, value] : target.sets) checker.Declare(name, lang::Type::Of(value));
+  ReadSetRequirements(reader, checker, target);
   checker.Declare("node", lang::kNodeType);
   for (const Yaml& item : target.document->ItemsOf("constraints")) {
     reader.Try([&] {

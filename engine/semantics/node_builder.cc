@@ -53,8 +53,13 @@ std::vector<ir::Value*> NodeBuilder::Build(const lang::Expr& code) {
 
 std::vector<ir::Value*> NodeBuilder::BuildReplacement(const lang::Expr& code,
                                                       const std::string& rule,
-                                                      const std::vector<ir::Node*>& matched) {
-  const ir::Node& root = *matched.back();
+                                                      const std::vector<ir::Node*>& matched,
+                                                      const std::vector<ir::Value*>& listed) {
+  // Of several roots, the new nodes take the place of the earliest.
+  const auto position = [](const ir::Value* value) { return value->producer->position; };
+  const ir::Node& root =
+      listed.empty() ? *matched.back() : *std::ranges::min(listed, {}, position)->producer;
+  const std::vector<ir::Value*>& olds = listed.empty() ? root.outputs : listed;
   const auto fault = [&](const std::string& message) {
     return Error(code.span.Where(), "faulty-rule", message);
   };
@@ -63,13 +68,15 @@ std::vector<ir::Value*> NodeBuilder::BuildReplacement(const lang::Expr& code,
   if (HasUndecidedChecks(evaluator_) && &code != rules::OperatorOf(root).expand.get()) {
     throw Undecided("A `require` in the rewrite depends on an open dimension.");
   }
-  if (values.size() > root.outputs.size()) {
-    throw fault(absl::StrCat("It gives ", values.size(), " results in place of ",
-                             Counted(std::ssize(root.outputs), "output"), "."));
+  if (values.size() > olds.size() || values.size() < listed.size()) {
+    throw fault(absl::StrCat("It gives ", Counted(std::ssize(values), "result"), " in place of ",
+                             Counted(std::ssize(olds), "output"), "."));
   }
-  values.resize(root.outputs.size());
+  values.resize(olds.size());
 
-  const auto is_replaced = [&](const ir::Value* v) { return v != nullptr && v->producer == &root; };
+  const auto is_replaced = [&](const ir::Value* v) {
+    return listed.empty() && v != nullptr && v->producer == &root;
+  };
   const auto uses_root = [&](const ir::Node* node) {
     return std::ranges::any_of(node->inputs, is_replaced);
   };
@@ -82,13 +89,14 @@ std::vector<ir::Value*> NodeBuilder::BuildReplacement(const lang::Expr& code,
   };
   if (std::ranges::any_of(values, is_hidden) || std::ranges::any_of(created_, reads_hidden))
     throw Refusal("The result uses a value from a branch that may not be taken.");
-  Inherit(rule, matched);
+  Inherit(rule, matched, root);
   for (size_t k = 0; k < values.size(); ++k) {
-    const ir::Value& old = *root.outputs[k];
+    const ir::Value& old = *olds[k];
     if (old.use_count() == 0) {
       values[k] = nullptr;
     } else if (values[k] == nullptr) {
-      throw Refusal(absl::StrCat("The output `", root.op->OutputAt(k).name,
+      throw Refusal(absl::StrCat("The output `",
+                                 listed.empty() ? root.op->OutputAt(k).name : Printable(old.name),
                                  "` is used, and nothing replaces it."));
     } else if (values[k]->type.HasShapeAndDTypeOf(old.type) &&
                !MixesUpOpenDims(values[k]->type, old.type)) {
@@ -129,9 +137,9 @@ ir::Value* NodeBuilder::Adapt(ir::Value* replacement, const ir::Value& old) {
 }
 
 // A new node takes the name of the matched node that it most likely stands for.
-void NodeBuilder::Inherit(const std::string& rule, const std::vector<ir::Node*>& matched) {
+void NodeBuilder::Inherit(const std::string& rule, const std::vector<ir::Node*>& matched,
+                          const ir::Node& root) {
   if (created_.empty()) return;
-  const ir::Node& root = *matched.back();
   std::vector<ir::Origin> origins(matched.size());
   std::ranges::transform(matched, origins.begin(), &ir::Node::origin);
   const ir::Origin origin = ir::Origin::Rewritten(rule, origins);

@@ -22,12 +22,15 @@ class NodeBuilder {
   // The tensor that the code gives, or each in its list. An entry is null for `none`.
   std::vector<ir::Value*> Build(const lang::Expr& code);
 
-  // Builds what is to take the place of the outputs of `matched.back()`, and gives the new nodes
-  // their names, history and placement. An entry is null for an output that is not used.
+  // Builds what is to take the place of the outputs of `matched.back()`, or of `listed` if there
+  // are any, and gives the new nodes their names, history and placement. An entry is null for an
+  // output that is not used. Whether a result depends on one of `listed` is for the caller to
+  // check.
   //
   // Throws an Error if the code is faulty, and a Refusal if it does not suit this match.
   std::vector<ir::Value*> BuildReplacement(const lang::Expr& code, const std::string& rule,
-                                           const std::vector<ir::Node*>& matched);
+                                           const std::vector<ir::Node*>& matched,
+                                           const std::vector<ir::Value*>& listed = {});
 
   // Binds the node's inputs and attributes, and builds its operator's `expand`.
   std::vector<ir::Value*> BuildExpansion(ir::Node& node);
@@ -42,7 +45,8 @@ class NodeBuilder {
   ir::Value* ValueOf(const lang::Value& tensor);
   ir::Value* ScalarFor(const lang::Value& number, const lang::List& inputs);
   ir::Value* Adapt(ir::Value* replacement, const ir::Value& old);
-  void Inherit(const std::string& rule, const std::vector<ir::Node*>& matched);
+  void Inherit(const std::string& rule, const std::vector<ir::Node*>& matched,
+               const ir::Node& root);
 
   ir::Graph& graph_;
   lang::Evaluator& evaluator_;

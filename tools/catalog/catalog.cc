@@ -75,7 +75,7 @@ std::vector<Lowering> LoweringsFor(const rules::Library& library, const rules::T
     if (op.expand) lowerings.push_back({semantics::ExpansionName(op), &op, CalledIn(*op.expand)});
   }
   for (const rules::Rule& rule : library.rules()) {
-    const bool lowers = rule.phase == rules::Phase::kLegalize && rule.pattern.nodes.size() == 1;
+    const bool lowers = rule.phase == rules::Phase::kLegalize && rule.pattern.MayBeOneNode();
     if (!lowers || !rule.Serves(target)) continue;
     const Operators called = CalledIn(*rule.rewrite);
     // A rule that calls no operator only drops or adjusts a node in a special case.

@@ -14,6 +14,7 @@
 #include "tools/cli/terminal.h"
 #include "tools/compiler/selection.h"
 #include "tools/lint/allowance.h"
+#include "tools/testing/alternatives.h"
 #include "tools/testing/operator_tests.h"
 #include "tools/testing/primitive_tests.h"
 #include "tools/testing/rule_tests.h"
@@ -112,6 +113,10 @@ class Plan {
       };
       checks_.push_back({rule.name, absl::StrCat("test ", k + 1), tests[k].where, start,
                          MissingTool(rule, tests[k])});
+    }
+    for (Check& check : testing::AlternativeChecks(library_, rule, tests)) {
+      if (!lint::IsAllowed(check.where, "untested-alternative"))
+        checks_.push_back(std::move(check));
     }
     for (size_t k = 0; options_.mutates && k < rule.guards.size(); ++k) {
       const Location where = rule.guards[k].condition->span.Where();

@@ -29,6 +29,9 @@ StepDiff::StepDiff(const rewrite::Event& firing)
 void StepDiff::FindRemoved() {
   removed_ = {firing_.node};
   std::vector<const ir::Node*> waiting = {firing_.node};
+  for (const ir::Value* old : firing_.replaced) {
+    if (removed_.insert(old->producer).second) waiting.push_back(old->producer);
+  }
   while (!waiting.empty()) {
     const ir::Node* node = waiting.back();
     waiting.pop_back();
@@ -59,7 +62,7 @@ std::vector<std::string> StepDiff::Lines() const {
   for (const ir::Node* node : firing_.created) lines.push_back("+ " + ir::NodeText(*node));
   for (size_t k = 0; k < firing_.results.size(); ++k) {
     const ir::Value* result = firing_.results[k];
-    const ir::Value& old = *firing_.node->outputs[k];
+    const ir::Value& old = *firing_.replaced[k];
     if (old.use_count() == 0 || std::ranges::count(firing_.created, result->producer) > 0) continue;
     lines.push_back(absl::StrCat("+ ", Printable(old.name), " = ", ir::OperandText(result)));
   }

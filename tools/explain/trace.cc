@@ -20,7 +20,10 @@ using Outcome = Attempt::Outcome;
 std::vector<NodeLabel> NodesInReach(const rules::Pattern& pattern, const ir::Node& root) {
   std::vector<NodeLabel> reached;
   std::set<std::pair<size_t, const ir::Node*>> seen;
-  std::vector<std::pair<size_t, const ir::Node*>> waiting = {{pattern.nodes.size() - 1, &root}};
+  std::vector<std::pair<size_t, const ir::Node*>> waiting;
+  for (const rules::Pattern::Way& way : pattern.ways) {
+    for (const size_t index : way.roots) waiting.emplace_back(index, &root);
+  }
   while (!waiting.empty()) {
     const auto [index, node] = waiting.back();
     waiting.pop_back();
@@ -160,9 +163,9 @@ void Trace::NoteFiring(const Event& event) {
 
 void Trace::NoteRefusal(const Event& event) {
   const auto found = patterns_.find(event.rule);
-  const bool is_fusion = found != patterns_.end() && found->second->nodes.size() > 1;
+  const bool is_fusion = found != patterns_.end() && found->second->Size() > 1;
   // A node on trial is cut off from its neighbours, so a fusion's reason would be untrue.
-  if (trial_ && is_fusion) return;
+  if (trial_ && is_fusion && !found->second->MayBeOneNode()) return;
   const auto [meeting, is_first] = meetings_.try_emplace(MeetingOf(event));
   if (!is_first) {
     std::optional<Attempt>& earlier = attempts_[meeting->second];

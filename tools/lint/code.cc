@@ -50,6 +50,9 @@ Code CodeOf(const rules::Rule& rule) {
   for (const rules::Pattern::Node& node : rule.pattern.nodes) {
     for (const rules::Pattern::Attribute& attribute : node.attributes) Add(code, {attribute.test});
   }
+  for (const rules::Pattern::Way& way : rule.pattern.ways) {
+    for (const rules::Pattern::Binding& binding : way.bindings) Add(code, {binding.code});
+  }
   AddNamed(code, rule.parameters);
   AddGuards(code, rule.guards);
   Add(code, {rule.cost, rule.rewrite});

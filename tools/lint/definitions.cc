@@ -127,6 +127,8 @@ void CheckDefinitions(Review& review) {
                   absl::StrCat("`", rule->name, "` has no test in which it fires."),
                   "Under `tests`, add one with `given`, `graph` and `becomes`.");
   }
+  for (const rules::NamedPattern* pattern : review.patterns())
+    CheckDoc(review, *pattern, "pattern", "what the pattern matches");
   for (const rules::Target* target : review.targets()) {
     if (target->document->Find("extends") != nullptr) continue;
     CheckDoc(review, *target, "target", "what the target is");

@@ -55,6 +55,7 @@ std::vector<Diagnostic> Lint(const rules::Library& library, const compiler::Sele
   }
   CheckTargets(review);
   CheckTargetNames(review);
+  CheckSets(review);
   CheckRules(review);
 
   std::vector<Diagnostic> findings = review.findings();

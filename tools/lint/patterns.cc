@@ -28,11 +28,12 @@ Formula AllowedValues(const std::string& subject, const std::string& attribute,
   return OneOf(subject, values);
 }
 
-void AddFacts(const Pattern& pattern, const Pattern::Node& node, std::vector<Formula>& facts) {
+void AddFacts(const Pattern& pattern, const Pattern::Node& node, bool is_last,
+              std::vector<Formula>& facts) {
   const auto name = [&](size_t variable) { return pattern.variables[variable].name; };
   lang::List operators;
   for (const rules::Operator* op : node.operators) operators.push_back(lang::Value::Of(op->name));
-  if (&node == &pattern.root()) facts.push_back(OneOf("node . op", operators));
+  if (is_last) facts.push_back(OneOf("node . op", operators));
   for (const std::optional<size_t>& output : node.outputs) {
     if (output) facts.push_back(OneOf(name(*output) + " . op", operators));
   }
@@ -53,8 +54,15 @@ class Cover {
  public:
   Cover(const Pattern& general, const Pattern& special) : general_(general), special_(special) {}
 
-  std::optional<Vocabulary::Renaming> Run() && {
-    if (!Nodes(general_.nodes.size() - 1, special_.nodes.size() - 1)) return std::nullopt;
+  std::optional<Vocabulary::Renaming> Run(const Pattern::Way& general,
+                                          const Pattern::Way& special) && {
+    if (general.roots.size() != special.roots.size() ||
+        general.results.size() != special.results.size()) {
+      return std::nullopt;
+    }
+    for (size_t k = 0; k < general.roots.size(); ++k) {
+      if (!Nodes(general.roots[k], special.roots[k])) return std::nullopt;
+    }
     for (const Pattern::Variable& variable : general_.variables) {
       names_.try_emplace(variable.name, variable.name + "'");
     }
@@ -150,8 +158,15 @@ class Cover {
 }  // namespace
 
 Formula FactsOf(const Pattern& pattern) {
+  Formula facts{Formula::Form::kAny};
+  for (const Pattern::Way& way : pattern.ways) facts.parts.push_back(FactsOf(pattern, way));
+  return facts;
+}
+
+Formula FactsOf(const Pattern& pattern, const Pattern::Way& way) {
   Formula facts;
-  for (const Pattern::Node& node : pattern.nodes) AddFacts(pattern, node, facts.parts);
+  for (size_t k = way.first; k < way.end; ++k)
+    AddFacts(pattern, pattern.nodes[k], k + 1 == way.end, facts.parts);
   return facts;
 }
 
@@ -163,8 +178,13 @@ Formula FactsOf(const rules::Operator& op) {
   return facts;
 }
 
-std::optional<Vocabulary::Renaming> Covers(const Pattern& general, const Pattern& special) {
-  return Cover(general, special).Run();
+std::vector<Vocabulary::Renaming> Covers(const Pattern& general, const Pattern& special,
+                                         const Pattern::Way& way) {
+  std::vector<Vocabulary::Renaming> covers;
+  for (const Pattern::Way& each : general.ways) {
+    if (auto names = Cover(general, special).Run(each, way)) covers.push_back(std::move(*names));
+  }
+  return covers;
 }
 
 }  // namespace regraft::lint

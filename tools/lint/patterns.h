@@ -3,7 +3,7 @@
 #ifndef REGRAFT_TOOLS_LINT_PATTERNS_H_
 #define REGRAFT_TOOLS_LINT_PATTERNS_H_
 
-#include <optional>
+#include <vector>
 
 #include "engine/rules/pattern.h"
 #include "tools/lint/logic.h"
@@ -12,12 +12,15 @@ namespace regraft::lint {
 
 // What holds of the pattern's variables whenever it matches.
 Formula FactsOf(const rules::Pattern& pattern);
+Formula FactsOf(const rules::Pattern& pattern, const rules::Pattern::Way& way);
 // What holds of the attributes of any node of this operator.
 Formula FactsOf(const rules::Operator& op);
 
-// If `general` is sure to match wherever `special` does: what the latter calls its variables.
-std::optional<Vocabulary::Renaming> Covers(const rules::Pattern& general,
-                                           const rules::Pattern& special);
+// For each way of `general` that is sure to match wherever this way of `special` does: what the
+// latter calls its variables.
+std::vector<Vocabulary::Renaming> Covers(const rules::Pattern& general,
+                                         const rules::Pattern& special,
+                                         const rules::Pattern::Way& way);
 
 }  // namespace regraft::lint
 

@@ -32,6 +32,7 @@ std::vector<const T*> Selected(const std::deque<T>& all, const compiler::Selecti
 Review::Review(const rules::Library& library, const compiler::Selection& selection)
     : library_(library),
       operators_(Selected(library.operators(), selection)),
+      patterns_(Selected(library.patterns(), selection)),
       rules_(Selected(library.rules(), selection)),
       targets_(Selected(library.targets(), selection)),
       lemmas_(Selected(library.lemmas(), selection)),

@@ -19,6 +19,7 @@ class Review {
 
   // Those in the selected files, with or without mistakes.
   const std::vector<const rules::Operator*>& operators() const { return operators_; }
+  const std::vector<const rules::NamedPattern*>& patterns() const { return patterns_; }
   const std::vector<const rules::Rule*>& rules() const { return rules_; }
   const std::vector<const rules::Target*>& targets() const { return targets_; }
   const std::vector<const rules::Lemma*>& lemmas() const { return lemmas_; }
@@ -43,6 +44,7 @@ class Review {
  private:
   const rules::Library& library_;
   std::vector<const rules::Operator*> operators_;
+  std::vector<const rules::NamedPattern*> patterns_;
   std::vector<const rules::Rule*> rules_;
   std::vector<const rules::Target*> targets_;
   std::vector<const rules::Lemma*> lemmas_;
@@ -64,6 +66,7 @@ void CheckExpressions(Review& review);
 void CheckGuards(Review& review);
 void CheckTargets(Review& review);
 void CheckTargetNames(Review& review);
+void CheckSets(Review& review);
 void CheckRules(Review& review);
 
 // In laws.cc, for a call of a function.

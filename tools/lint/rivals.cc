@@ -14,7 +14,7 @@ using rules::Rule;
 
 // Less goes first. Between equals, the name decides.
 auto Precedence(const Rule& rule) {
-  return std::tuple(rule.phase, ~rule.priority, ~rule.pattern.nodes.size());
+  return std::tuple(rule.phase, ~rule.priority, ~rule.pattern.Size());
 }
 
 bool ShareARoot(const Rule& a, const Rule& b) {
@@ -110,22 +110,33 @@ class Rivalry {
 
   // Whether the other rule's pattern and guards follow from this one's.
   bool IsImplied() const {
-    const std::optional<Vocabulary::Renaming> names = Covers(other_.pattern, rule_.pattern);
-    if (!names || !other_.parameters.empty()) return false;
-    return !MayHold({FactsOf(rule_.pattern), Vocabulary(rule_.lets, {}).Translate(rule_.guards),
-                     Not(Vocabulary(other_.lets, {}, *names).Translate(other_.guards))});
+    if (!other_.parameters.empty()) return false;
+    return std::ranges::all_of(rule_.pattern.ways, [&](const rules::Pattern::Way& way) {
+      const auto follows = [&](const Vocabulary::Renaming& names) {
+        return !MayHold({FactsOf(rule_.pattern, way),
+                         Vocabulary(rule_.lets, {}).Translate(rule_.guards),
+                         Not(Vocabulary(other_.lets, {}, names).Translate(other_.guards))});
+      };
+      return std::ranges::any_of(Covers(other_.pattern, rule_.pattern, way), follows);
+    });
   }
 
   // Whether some of the nodes that `special` matches pass the guards of `general` too.
   static bool AreCompatible(const Rule& general, const Rule& special) {
-    const std::optional<Vocabulary::Renaming> names = Covers(general.pattern, special.pattern);
-    if (!names || !general.parameters.empty()) return false;
-    const Formula own = Vocabulary(special.lets, {}).Translate(special.guards);
-    const Formula more = Vocabulary(general.lets, {}, *names).Translate(general.guards);
-    const Formula facts = FactsOf(special.pattern);
-    if (!MayHold({facts, own, more})) return false;
-    return !MayHold({facts, own, Not(more)}) ||
-           (IsPlain(own, special.pattern) && IsPlain(more, special.pattern));
+    if (!general.parameters.empty()) return false;
+    for (const rules::Pattern::Way& way : special.pattern.ways) {
+      for (const Vocabulary::Renaming& names : Covers(general.pattern, special.pattern, way)) {
+        const Formula own = Vocabulary(special.lets, {}).Translate(special.guards);
+        const Formula more = Vocabulary(general.lets, {}, names).Translate(general.guards);
+        const Formula facts = FactsOf(special.pattern, way);
+        if (!MayHold({facts, own, more})) continue;
+        // What a way gives its variables is not among the facts.
+        const bool is_plain =
+            way.bindings.empty() && IsPlain(own, special.pattern) && IsPlain(more, special.pattern);
+        if (is_plain || !MayHold({facts, own, Not(more)})) return true;
+      }
+    }
+    return false;
   }
 
   Review& review_;

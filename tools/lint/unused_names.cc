@@ -108,8 +108,20 @@ class Scopes {
 std::string FixForUnread(const Pattern& pattern, size_t variable) {
   const std::string& name = pattern.variables[variable].name;
   int64_t as_operand = 0;
+  bool is_given = false;
+  for (const Pattern::Way& way : pattern.ways) {
+    int64_t count = 0;
+    for (const Pattern::Node& node : pattern.NodesOf(way)) {
+      count += std::ranges::count_if(node.operands, [&](const Pattern::Operand& operand) {
+        return operand.variable == variable && !operand.producer;
+      });
+    }
+    as_operand = std::max(as_operand, count);
+    is_given = is_given || std::ranges::any_of(way.bindings, [&](const Pattern::Binding& binding) {
+                 return binding.variable == variable && binding.code->form != Expr::Form::kName;
+               });
+  }
   for (const Pattern::Node& node : pattern.nodes) {
-    as_operand += std::ranges::count(node.operands, variable, &Pattern::Operand::variable);
     if (node.other_attributes == variable) {
       return absl::StrCat("Pass the attributes on with `**", name, "`, or ignore them with `**_`.");
     }
@@ -121,6 +133,7 @@ std::string FixForUnread(const Pattern& pattern, size_t variable) {
                           attribute.name, "=_`.");
     }
   }
+  if (is_given && as_operand == 0) return kUseOrRemove;
   return as_operand == 1 ? "Use it, or write `_` in its place." : "";
 }
 

@@ -98,7 +98,10 @@ Attempts Apply(const Subject& subject, ir::Graph& graph) {
   const auto listen = [&](const Event& event) {
     if (event.kind == Event::Kind::kTrying || event.kind == Event::Kind::kPlaced)
       committed = attempts.firings;
-    if (event.kind == Event::Kind::kFired && event.rule == rule.name) ++attempts.firings;
+    if (event.kind == Event::Kind::kFired && event.rule == rule.name) {
+      attempts.ways.resize(attempts.firings++);
+      attempts.ways.push_back(event.way);
+    }
     const bool is_undone = event.kind == Event::Kind::kRejected &&
                            std::exchange(attempts.firings, committed) > committed;
     const bool is_refused = event.kind == Event::Kind::kRefused && event.rule == rule.name;
@@ -113,6 +116,7 @@ Attempts Apply(const Subject& subject, ir::Graph& graph) {
   } else {
     rewrite::Lower(graph, subject.library, subject.target, options);
   }
+  attempts.ways.resize(attempts.firings);
   return attempts;
 }
 

@@ -22,6 +22,8 @@ struct Subject {
 struct Attempts {
   int firings = 0;
   std::vector<std::string> reasons;
+  // For each firing, the way of the pattern that matched.
+  std::vector<size_t> ways;
 
   // Why the rule did not fire.
   std::string Reasons() const;

@@ -156,7 +156,7 @@ class Auditor {
   void Check(const Event& event, Contents& contents, Findings& findings) const {
     for (size_t k = 0; k < event.results.size() && !findings.fault; ++k) {
       if (event.results[k] == nullptr) continue;
-      const ir::Value& old = *event.node->outputs[k];
+      const ir::Value& old = *event.replaced[k];
       const ir::Tensor& want = contents.Of(old);
       const double tolerance = ToleranceOf(library_, event.rule);
       const double allowed = std::max(tolerance, kRoundingNoise) *
@@ -174,8 +174,8 @@ class Auditor {
       }
       if (!excess) continue;
       findings.fault =
-          absl::StrCat(DescribeRule(library_, event.rule), " is wrong at ", event.node->Describe(),
-                       ": in ", Quoted(old.name), ", ", *excess, ".");
+          absl::StrCat(DescribeRule(library_, event.rule), " is wrong at ",
+                       old.producer->Describe(), ": in ", Quoted(old.name), ", ", *excess, ".");
     }
   }
 

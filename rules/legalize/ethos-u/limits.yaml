@@ -4,17 +4,23 @@ functions: |
   # The tensors that pass through a node, without its weights, bias or table.
   fn npu_feature_maps(node: node) {
     let takes_many = node.op in ["npu.Elementwise", "npu.Assemble", "Concat"] or "elementwise" in node.tags
-    [t for t in [(takes_many ? node.inputs : node.inputs[:1])..., node.outputs...] if t != none]
+    # A pool's second output is its indices, for which no rule is made.
+    let outputs = "pooling" in node.tags ? node.outputs[:1] : node.outputs
+    [t for t in [(takes_many ? node.inputs : node.inputs[:1])..., outputs...] if t != none]
   }
 
   fn npu_scales(t: tensor) { t.is_quantized ? t.scales : [] }
+
+  fn npu_clamp_names() { ["Relu", "Relu6", "ReluN1To1", "Clip"] }
+
+  fn npu_curve_names() { ["Tanh", "Sigmoid", "LUT"] }
 
   # A model's operators have real bounds. The NPU's have stored ones, for which they name no activation.
   fn npu_activation_name(node: node) {
     let known = index_of([[-inf, inf], [0.0, inf], [0.0, 6.0], [-1.0, 1.0]], node.clamp)
     "npu_kernel" in node.tags
-      ? ["None", "Tanh", "Sigmoid", "LUT"][index_of(["none", "tanh", "sigmoid", "table"], node.activation)]
-      : ["None", "Relu", "Relu6", "ReluN1To1", "Clip"][known]
+      ? ["None", npu_curve_names()...][index_of(["none", "tanh", "sigmoid", "table"], node.activation)]
+      : ["None", npu_clamp_names()...][known]
   }
 
   # Whether TFLite can scale a total this large. Before a gain of 1 or more, it shifts it within 32 bits.

@@ -49,8 +49,8 @@ let:
   factor: int(npu_upscale_factors(node)[0])
   skipped: "is_aligned ? factor / 2 : 0"
 where:
-  - require: is_doubled(node)
-    because: The upscale factor must be 2, 4 or 8.
+  - require: is_upscaled(node, upscale_factors)
+    because: The upscale factor must be one of {upscale_factors}.
 rewrite: Slice(npu.Double(x, times=bit_length(factor) - 1), starts=[skipped, skipped], ends=size + skipped, axes=[1, 2])
 tests:
   - given: &image {x: "int8[1,3,2,2] q(0.5, 3)"}
@@ -61,21 +61,23 @@ tests:
     becomes: npu.Slice(_, starts=[2, 2, 0])
   - given: {x: "int8[1,1,1,2] q(0.5, 3)"}
     graph: tfl.ResizeNearest(x, size=[3, 3])
-    refused: must be 2, 4 or 8
+    refused: must be one of [2, 4, 8]
 ---
 rule: npu-resize-bilinear
 doc: Repeating each pixel f times and averaging windows of f x f is a bilinear upscale by f.
 phase: legalize
 targets: [ethos-u]
-match: tfl.ResizeBilinear(x, size=size, align_corners=_)
+match: tfl.ResizeBilinear(x, size=size, align_corners=is_aligned)
 let:
   factor: int(npu_upscale_factors(node)[0])
 where:
-  - require: is_doubled(node)
-    because: The upscale factor must be 2, 4 or 8.
+  - require: is_upscaled(node, upscale_factors)
+    because: The upscale factor must be one of {upscale_factors}.
 rewrite: |
-  # The last doubling is the pooling's own. Without aligned corners, its last windows reach into padding.
-  npu.Pool(npu.Double(x, times=bit_length(factor) - 2), mode="mean", kernel=[factor, factor], size=size, upscale="nearest")
+  # The last doubling is the pooling's own. Without aligned corners, its last windows reach into padding,
+  # which the NPU allows only for small ones.
+  let image = is_aligned or factor <= 8 ? x : npu.Frame(x, before=false)
+  npu.Pool(npu.Double(image, times=bit_length(factor) - 2), mode="mean", kernel=[factor, factor], size=size, upscale="nearest")
 tests:
   - given: &image {x: "int8[1,3,5,4] q(0.5, -3)"}
     graph: tfl.ResizeBilinear(x, size=[6, 10])
@@ -91,7 +93,7 @@ tests:
     refused: The upscale factor must be one of [2, 4, 8]
   - given: {x: "int8[1,1,1,2] q(0.5, 3)"}
     graph: tfl.ResizeBilinear(x, size=[3, 3])
-    refused: must be 2, 4 or 8
+    refused: must be one of [2, 4, 8]
 ---
 rule: npu-resize-half-pixel
 doc: With half-pixel centres, each place within a pixel blends its 2x2 neighbours with weights of its own.
@@ -102,19 +104,24 @@ let:
   factor: int(npu_upscale_factors(node)[0])
   pixels: x.shape[1:3]
 where:
-  - require: is_doubled(node) and x.shape[0] == 1
-    because: The upscale factor must be 2, 4 or 8, and the batch 1.
+  - require: is_upscaled(node, upscale_factors) and x.shape[0] == 1
+    because: The upscale factor must be one of {upscale_factors}, and the batch 1.
 rewrite: |
-  let tall = Concat(Slice(x, starts=[0], ends=[1], axes=[1]), x, Slice(x, starts=[-1], ends=[pixels[0]], axes=[1]), axis=1)
-  let framed = Concat(Slice(tall, starts=[0], ends=[1], axes=[2]), tall,
-                      Slice(tall, starts=[-1], ends=[pixels[1]], axes=[2]), axis=2)
+  let framed = npu.Frame(x)
   # The weights add up to (2 * factor)^2. With this multiplier, "double" rounds ties away from zero.
   let records = npu_uniform_records(x.shape[3], 1 << 31, 31 + 2 * bit_length(factor))
-  let parts = [
-    npu.Depthwise(npu.Slice(framed, starts=[(2 * place / factor)..., 0], size=[(pixels + 1)..., x.shape[3]]),
-                  blending_weights(place, factor, x.shape[3]), records..., size=pixels, quant=y.quant)
-    for place in [[row, column] for row < factor, column < factor]]
-  npu.Interleave(parts..., steps=[factor, factor])
+  factor <= 8 ? {
+    let parts = [
+      npu.Depthwise(npu.Slice(framed, starts=[(2 * place / factor)..., 0], size=[(pixels + 1)..., x.shape[3]]),
+                    blending_weights(place, factor, x.shape[3]), records..., size=pixels, quant=y.quant)
+      for place in [[row, column] for row < factor, column < factor]]
+    npu.Interleave(parts..., steps=[factor, factor])
+  } : {
+    # Those weights would not fit in a byte. The centres are every other pixel of an upscale by twice the factor.
+    let large = npu.Slice(npu.Double(framed, times=bit_length(factor)), starts=[factor + 1, factor + 1, 0],
+                          size=[(2 * factor * (pixels + 1) - 2)..., x.shape[3]])
+    npu.Pool(large, mode="mean", kernel=[2 * factor, 2 * factor], strides=[2, 2], size=y.shape[1:3])
+  }
 tests:
   - given: {x: "int8[1,3,4,2] q(0.5, -3)"}
     graph: tfl.ResizeBilinear(x, size=[6, 8], half_pixel_centers=true)
@@ -142,6 +149,27 @@ tests:
   - given: {x: "int8[1,1,2,1] = [1, 2]"}
     expect: {y: [1, 1, 2, 2, 1, 1, 2, 2]}
 ---
+op: npu.Frame
+doc: Repeats the last row and column of an image once, and with `before` the first ones too.
+inputs: {x: int}
+attrs:
+  before: {type: bool, default: true}
+where:
+  - require: x.rank == 4 and x.size > 0
+    because: The input must have 4 dimensions, and not be empty.
+outputs:
+  y: {dtype: x.dtype, shape: "[x.shape[0], (x.shape[1:3] + 1 + int(before))..., x.shape[3]]", quant: single_quant(x)}
+expand: |
+  fold(image = x, axis in [1, 2]) {
+    let first = before ? [Slice(image, starts=[0], ends=[1], axes=[axis])] : []
+    Concat(first..., image, Slice(image, starts=[-1], ends=[x.shape[axis]], axes=[axis]), axis=axis)
+  }
+onnx: []
+tests:
+  - given: {x: "int8[1,1,2,1] = [1, 2]"}
+    attrs: {before: false}
+    expect: {y: [1, 2, 2, 1, 2, 2]}
+---
 functions: |
   # For the height and the width. Aligned corners need two pixels to have a factor.
   fn npu_upscale_factors(node: node) {
@@ -152,7 +180,7 @@ functions: |
 
   fn is_trivial_resize(node: node) { node.inputs[0].shape[1:3] in [[1, 1], node.size] }
 
-  fn is_doubled(node: node) { npu_upscale_factors(node) in [[f, f] for f in [2.0, 4.0, 8.0]] }
+  fn is_upscaled(node: node, factors: numbers) { npu_upscale_factors(node) in [[f, f] for f in factors] }
 
   # [1, 2, 2, channels], for the output at `place` within a pixel, in parts of 2 * factor along each axis.
   fn blending_weights(place: ints, factor: int, channels: int) {

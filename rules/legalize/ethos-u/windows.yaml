@@ -57,8 +57,8 @@ let:
   short: "[size[d] == 1 ? 1 : max([1, [s for s in window_strides if strides[d] % s == 0]...]) for d < 2]"
   steps: "[size[d] == 1 ? 1 : strides[d] / short[d] for d < 2]"
 where:
-  - require: any([stride not in window_strides for stride in strides])
-    because: A stride must be other than {window_strides}.
+  - require: any([stride not in window_strides for stride in strides]) and short != strides
+    because: A stride must be other than {window_strides}, and more than 1.
   - require: product(steps) <= 25
     because: At least one result in 25 must be kept.
 rewrite: |

@@ -117,10 +117,12 @@ tests:
 functions: |
   # `axis` is where `w` has its output channels.
   shared fn is_mixed_layer(x: tensor, w: tensor, b: tensor, axis: int) {
-    w.is_quantized and w.dtype in [int8, int4, int2] and w.size > 0 and (w.quant.axis else axis) == axis
+    w.is_quantized and w.dtype in mixed_weight_dtypes() and w.size > 0 and (w.quant.axis else axis) == axis
       and (b == none or (b.size == w.shape[axis] and b.rank == 1))
       and (x.dtype == float32 or (x.is_quantized and len(x.scales) == 1 and w.size / w.shape[axis] <= 1 << 15))
   }
+
+  shared fn mixed_weight_dtypes() { [int8, int4, int2] }
 
   shared fn mixed_layer_terms() {
     "The weights must be int8, int4 or int2. Their scales and the bias must run along the output channels.

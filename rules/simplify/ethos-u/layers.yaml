@@ -45,10 +45,13 @@ match: |
                  sizes=_, roi=_, nearest_mode=_)
   y = Quantize(blend, clamp=clamp)
 where:
-  - require: x.dtype == int8 and is_upscaled_image(x, y) and scales == floor(scales) and y.scale >= x.scale
-    because: The input must be an int8 image that grows 2, 4 or 8 times, with one scale no larger than the result's.
+  - require: x.dtype == int8 and is_upscaled_image(x, y, upscale_factors) and scales == floor(scales) and y.scale >= x.scale
+    because: The input must be an int8 image that grows by one of {upscale_factors}, with one scale no larger than the result's.
   - require: geometry in ["asymmetric", "half_pixel", "pytorch_half_pixel"]
     because: The positions must be asymmetric, or have half-pixel centres.
+  # This refuses only on a target of yours that has larger factors.
+  - require: y.shape[2] / x.shape[2] * (1 + int(geometry != "asymmetric")) <= 16  # lint: allow untested-guard
+    because: For the blend to be exact, the factor must be at most 16, or 8 with half-pixel centres.
 rewrite: |
   let wide = npu.Pool(Transpose(x, perm=channels_last(4)), multiplier=256, dtype=int16, quant=q(1, 0))
   let image = tfl.ResizeBilinear(wide, size=y.shape[2:], half_pixel_centers=geometry != "asymmetric")

@@ -8,8 +8,8 @@ match: |
   reals = Dequantize(x)
   y = Resize(shared reals, mode="nearest", **_)
 where:
-  - require: is_upscaled_image(x, y) and repeats_evenly(y, reals, y.shape[2:] / x.shape[2:])
-    because: The input must be an int8 or int16 image with one scale, each of whose pixels is repeated 2, 4 or 8 times.
+  - require: is_upscaled_image(x, y, upscale_factors) and repeats_evenly(y, reals, y.shape[2:] / x.shape[2:])
+    because: The input must be an int8 or int16 image with one scale, each of whose pixels is repeated by one of {upscale_factors}.
 rewrite: |
   Dequantize(Transpose(tfl.ResizeNearest(Transpose(x, perm=channels_last(4)), size=y.shape[2:]), perm=channels_first(4)))
 tests:
@@ -113,11 +113,13 @@ tests:
     refused: one scale, and a fixed size
 ---
 functions: |
-  fn is_upscaled_shape(before: ints, after: ints) {
-    len(before) == 4 and product(before) > 0 and after in [before * [1, 1, f, f] for f in [2, 4, 8]]
+  fn is_upscaled_shape(before: ints, after: ints, factors: ints) {
+    len(before) == 4 and product(before) > 0 and after in [before * [1, 1, f, f] for f in factors]
   }
 
-  shared fn is_upscaled_image(x: tensor, y: tensor) { is_plain_integer(x) and is_upscaled_shape(x.shape, y.shape) }
+  shared fn is_upscaled_image(x: tensor, y: tensor, factors: ints) {
+    is_plain_integer(x) and is_upscaled_shape(x.shape, y.shape, factors)
+  }
 
   # Where in the input each position of a resized axis lies.
   fn blend_sources(geometry: string, size: int, new_size: int, factor: float) {

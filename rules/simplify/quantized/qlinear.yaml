@@ -128,9 +128,9 @@ where:
   - require: moved.op != "MaxPool" or (x.rank <= 4 and max(moved.node.dilations) == 1 and x.size > 0 and windows_reach_input(moved.node))
     because: A MaxPool must have one or two spatial axes, with no dilation and no window that holds only padding.
   - require: |
-      moved.op != "Resize" or (moved.node.mode == "nearest" and is_upscaled_shape(x.shape, y.shape)
+      moved.op != "Resize" or (moved.node.mode == "nearest" and is_upscaled_shape(x.shape, y.shape, upscale_factors)
         and repeats_evenly(moved, x, y.shape[2:] / x.shape[2:]))
-    because: A Resize must repeat each pixel of an image 2, 4 or 8 times.
+    because: A Resize must repeat each pixel of an image by one of {upscale_factors}.
 rewrite: apply(moved.node, DequantizeLinear(x, scale, zero_point), **attrs)
 tests:
   - given: &image {x: "uint8[1,2,4,3]", scale: "const float32[] = 0.05", zero: "const uint8[] = 120"}

@@ -102,7 +102,7 @@ where:
     because: The input must be worked out from floats, element by element, with constants that vary along one axis.
   - require: |
       all([is_monotonic(step) for step in steps]) and level_count(ends) <= 255
-        and (-1 in float_threshold_directions or is_all(directions_of(ends), 1))
+        and all([sign in float_threshold_directions for sign in values(directions_of(ends))])
     because: The result must rise or fall with those floats, by at most 255 steps.
   - require: min<bool>(c < ends.shape[1]) { (middle[0, c] - ends[0, c]) * (ends[1, c] - middle[0, c]) >= 0 }
     because: The largest floats must not turn into NaN on the way.

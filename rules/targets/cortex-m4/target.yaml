@@ -11,6 +11,13 @@ sets:
   # The bytes of packed int4 weights that one load takes.
   nibble_lanes: [4]
   float_block: [1, 24, 3, 8]
+members:
+  - of: [software_dtypes]
+    require: member.bits > 0
+    because: Each must be a dtype.
+  - of: [nibble_lanes]
+    require: len(nibble_lanes) == 1 and nibble_lanes[0] in range(1, 65)
+    because: Give one count from 1 to 64.
 constraints:
   - require: not any([t.dtype in software_dtypes for t in node.outputs])
     because: The core has no hardware for {software_dtypes}, so the C library emulates it.

@@ -16,6 +16,26 @@ sets:
   # What keeps its channels last between layers: these operators and tags if quantised, and these floats.
   reordered_operators: [elementwise, unary, permutable]
   reordered_floats: [float16, float32, float64]
+  # An image that is enlarged by one of these goes to the target's own resizing.
+  upscale_factors: [2, 4, 8]
+members:
+  - of: [upscale_factors]
+    require: member in [2 << times for times < 15]
+    because: Images are enlarged by doubling them, so a factor must be a power of two from 2 to 32768.
+  - of: [fixed_point_inputs]
+    require: |
+      len(fixed_point_inputs) == 0
+        or (len(fixed_point_inputs) == 2 and fixed_point_inputs[0] in range(2, 65) and fixed_point_inputs[1] in range(-128, 128))
+    because: Give nothing, or the bits, from 2 to 64, and the fraction bits.
+  - of: [float_threshold_directions]
+    require: member in [1, -1]
+    because: A result rises, which is 1, or falls, which is -1.
+  - of: [channel_multiple]
+    require: len(channel_multiple) == 1 and channel_multiple[0] >= 1
+    because: Give one positive number.
+  - of: [reordered_floats]
+    require: member.is_float
+    because: Each must be a float dtype.
 settings:
   # The C of any target may be built for these processors.
   preamble: [clang_helium.h, gcc_avx.h]

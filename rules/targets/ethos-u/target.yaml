@@ -15,6 +15,25 @@ sets:
   # Any other may be left to the processor, whose part of a .tflite file must stay as the model has it.
   reordered_operators: [Concat, Split, Slice, Pad, Quantize, Relabel, Lookup, tfl.Add, tfl.Sub, tfl.Mul, tfl.Mean,
                         SlopeLayer, SoftmaxLayer, CurveLayer]
+members:
+  - of: [dtypes]
+    require: member in [uint8, int8, int16, int32]
+    because: The NPU's tensors are uint8, int8, int16 or int32.
+  - of: [quantized_dtypes]
+    require: member in [uint8, int8, int16]
+    because: The NPU's layers read uint8, int8 or int16.
+  - of: [weight_dtypes]
+    require: member in [uint8, int8]
+    because: The NPU's weights are uint8 or int8.
+  - of: [fused_activations]
+    require: member in [npu_clamp_names()..., npu_curve_names()...]
+    because: The NPU's output stage has only {npu_clamp_names()} and {npu_curve_names()}.
+  - of: [window_strides]
+    require: member in [1, 2, 3]
+    because: The NPU's strides are 1, 2 or 3. Rules make longer ones from those.
+  - of: [window_dilations]
+    require: member in [1, 2]
+    because: The NPU's dilations are 1 or 2. Rules make larger ones from those.
 settings:
   next_steps:
     - Build the .c files with Arm's core driver, and call {name}_run() as {name}.h describes.

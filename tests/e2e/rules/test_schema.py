@@ -35,6 +35,12 @@ PROBES = {
     "ruleTest": RULE | {"tests": [GIVEN | {"graph": "Relu(x)"} | STRAY]},
     "target": {"target": "probe"} | STRAY,
     "constraint": {"target": "probe", "constraints": [GUARD | STRAY]},
+    "members": {
+        "target": "probe",
+        "sets": {"sizes": [1]},
+        "members": [{"of": ["sizes"]} | GUARD | STRAY],
+    },
+    "pattern": {"pattern": "probe", "takes": ["x"], "match": "Relu(x)"} | STRAY,
     "functions": {"functions": "fn probe() { 1 }"} | STRAY,
     "lemma": {"lemma": "probe", "holds": "true"} | STRAY,
     "domain": {"domain": "probe", "latest": 1} | STRAY,

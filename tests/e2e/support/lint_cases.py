@@ -121,6 +121,14 @@ def rivals(first, second, mark="»"):
     return OPERATORS + untested("rule: a", *first) + untested(f"{mark}rule: b", *second)
 
 
+def named(takes, match):
+    return f"{OPERATORS}---\npattern: part\ndoc: For a test.\n{takes}\nmatch: {match}\n"
+
+
+def extending(parent, a_set):
+    return f"format: 1\ntarget: mine\nextends: {parent}\nsets:\n  {a_set}\n"
+
+
 def second_rule(*pairs):
     return edit(RULE, "gain-as-twice", "rival", *pairs)
 
@@ -253,6 +261,48 @@ MISTAKES = [
             rivals(["Gain(x)", "x.rank > 1"], ["Gain(x)", "x.rank < 3"], ""), "rule: a", "»rule: a"
         ),
     ),
+    (
+        "pattern",
+        "no value in the alternative `Twice(x)`",
+        rule("y = Gain(x, by=by)", "Gain(x, by=»by) | Twice(x)"),
+    ),
+    (
+        "pattern",
+        "shares no value",
+        rule("y = Gain(x, by=by)", "a = Gain(x, by=by); b = »Twice(z); [a, b]"),
+    ),
+    ("pattern", "one result of a node", rule("y = Gain(x, by=by)", "a = Gain(x, by=by); [a, »x]")),
+    (
+        "pattern",
+        "root must be a node",
+        rule("y = Gain(x, by=by)", "Gain(x, by=by) | »x with(by=1)"),
+    ),
+    ("pattern", "does not bind `by`", named("takes: [x, »by]", "Twice(x)")),
+    ("pattern", "no value in the alternative `x`", named("takes: [x, »by]", "Gain(x, by=by) | x")),
+    ("pattern", "has one root", named("takes: [x]", "a = Twice(x); [»a]")),
+    ("recursion", "`part` uses itself", named("takes: [x]", "Twice(»part(x) | x)")),
+    (
+        "argument-count",
+        "`part(x)`",
+        named("takes: [x]", "Twice(x)") + edit(RULE, "Gain(x, by=by)", "Gain(»part(x, z), by=by)"),
+    ),
+    (
+        "type-mismatch",
+        "in one alternative",
+        rule("y = Gain(x, by=by)", "Gain(x, by=»by) | Twice(x) with(by='two')"),
+    ),
+    ("shadowed-rule", "takes every node", rivals(("Twice(x) | Gain(x)",), ("Gain(x)",))),
+    (
+        "unserved-member",
+        "`3` in `upscale_factors`",
+        extending("ethos-u55-128", "upscale_factors: [2, »3, 16]"),
+    ),
+    (
+        "unserved-member",
+        "`Sigmoid` in `fused_activations`",
+        extending("c", "fused_activations: [Relu, »Sigmoid]"),
+    ),
+    ("wrong-value", "`float_block` cannot be", extending("c", "float_block: »[4, 8]")),
     ("pattern", "No later line", rule("y = Gain(x, by=by)", "|\n  »Twice(z)\n  Gain(x, by=by)")),
     ("recursion", "calls itself", FUNCTIONS + "fn again(n: int) { »again(n) }\n"),
     (
