@@ -78,8 +78,13 @@ class Block : public Hardware {
     std::vector<std::string> names = node.kernel->alternatives;
     names.insert(names.begin(), node.kernel->rule);
     const rules::Target target = TargetOnPart(job);
-    for (size_t preference = 0; preference < names.size(); ++preference) {
-      const rules::Rule& rule = *job.library->FindRule(names[preference]);
+    for (size_t place = 0; place < names.size(); ++place) {
+      const rules::Rule& rule = *job.library->FindRule(names[place]);
+      // A generated stage gives way only to a rule whose priority is above 0, and above its own.
+      const auto peer = std::ranges::find_if(names, [&](const std::string& name) {
+        return job.library->FindRule(name)->priority <= std::max<int64_t>(rule.priority, 0);
+      });
+      const size_t preference = rule.kernel->source.empty() ? peer - names.begin() : place;
       // Matching changes nothing.
       for (rewrite::Match& match :
            rewrite::MatchEveryChoice(rule, target, const_cast<ir::Node&>(node))) {
@@ -141,6 +146,7 @@ class Block : public Hardware {
     lang::Evaluator& evaluator = *match.evaluator;
     Choice choice{rule.name, preference, {}, CostsOf(rule, evaluator)};
     choice.widths.resize(values_.size());
+    choice.is_generated = rule.kernel->source.empty();
     std::vector<const rules::StreamTemplate*> streams(values_.size());
     std::vector<const ir::Value*> unnamed = values_;
     for (const rules::StreamTemplate& stream : rule.kernel->streams) {

@@ -7,6 +7,40 @@
 #include "engine/base/text.h"
 
 namespace regraft::backends::dataflow {
+namespace {
+
+class Union : public Hardware {
+ public:
+  Union(std::shared_ptr<const Hardware> first, std::shared_ptr<const Hardware> second)
+      : first_(std::move(first)), second_(std::move(second)) {
+    for (const Hardware* part : {first_.get(), second_.get()}) {
+      for (const Choice& choice : part->choices()) Offer(choice);
+    }
+  }
+
+  Schedule ScheduleOf(const Stage& stage, size_t port) const override {
+    const Stage own = Narrowed(stage);
+    return own.hardware->ScheduleOf(own, port);
+  }
+
+  StageBody BodyOf(const Stage& stage) const override {
+    const Stage own = Narrowed(stage);
+    return own.hardware->BodyOf(own);
+  }
+
+ private:
+  Stage Narrowed(Stage stage) const {
+    const bool is_first = stage.chosen < first_->choices().size();
+    stage.hardware = is_first ? first_ : second_;
+    stage.chosen -= is_first ? 0 : first_->choices().size();
+    return stage;
+  }
+
+  std::shared_ptr<const Hardware> first_;
+  std::shared_ptr<const Hardware> second_;
+};
+
+}  // namespace
 
 void Costs::Add(const Costs& other) {
   cycles = std::max(cycles, other.cycles);
@@ -29,6 +63,11 @@ Costs Costs::Times(int64_t count) const {
 
 std::string Choice::ParameterText() const {
   return Join(parameters, ", ", [](const auto& each) { return each.first + ": " + each.second; });
+}
+
+std::shared_ptr<const Hardware> Either(std::shared_ptr<const Hardware> first,
+                                       std::shared_ptr<const Hardware> second) {
+  return std::make_shared<const Union>(std::move(first), std::move(second));
 }
 
 void Design::Connect() {
@@ -64,13 +103,14 @@ const Stage& Design::Bottleneck() const {
 }
 
 Costs Design::FifoCosts(const Stream& stream) const {
+  if (stream.is_wire()) return {};
   Costs costs = prices->OfFifo(stream.depth, WordBits(stream));
   costs.ram_bits = stream.depth * WordBits(stream);
   return costs;
 }
 
 Costs Design::CostsWithFifos(const Stage& stage) const {
-  Costs costs = stage.choice().costs;
+  Costs costs = stage.generated ? stage.generated->costs : stage.choice().costs;
   for (const Port& port : stage.ports) {
     if (!port.is_output) costs.Add(FifoCosts(streams[port.stream]));
   }

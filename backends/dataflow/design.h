@@ -49,6 +49,9 @@ struct Choice {
   Costs costs;
   // For each port.
   std::vector<int64_t> widths;
+  // Whether the back end makes logic of the rule's constants. Its costs are then only a first
+  // guess.
+  bool is_generated = false;
 
   // As in "PE: 4, SIMD: 9".
   std::string ParameterText() const;
@@ -92,6 +95,13 @@ class Hardware {
   std::vector<Choice> choices_;
 };
 
+// What the back end has made of a generated choice.
+struct Generated {
+  Costs costs;
+  // Empty if the text of the stage after it has this one too.
+  std::string source;
+};
+
 struct Stage {
   // An identifier, by which the folding file and the report know it too.
   std::string name;
@@ -105,9 +115,14 @@ struct Stage {
   std::optional<size_t> terminal;
   // As Costs::depth, for the finished stage.
   int64_t pipeline_depth = 0;
+  std::shared_ptr<const Generated> generated;
 
   const Choice& choice() const { return hardware->choices()[chosen]; }
 };
+
+// The choices of both, which have the same ports.
+std::shared_ptr<const Hardware> Either(std::shared_ptr<const Hardware> first,
+                                       std::shared_ptr<const Hardware> second);
 
 struct Stream {
   static constexpr int64_t kLeastDepth = 2;
@@ -120,8 +135,10 @@ struct Stream {
   std::string name;
   End writer;
   End reader;
-  // In words.
+  // In words. With 0 it has no FIFO.
   int64_t depth = kLeastDepth;
+
+  bool is_wire() const { return depth == 0; }
 };
 
 // An AXI-Stream port of the whole design.

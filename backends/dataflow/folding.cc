@@ -11,6 +11,7 @@
 #include "backends/dataflow/folding_file.h"
 #include "backends/dataflow/network.h"
 #include "backends/dataflow/resource_limits.h"
+#include "backends/dataflow/wires.h"
 #include "engine/base/error.h"
 #include "engine/base/limits.h"
 #include "engine/base/text.h"
@@ -116,19 +117,37 @@ class Folder {
     return area;
   }
 
+  // A generated stage has no multipliers to count, so it must be smaller than the best of the
+  // others. It does not unfold a layer far beyond the aim, where the ports would grow for little
+  // gain.
+  size_t Choose(const Design& design, size_t stage, int64_t aim, bool sees_neighbours) const {
+    constexpr int64_t kMostSpareSpeed = 16;
+    const auto area = [&](size_t k) {
+      return Area(design, stage, ChoiceOf(stage, k), sees_neighbours);
+    };
+    size_t best = std::ranges::min(open_[stage], {}, [&](size_t k) {
+      const Choice& choice = ChoiceOf(stage, k);
+      return std::tuple(choice.costs.cycles > aim, choice.is_generated, choice.costs.lanes,
+                        choice.preference, area(k));
+    });
+    for (const size_t k : open_[stage]) {
+      const Choice& choice = ChoiceOf(stage, k);
+      if (choice.is_generated && choice.costs.cycles <= aim &&
+          (choice.costs.lanes == 0 || aim < kMostSpareSpeed * choice.costs.cycles) &&
+          choice.preference <= ChoiceOf(stage, best).preference && area(k) < area(best))
+        best = k;
+    }
+    return best;
+  }
+
   // A converter is never slower than the stages beside it, so each stage can take its fewest lanes
   // on its own. Among equals, a few rounds let neighbours agree on widths.
   Design Fold(int64_t aim) const {
     constexpr int kRounds = 4;
     Design design = network_;
     for (int round = 0; round < kRounds; ++round) {
-      for (size_t stage = 0; stage < open_.size(); ++stage) {
-        design.stages[stage].chosen = std::ranges::min(open_[stage], {}, [&](size_t k) {
-          const Choice& choice = ChoiceOf(stage, k);
-          return std::tuple(choice.costs.cycles > aim, choice.costs.lanes, choice.preference,
-                            Area(design, stage, choice, round > 0));
-        });
-      }
+      for (size_t stage = 0; stage < open_.size(); ++stage)
+        design.stages[stage].chosen = Choose(design, stage, aim, round > 0);
     }
     InsertConverters(job_, design);
     return design;
@@ -137,9 +156,16 @@ class Folder {
   Plan Finish(Design design) const {
     CheckWords(design);
     for (Stage& stage : design.stages) stage.pipeline_depth = commission_.depth_of(stage);
-    Simulator simulator(design);
-    SizeFifos(design, simulator);
+    LayWires(design);
+    // A depth in the file puts a FIFO back.
     file_.SetDepths(design);
+    commission_.generate(design, clock_mhz_);
+    Design joined = WithoutWires(design);
+    Simulator simulator(joined);
+    SizeFifos(joined, simulator);
+    CopyDepths(joined, design);
+    file_.SetDepths(design);
+    CopyDepths(design, joined);
     Timing timing = Predict(simulator);
     return {std::move(design), std::move(timing), clock_mhz_};
   }
@@ -162,7 +188,8 @@ class Folder {
     std::optional<Plan> best;
     std::string excess;
     for (size_t low = 0, high = aims.size(); low < high;) {
-      const size_t middle = (low + high) / 2;
+      // Unfolded in full, a design can be smaller than it is when folded a little.
+      const size_t middle = low == 0 ? 0 : (low + high) / 2;
       Plan plan = Attempt(aims[middle]);
       if (limits_.Allow(plan.design)) {
         best = std::move(plan);

@@ -176,8 +176,9 @@ std::string FoldingText(const Design& design) {
   text +=
       "# Depths in words. They follow from the folding, unless you take away a line's "
       "`#`.\nfifos:\n";
-  for (const Stream& stream : design.streams)
-    absl::StrAppend(&text, "#  ", stream.name, ": ", stream.depth, "\n");
+  for (const Stream& stream : design.streams) {
+    if (!stream.is_wire()) absl::StrAppend(&text, "#  ", stream.name, ": ", stream.depth, "\n");
+  }
   return text;
 }
 

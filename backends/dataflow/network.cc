@@ -90,6 +90,14 @@ loops::Program Copying(const ir::Tensor& constant) {
   return loops::Program::From(builder.Take());
 }
 
+void RequireNoneGenerated(const Design& design, double /*clock_mhz*/) {
+  for (const Stage& stage : design.stages) {
+    if (!stage.choice().is_generated) continue;
+    throw Error(absl::StrCat("the rule ", stage.choice().implementation,
+                             " is `generated`, but this back end needs a block's `source`."));
+  }
+}
+
 // A node that can refuse its data. Every stage works on every frame, so this counts only if the
 // node's branches are taken.
 struct Failure {
@@ -265,6 +273,9 @@ class NetworkBuilder {
     if (draft.stage.hardware && std::ranges::all_of(node.outputs, is_read)) {
       for (const ir::Value* value : StreamedValues(node))
         draft.signals.push_back({BehindViews(value)});
+      if (std::ranges::all_of(draft.stage.hardware->choices(), &Choice::is_generated) &&
+          rules::OperatorOf(node).has_loops())
+        draft = WithStreaming(std::move(draft), node);
     } else {
       draft = FromLoops(node);
     }
@@ -276,6 +287,16 @@ class NetworkBuilder {
       if (!draft.stage.ports[k].is_output) ++readers_[draft.signals[k]];
     }
     drafts_.push_front(std::move(draft));
+  }
+
+  // A generated stage may have only its widest folding, so loops that can stream stay on offer.
+  Draft WithStreaming(Draft draft, const ir::Node& node) {
+    const loops::Program program = semantics::StageCompute(node);
+    if (!Lockstep::Of(program, draft.stage.ports[0].size) || program.can_fail) return draft;
+    const Draft streaming = FromLoops(node);
+    if (streaming.signals == draft.signals)
+      draft.stage.hardware = Either(streaming.stage.hardware, draft.stage.hardware);
+    return draft;
   }
 
   // It has no hardware if the node does nothing that matters.
@@ -390,7 +411,8 @@ Commission::Commission(const ir::Graph& graph, Identifiers words)
       inputs(graph.inputs()),
       outputs(graph.outputs()),
       nodes(graph.Nodes()),
-      work_cycles([](const loops::Program& program) { return MostIterations(program.body); }) {}
+      work_cycles([](const loops::Program& program) { return MostIterations(program.body); }),
+      generate(RequireNoneGenerated) {}
 
 const ir::Value* BehindViews(const ir::Value* value) {
   while (const ir::Value* viewed = Viewed(*value)) value = viewed;

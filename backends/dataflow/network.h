@@ -27,6 +27,9 @@ struct Commission {
   std::function<int64_t(const Stage&)> depth_of = [](const Stage& stage) {
     return stage.choice().costs.depth;
   };
+  // Gives Stage::generated and the depth to each stage whose choice is generated, for a clock in
+  // MHz. By default it throws if there is one.
+  std::function<void(Design&, double)> generate;
 };
 
 // The value whose elements a view such as a Reshape shows, or else the value itself.

@@ -136,8 +136,8 @@ MemoryMap MemoryMapOf(const Design& design) {
   for (const Stage& stage : design.stages) {
     const auto node = stage.node == nullptr ? std::nullopt : std::optional(stage.node->id);
     for (const Port& port : stage.ports) {
-      if (port.is_output) continue;
       const Stream& stream = design.streams[port.stream];
+      if (port.is_output || stream.is_wire()) continue;
       map.allocations.push_back({stream.name,
                                  "FIFO",
                                  RamBytes(design.FifoCosts(stream)),

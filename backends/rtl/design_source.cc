@@ -124,6 +124,11 @@ class DesignPrinter {
                                                 choice.parameters.empty() ? "" : " with ",
                                                 choice.ParameterText(), "."),
                                    "  "));
+    if (stage.generated && stage.generated->source.empty()) {
+      body_ += "  // The module of a later stage does its work.\n";
+      wires_[stage.ports[1].stream] = wires_[stage.ports[0].stream];
+      return;
+    }
     std::vector<Wires> wires;
     for (const dataflow::Port& port : stage.ports) {
       const dataflow::Stream& stream = design_.streams[port.stream];
@@ -132,7 +137,9 @@ class DesignPrinter {
     }
     const dataflow::StageBody body = stage.hardware->BodyOf(stage);
     const std::string name = absl::StrCat(job_.settings.name, "_", stage.name);
-    if (const auto* block = std::get_if<dataflow::BlockBody>(&body)) {
+    if (stage.generated) {
+      AddGenerated(stage, wires, name);
+    } else if (const auto* block = std::get_if<dataflow::BlockBody>(&body)) {
       AddBlock(*block, stage, wires, name);
     } else if (const std::optional<LoopModule> module = LoopModuleOf(body, stage, name)) {
       AddLoops(*module, stage, wires, name);
@@ -146,6 +153,8 @@ class DesignPrinter {
 
   void AddFifo(size_t index, const Wires& in) {
     const dataflow::Stream& stream = design_.streams[index];
+    wires_[index] = in;
+    if (stream.is_wire()) return;
     wires_[index] = DeclareWires(stream.name + "_out", design_.WordBits(stream));
     Bindings ports = {{"clk", "clk"}, {"rst", "rst"}};
     Bind("x", in, ports);
@@ -203,6 +212,15 @@ class DesignPrinter {
       AddFile(file, MemoryText(tensor, 1));
       CountConstant(tensor, stage);
     }
+    body_ += InstanceText(name, {}, stage.name, bindings);
+  }
+
+  void AddGenerated(const dataflow::Stage& stage, const std::vector<Wires>& wires,
+                    const std::string& name) {
+    Bindings bindings = {{"clk", "clk"}, {"rst", "rst"}};
+    Bind("x", wires[0], bindings);
+    Bind("y", wires[1], bindings);
+    AddFile(name + ".v", stage.generated->source);
     body_ += InstanceText(name, {}, stage.name, bindings);
   }
 

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "backends/rtl/design_source.h"
 #include "backends/rtl/loop_modules.h"
+#include "backends/rtl/unfolded/runs.h"
 #include "backends/rtl/verilog.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
@@ -103,6 +104,7 @@ Partition PartitionOf(const Job& job) {
   Partition partition{{graph, VerilogIdentifiers()}};
   dataflow::Commission& design = partition.commission;
   design.depth_of = PipelineDepth;
+  design.generate = UnfoldedRuns(job);
   design.work_cycles = MachineCycles;
   design.inputs = design.outputs = {};
 

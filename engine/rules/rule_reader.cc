@@ -114,11 +114,22 @@ void CheckScratch(const Yaml& yaml, const KernelTemplate& kernel) {
   }
 }
 
+// It is empty for a block that the back end generates.
+std::string SourceOf(const Yaml& kernel) {
+  const Yaml* generated = kernel.Find("generated");
+  if (generated == nullptr) return FileBeside(kernel.Get("source"));
+  if (generated->Text() == "true" && kernel.Find("source") == nullptr &&
+      kernel.Find("streams") != nullptr)
+    return "";
+  throw Error(generated->where, "wrong-form",
+              "`generated: true` takes the place of `source`, in a block that has `streams`.");
+}
+
 KernelTemplate ReadKernel(Reader& reader, const Yaml& yaml, lang::Checker& checker) {
   reader.CheckKeys(yaml, {"source", "include", "defines", "call", "scratch", "in_place", "overread",
-                          "lean", "streams", "figures"});
+                          "lean", "streams", "figures", "generated"});
   KernelTemplate kernel;
-  reader.Try([&] { kernel.source = FileBeside(yaml.Get("source")); });
+  reader.Try([&] { kernel.source = SourceOf(yaml); });
   for (const Yaml& name : yaml.ItemsOf("include")) kernel.includes.push_back(FileBeside(name));
   for (const YamlEntry& entry : yaml.EntriesOf("defines")) {
     kernel.defines.push_back(

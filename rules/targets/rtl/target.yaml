@@ -59,6 +59,14 @@ settings:
         brams: [DP16KD=1, PDPW16KD=1]
         dsps: [MULT18X18D=1]
         carries: [CCU2C=1]
+  # These place the registers of unfolded layers. For each family, they are about how many picoseconds a cycle loses
+  # to its registers, an adder takes with its wires, and a carry takes for each bit.
+  adder_times:
+    xc7: {registers: 2000, adder: 1500, carry: 30}
+    xcup: {registers: 1000, adder: 800, carry: 10}
+    ecp5: {registers: 2500, adder: 2200, carry: 40}
+    ice40: {registers: 6000, adder: 7000, carry: 350}
+    other: {registers: 2500, adder: 2200, carry: 40}
   # Before and after the design, the host does these, as well as all arithmetic on floats.
   host_operators: [Transpose]
   # Any block can use these. A design gets those that it needs.

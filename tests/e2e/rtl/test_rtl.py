@@ -3,7 +3,6 @@
 import os
 
 import numpy as np
-import onnx
 import pytest
 
 from support.oracles import assert_same_outputs
@@ -11,14 +10,9 @@ from support.program import DIGITS, call, folder_contents, regraft, run_and_meas
 from support.qonnx.builder import Net, run_qonnx, seeded_input
 from support.qonnx.models import MODELS
 from support.rtl import campaign
-from support.rtl.checks import assert_cycles_are_predicted, build, lint, run_bench
+from support.rtl.checks import assert_cycles_are_predicted, build, lint, run_bench, saved
 
 pytestmark = pytest.mark.slow
-
-
-def saved(model, folder):
-    onnx.save(model, folder / "model.onnx")
-    return folder / "model.onnx"
 
 
 @pytest.mark.parametrize("name", MODELS)

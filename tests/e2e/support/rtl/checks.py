@@ -2,7 +2,14 @@
 
 import json
 
+import onnx
+
 from support.program import call, regraft
+
+
+def saved(model, folder):
+    onnx.save(model, folder / "model.onnx")
+    return folder / "model.onnx"
 
 
 def build(model, folder, *options, status=0):
