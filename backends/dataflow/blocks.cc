@@ -73,10 +73,9 @@ ir::Tensor StepTable(const lang::Expr& step, int64_t words, lang::Evaluator& eva
 class Block : public Hardware {
  public:
   // `owner` keeps the node alive, if it is not the model's.
-  Block(const Job& job, const ir::Node& node, std::shared_ptr<const ir::Graph> owner)
+  Block(const Job& job, const ir::Node& node, const std::vector<std::string>& names,
+        std::shared_ptr<const ir::Graph> owner)
       : node_(node), owner_(std::move(owner)), values_(StreamedValues(node)) {
-    std::vector<std::string> names = node.kernel->alternatives;
-    names.insert(names.begin(), node.kernel->rule);
     const rules::Target target = TargetOnPart(job);
     for (size_t place = 0; place < names.size(); ++place) {
       const rules::Rule& rule = *job.library->FindRule(names[place]);
@@ -176,7 +175,15 @@ class Block : public Hardware {
   mutable std::vector<Option> options_;
 };
 
-Stage MakeStage(const Job& job, const ir::Node& node, std::shared_ptr<const ir::Graph> owner) {
+std::vector<std::string> RulesOf(const ir::Node& node) {
+  if (!node.kernel) return {};
+  std::vector<std::string> names = node.kernel->alternatives;
+  names.insert(names.begin(), node.kernel->rule);
+  return names;
+}
+
+Stage MakeStage(const Job& job, const ir::Node& node, const std::vector<std::string>& rules,
+                std::shared_ptr<const ir::Graph> owner) {
   Stage stage;
   Identifiers names;
   const auto add = [&](const std::string& name, bool is_output, const ir::Value* value) {
@@ -188,8 +195,8 @@ Stage MakeStage(const Job& job, const ir::Node& node, std::shared_ptr<const ir::
     add(node.op->InputAt(k).name, false, node.inputs[k]);
   for (size_t k = 0; k < node.outputs.size(); ++k)
     add(node.op->OutputAt(k).name, true, node.outputs[k]);
-  if (!node.kernel || std::ranges::count(stage.ports, 0, &Port::size) > 0) return stage;
-  auto block = std::make_shared<const Block>(job, node, std::move(owner));
+  if (rules.empty() || std::ranges::count(stage.ports, 0, &Port::size) > 0) return stage;
+  auto block = std::make_shared<const Block>(job, node, rules, std::move(owner));
   if (!block->choices().empty()) stage.hardware = std::move(block);
   return stage;
 }
@@ -205,7 +212,13 @@ std::vector<const ir::Value*> StreamedValues(const ir::Node& node) {
   return values;
 }
 
-Stage BlockStage(const Job& job, const ir::Node& node) { return MakeStage(job, node, nullptr); }
+Stage BlockStage(const Job& job, const ir::Node& node) {
+  return BlockStage(job, node, RulesOf(node));
+}
+
+Stage BlockStage(const Job& job, const ir::Node& node, const std::vector<std::string>& rules) {
+  return MakeStage(job, node, rules, nullptr);
+}
 
 Stage AddedStage(const Job& job, const std::string& setting, const Port& like,
                  const std::vector<int64_t>& attributes) {
@@ -228,7 +241,7 @@ Stage AddedStage(const Job& job, const std::string& setting, const Port& like,
   for (ir::Value* output : node.outputs) graph->AddOutput(output->name, output);
   rewrite::Session session(*job.library, {});
   rewrite::Specialize(*graph, session);
-  Stage stage = MakeStage(job, node, graph);
+  Stage stage = MakeStage(job, node, RulesOf(node), graph);
   if (!stage.hardware)
     throw Error(absl::StrCat("no rule gives ", name, " a block for this stream."));
   return stage;

@@ -18,6 +18,8 @@ std::vector<const ir::Value*> StreamedValues(const ir::Node& node);
 // A stage with a port for each of those, and a choice for each rule and folding that suit the node.
 // Its hardware is null if there is none.
 Stage BlockStage(const Job& job, const ir::Node& node);
+// The same for these rules, best first, in place of those that the node was given.
+Stage BlockStage(const Job& job, const ir::Node& node, const std::vector<std::string>& rules);
 
 // A stage that no node of the model asks for. `setting` is the target's name for its operator,
 // which is applied to a stream like that of `like`.

@@ -148,6 +148,13 @@ bool FoldingFile::Fits(const Design& network) const {
   });
 }
 
+const Yaml* FoldingFile::TargetOf(const std::string& stage) const {
+  for (const YamlEntry& entry : Section("stages")) {
+    if (entry.key.Text() == stage) return entry.value.Find(kTarget);
+  }
+  return nullptr;
+}
+
 void FoldingFile::SetDepths(Design& design) const {
   for (const YamlEntry& entry : Section("fifos")) {
     int64_t& depth = design.streams[Find(design.streams, entry.key, "FIFO")].depth;
@@ -167,8 +174,8 @@ std::string FoldingText(const Design& design) {
       "format: 1\n"
       "stages:\n";
   for (const Stage& stage : design.stages) {
-    if (stage.hardware->choices().size() == 1) continue;
     const Choice& choice = stage.choice();
+    if (stage.hardware->choices().size() == 1 && !ValueOf(choice, FoldingFile::kTarget)) continue;
     absl::StrAppend(&text, "  ", stage.name, ": {", kImplementation, ": ", choice.implementation,
                     choice.parameters.empty() ? "" : ", ", choice.ParameterText(), "}  # ",
                     Counted(choice.costs.cycles, "cycle"), "\n");

@@ -16,6 +16,9 @@ namespace regraft::backends::dataflow {
 
 class FoldingFile {
  public:
+  // The setting that gives a stage to another target.
+  static constexpr const char* kTarget = "target";
+
   // One that fixes nothing.
   FoldingFile() = default;
   explicit FoldingFile(const std::string& path);
@@ -28,6 +31,8 @@ class FoldingFile {
 
   // For each stage, the choices that the file leaves open, or nothing if it does not list it.
   std::vector<std::optional<std::vector<size_t>>> Choices(const Design& design) const;
+  // Null unless the stage has that setting.
+  const rules::Yaml* TargetOf(const std::string& stage) const;
   // Sets the depths that the file gives.
   void SetDepths(Design& design) const;
 

@@ -153,6 +153,7 @@ class NetworkBuilder {
       throw Error("the model's outputs have no elements, so there is nothing to build.");
     for (Draft& draft : drafts_) Wire(std::move(draft));
     design_.Connect();
+    commission_.amend(design_);
     return std::move(design_);
   }
 

@@ -1,11 +1,16 @@
 #include "backends/hls/design_source.h"
 
+#include <map>
+#include <numeric>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "backends/hls/black_box_source.h"
 #include "backends/hls/source_file.h"
 #include "backends/hls/stage_source.h"
 #include "backends/hls/subset_check.h"
+#include "backends/hls/verilog_stages.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 
@@ -67,7 +72,10 @@ void PrintStage(const Design& design, const Stage& stage, SourceFile& file) {
                            "  RG_STAGE(\"", stage.name, "\");\n", body, "}\n"));
 }
 
-std::string Top(const Design& design, const std::string& name) {
+// By the names of their stages.
+using BlackBoxes = std::map<std::string, BlackBoxSource>;
+
+std::string Top(const Design& design, const std::string& name, const BlackBoxes& boxes) {
   std::string text = WrappedList("void " + name + "(", TerminalParameters(design), ") {");
   for (const Terminal& terminal : design.terminals)
     absl::StrAppend(&text, "#pragma HLS INTERFACE axis port=", terminal.name, "\n");
@@ -77,9 +85,12 @@ std::string Top(const Design& design, const std::string& name) {
                     "\");\n", "#pragma HLS STREAM variable=", stream.name, " depth=", stream.depth,
                     "\n");
   }
+  for (const auto& box : boxes) text += box.second.streams;
   text += "\n";
-  for (const Stage& stage : design.stages)
-    text += WrappedList(stage.name + "(", Arguments(design, stage), ");", "  ");
+  for (const Stage& stage : design.stages) {
+    text += IsVerilog(stage) ? boxes.at(stage.name).calls
+                             : WrappedList(stage.name + "(", Arguments(design, stage), ");", "  ");
+  }
   return text + "}\n";
 }
 
@@ -128,7 +139,14 @@ DesignSource PrintDesign(const Design& design, const std::string& name,
   file.identifiers().Reserve(name);
   for (const Stage& stage : design.stages) file.identifiers().Reserve(stage.name);
   std::vector<int64_t> stage_bytes;
+  BlackBoxes boxes;
   for (const Stage& stage : design.stages) {
+    if (IsVerilog(stage)) {
+      const BlackBoxSource& box = boxes[stage.name] = PrintBlackBox(design, stage, name);
+      file.Append(absl::StrCat("\n", Heading(stage), box.prototype));
+      stage_bytes.push_back(box.constant_bytes);
+      continue;
+    }
     const int64_t before = file.constant_bytes();
     PrintStage(design, stage, file);
     stage_bytes.push_back(file.constant_bytes() - before);
@@ -141,17 +159,20 @@ DesignSource PrintDesign(const Design& design, const std::string& name,
   for (const char* part : {"stream.hpp", "packing.hpp"}) files[part] = RuntimeFile(part);
   files[name + ".h"] = heading + "\n" + Header(design, name);
   files[name + ".cpp"] =
-      absl::StrCat(heading, "\n#include \"", name, ".h\"\n\n#include <math.h>\n\n",
-                   file.include_lines(), "#include \"", name, "_constants.h\"\n",
-                   helpers.empty() ? "" : "\n", helpers, file.functions(), "\n", Top(design, name));
+      absl::StrCat(heading, boxes.empty() ? "" : "\n#include \"black_box.hpp\"", "\n#include \"",
+                   name, ".h\"\n\n#include <math.h>\n\n", file.include_lines(), "#include \"", name,
+                   "_constants.h\"\n", helpers.empty() ? "" : "\n", helpers, file.functions(), "\n",
+                   Top(design, name, boxes));
   if (const std::vector<std::string> problems = CheckSubset(files, pragmas); !problems.empty())
     throw Error("the design could not be synthesised:\n  " + absl::StrJoin(problems, "\n  "));
 
   files[name + "_constants.h"] =
       Comment("Weights and tables, for " + name + ".cpp alone.") + file.constants();
-  files[name + "_threads.cpp"] = Threads(design, name);
+  // A black box's model reads a whole frame at once, which bounded FIFOs need not allow.
+  if (boxes.empty()) files[name + "_threads.cpp"] = Threads(design, name);
+  for (auto& box : boxes) files.merge(box.second.files);
   for (const char* part : {"counting.hpp", "threads.hpp"}) files[part] = RuntimeFile(part);
-  return {std::move(files), file.constant_bytes(), stage_bytes};
+  return {std::move(files), std::reduce(stage_bytes.begin(), stage_bytes.end()), stage_bytes};
 }
 
 std::string TerminalType(const Design& design, size_t terminal) {

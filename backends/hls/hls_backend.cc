@@ -16,6 +16,7 @@
 #include "backends/hls/host_source.h"
 #include "backends/hls/runner.h"
 #include "backends/hls/source_file.h"
+#include "backends/hls/verilog_stages.h"
 #include "backends/printing/library_names.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
@@ -38,13 +39,19 @@ void CheckName(const std::string& name, const dataflow::Design& design) {
 }
 
 std::string Script(const Job& job, const dataflow::Plan& plan, const FileSet& data) {
+  std::vector<std::string> boxes;
+  for (const dataflow::Stage& stage : plan.design.stages) {
+    if (hls::IsVerilog(stage)) boxes.push_back(hls::BlackBoxName(job.settings.name, stage));
+  }
   std::string text;
-  const auto add = [&](absl::string_view line, const std::string& data_file) {
+  const auto add = [&](absl::string_view line, const std::string& each) {
     absl::StrAppend(&text,
                     absl::StrReplaceAll(line, {{"{name}", job.settings.name},
                                                {"{part}", dataflow::PartOf(job).name},
                                                {"{period}", absl::StrCat(1000 / plan.clock_mhz)},
-                                               {"{data_file}", data_file},
+                                               {"{data_file}", each},
+                                               {"{black_box}", each},
+                                               {"{with_verilog}", ""},
                                                {"{with_data}", ""}}),
                     "\n");
   };
@@ -52,7 +59,10 @@ std::string Script(const Job& job, const dataflow::Plan& plan, const FileSet& da
   for (const absl::string_view line : absl::StrSplit(absl::StripSuffix(lines, "\n"), '\n')) {
     if (absl::StrContains(line, "{data_file}")) {
       for (const auto& file : data) add(line, file.first);
-    } else if (!data.empty() || !absl::StrContains(line, "{with_data}")) {
+    } else if (absl::StrContains(line, "{black_box}")) {
+      for (const std::string& box : boxes) add(line, box);
+    } else if ((!data.empty() || !absl::StrContains(line, "{with_data}")) &&
+               (!boxes.empty() || !absl::StrContains(line, "{with_verilog}"))) {
       add(line, "");
     }
   }
@@ -85,7 +95,7 @@ class HlsBackend : public Backend {
  public:
   Compilation Compile(const Job& job) const override {
     const std::string& name = job.settings.name;
-    const dataflow::Plan plan = dataflow::MakePlan(job, {job.graph, hls::CxxIdentifiers()});
+    const dataflow::Plan plan = dataflow::MakePlan(job, hls::CommissionOf(job));
     dataflow::RequireNoDeadlock(plan);
     Compilation compilation = Sources(job, plan);
     dataflow::DescribePlan(job, plan, compilation);
@@ -100,8 +110,7 @@ class HlsBackend : public Backend {
   Outcome Run(const Job& job, const std::vector<ir::Tensor>& inputs) const override {
     if (const std::optional<std::string> missing = hls::MissingTool(job.target, job.settings))
       throw Error(*missing);
-    const dataflow::Plan plan =
-        dataflow::MakePlanToSimulate(job, {job.graph, hls::CxxIdentifiers()});
+    const dataflow::Plan plan = dataflow::MakePlanToSimulate(job, hls::CommissionOf(job));
     // Threads find out for themselves.
     if (!hls::UsesThreads(job.settings)) dataflow::RequireNoDeadlock(plan);
     return hls::BuildAndRun(job, plan.design, Sources(job, plan).files, inputs);
@@ -114,7 +123,7 @@ class HlsBackend : public Backend {
 
   bool OptionsFit(const Job& job) const override {
     return dataflow::FoldingFile::Of(job.settings)
-        .Fits(dataflow::BuildNetwork(job, {job.graph, hls::CxxIdentifiers()}));
+        .Fits(dataflow::BuildNetwork(job, hls::CommissionOf(job)));
   }
 
   std::vector<Option> Options() const override {

@@ -9,6 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "backends/dataflow/simulation.h"
 #include "backends/hls/bench_data.h"
+#include "backends/hls/black_box_source.h"
+#include "backends/hls/verilog_stages.h"
 #include "backends/toolchain/toolchain.h"
 #include "engine/base/error.h"
 #include "engine/base/process.h"
@@ -57,10 +59,39 @@ std::string Headers(const Settings& settings) {
   return "";
 }
 
-void Build(const Job& job, const std::string& folder) {
+void RunCompiler(const std::vector<std::string>& command, const std::string& folder) {
+  const ProcessResult result = RunProcess(command, folder);
+  if (result.status == 0) return;
+  throw Error(absl::StrCat(command[0], " could not build the generated C++:\n",
+                           result.output.substr(0, kLongestOutput)));
+}
+
+std::vector<const Stage*> VerilogStages(const Job& job, const Design& design) {
+  std::vector<const Stage*> stages;
+  for (const Stage& stage : design.stages) {
+    if (!IsVerilog(stage)) continue;
+    if (UsesThreads(job.settings)) {
+      throw Error(
+          absl::StrCat("the stage ", Quoted(stage.name),
+                       " is in Verilog, and so cannot be a thread. Leave out --simulation."));
+    }
+    if (const std::optional<std::string> missing = MissingSimulator(stage)) throw Error(*missing);
+    stages.push_back(&stage);
+  }
+  return stages;
+}
+
+void Build(const Job& job, const std::vector<const Stage*>& verilog, const std::string& folder) {
   const std::string& name = job.settings.name;
   std::vector<std::string> command = job.target.Setting("compiler");
-  command.insert(command.end(), {"-isystem", Headers(job.settings), "-o", "bench"});
+  command.insert(command.end(), {"-isystem", Headers(job.settings)});
+  std::vector<std::string> objects;
+  for (const Stage* stage : verilog) {
+    const std::string model = BlackBoxName(name, *stage);
+    RunCompiler(toolchain::With(command, {"-DRG_RECORD_WORDS", "-c", model + ".cpp"}), folder);
+    objects.push_back(model + ".o");
+  }
+  command.insert(command.end(), {"-o", "bench"});
   if (UsesThreads(job.settings)) {
     command.insert(command.end(), {"-pthread", name + "_threads.cpp"});
   } else {
@@ -68,10 +99,7 @@ void Build(const Job& job, const std::string& folder) {
     command.insert(command.end(),
                    {"-DRG_COUNT_CYCLES", "-include", name + ".cpp", name + "_bench.cpp"});
   }
-  const ProcessResult result = RunProcess(command, folder);
-  if (result.status == 0) return;
-  throw Error(absl::StrCat(command[0], " could not build the generated C++:\n",
-                           result.output.substr(0, kLongestOutput)));
+  RunCompiler(toolchain::With(command, objects), folder);
 }
 
 // Each line of `text` has a stage, its iterations in a frame, and the cycles between its last
@@ -136,12 +164,13 @@ Outcome BuildAndRun(const Job& job, const Design& design, FileSet files,
                     const std::vector<ir::Tensor>& inputs) {
   const std::string& name = job.settings.name;
   const bool uses_threads = UsesThreads(job.settings);
+  const std::vector<const Stage*> verilog = VerilogStages(job, design);
   std::string& frames = files[name + "_inputs.bin"];
   for (int k = 0; k < (uses_threads ? kFramesForAnInterval : 1); ++k)
     frames += InputFrame(design, inputs);
   const TemporaryFolder folder;
   WriteFiles(folder.path(), files);
-  Build(job, folder.path());
+  Build(job, verilog, folder.path());
 
   const ProcessResult run = RunProcess({folder / "bench"}, folder.path());
   const std::string output(absl::StripAsciiWhitespace(run.output).substr(0, kLongestOutput));
@@ -149,6 +178,7 @@ Outcome BuildAndRun(const Job& job, const Design& design, FileSet files,
   // The stream header only warns of a read from an empty stream, or of words that are left over.
   if (run.status != 0 || absl::StrContains(run.output, "WARNING"))
     throw Error(absl::StrCat("the test bench failed, with status ", run.status, ": ", output));
+  for (const Stage* stage : verilog) CheckBlackBox(*stage, name, folder.path());
   if (uses_threads) CheckSteps(design, ReadFile(folder / (name + "_steps.txt")));
   return {OutputFrame(design, job.graph, ReadFile(folder / (name + "_outputs.bin"))),
           CheckCycles(design, ReadFile(folder / (name + "_cycles.txt")), uses_threads)};

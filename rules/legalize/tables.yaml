@@ -111,3 +111,33 @@ tests:
   - given: {x: "int8[64] q(0.1, -20)"}
     graph: tfl.Relu6(x, quant=x.quant)
     refused: needs no table
+---
+rule: rtl-chain-as-table
+doc: A table needs no floats, and takes less logic than the multipliers that rescale quantised values.
+phase: legalize
+targets: [rtl]
+priority: -2
+match: y = (@elementwise | @unary | Quantize)(_operands..., **_)
+let:
+  chain: byte_chain(y)
+where:
+  - require: y.dtype.is_int and (len(chain) > 1 or (len(chain) == 1 and node.op != "Lookup"))
+    because: It must end a chain from one 8-bit tensor to integers, whose constants are single numbers, and not be a table already.
+  - require: any([t.is_quantized or t.dtype.is_float for step in chain, t in variables_of(step)])
+    because: Plain integers need no table.
+rewrite: |
+  let result = Lookup(chain_source(chain), chain_table(chain, y), quant=y.quant)
+  result.shape == y.shape ? result : Reshape(result, shape=y.shape)
+tests:
+  - given: {x: "int8[3,7] q(0.05, 10)"}
+    graph: Sin(x, quant=q(0.01, 0))
+    becomes: Lookup(x, _)
+  - given: {x: "uint8[5]", gain: "const float32[1,1]"}
+    graph: Cast(Mul(Sqrt(Cast(x, to=float32)), Abs(gain)), to=int16)
+    becomes: Reshape(Lookup(x, _))
+  - given: {x: "int8[4] q(0.05, 10)"}
+    graph: tfl.Dequantize(x)
+    refused: to integers
+  - given: {x: "int8[4]"}
+    graph: Abs(x)
+    refused: Plain integers

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "engine/rules/setting_value.h"
 #include "engine/semantics/node_builder.h"
 #include "tools/catalog/entries.h"
 
@@ -109,10 +110,24 @@ std::map<const ir::Signature*, Texts> Routes(const rules::Library& library,
   return routes;
 }
 
+bool TakesOnlyFloats(const rules::Operator& op) {
+  if (op.input_types.empty() || op.quantized_compute) return false;
+  const rules::InputType& first = op.input_types[0];
+  return !first.any_int && (first.any_float || !first.dtypes.empty()) &&
+         std::ranges::all_of(first.dtypes, &ir::DType::is_float);
+}
+
+// What a target says of floats, if it accepts them but cannot compute on them everywhere.
+Texts FloatLimits(const rules::Target& target, const std::string& key) {
+  const rules::SettingValue limit = rules::SettingOf(target, "float_limits")[key];
+  return limit.is_given() ? Texts{OneLine(limit.Text())} : Texts{};
+}
+
 Support SupportOf(const rules::Library& library, const rules::Target& target,
                   const rules::Operator& op, const Texts& rewrites) {
   Support support{FactsOf(op), target.accepts.Has(&op), rewrites};
   std::ranges::sort(support.rewrites);
+  if (TakesOnlyFloats(op)) support.constraints = FloatLimits(target, "float_operators");
   for (const rules::Constraint& constraint : target.constraints) {
     if (!constraint.operators.Has(&op)) continue;
     support.constraints.push_back(Sentence(constraint.guard, target.sets));
@@ -132,7 +147,8 @@ Support SupportOf(const rules::Library& library, const rules::Target& target,
 
 Catalog CatalogOf(const rules::Library& library, const rules::Target& target) {
   Catalog catalog{target.name, OneLine(target.doc),
-                  target.fallback == nullptr ? "" : target.fallback->name};
+                  target.fallback == nullptr ? "" : target.fallback->name,
+                  FloatLimits(target, "every_node")};
   for (const rules::Constraint& constraint : target.constraints) {
     if (!constraint.operators.names.empty()) continue;
     catalog.constraints.push_back(Sentence(constraint.guard, target.sets));

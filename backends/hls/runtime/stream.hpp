@@ -133,38 +133,49 @@ void put_all(Stream<T, 1>& stream, const Plain (&elements)[SIZE]) {
   }
 }
 
+template <class Format, class Bits, class T, int WIDTH>
+void decode_word(const Bits& data, Word<T, WIDTH>& word) {
+#pragma HLS INLINE
+  constexpr int BITS = Format::BITS;
+  for (int k = 0; k < WIDTH; ++k) {
+#pragma HLS UNROLL
+    const uint64_t bits = data.range(k * BITS + BITS - 1, k * BITS).to_uint64();
+    word.at[k] = static_cast<T>(number(Format::decode(bits)));
+  }
+}
+
+template <class Format, class Bits, class T, int WIDTH>
+void encode_word(const Word<T, WIDTH>& word, Bits& data) {
+#pragma HLS INLINE
+  constexpr int BITS = Format::BITS;
+  data = 0;
+  for (int k = 0; k < WIDTH; ++k) {
+#pragma HLS UNROLL
+    const auto value = static_cast<typename Format::Value>(number(word.at[k]));
+    data.range(k * BITS + BITS - 1, k * BITS) = Format::encode(value);
+  }
+}
+
 // A frame has a known length, so TLAST is not needed on the way in.
 template <class Format, int WORDS, class Port, class T, int WIDTH>
 void receive(Port& port, Stream<T, WIDTH>& y) {
-  constexpr int BITS = Format::BITS;
   for (int step = 0; step < WORDS; ++step) {
 #pragma HLS PIPELINE II = 1 style = flp
     RG_CYCLE();
     const auto beat = port.read();
     Word<T, WIDTH> word;
-    for (int k = 0; k < WIDTH; ++k) {
-#pragma HLS UNROLL
-      const uint64_t bits = beat.data.range(k * BITS + BITS - 1, k * BITS).to_uint64();
-      word.at[k] = static_cast<T>(number(Format::decode(bits)));
-    }
+    decode_word<Format>(beat.data, word);
     y.write(word);
   }
 }
 
 template <class Format, int WORDS, class Port, class T, int WIDTH>
 void send(Port& port, Stream<T, WIDTH>& x) {
-  constexpr int BITS = Format::BITS;
   for (int step = 0; step < WORDS; ++step) {
 #pragma HLS PIPELINE II = 1 style = flp
     RG_CYCLE();
-    const Word<T, WIDTH> word = x.read();
-    Beat<(WIDTH * BITS + 7) / 8 * 8> beat;
-    beat.data = 0;
-    for (int k = 0; k < WIDTH; ++k) {
-#pragma HLS UNROLL
-      const auto value = static_cast<typename Format::Value>(number(word.at[k]));
-      beat.data.range(k * BITS + BITS - 1, k * BITS) = Format::encode(value);
-    }
+    Beat<(WIDTH * Format::BITS + 7) / 8 * 8> beat;
+    encode_word<Format>(x.read(), beat.data);
     beat.keep = -1;
     beat.strb = -1;
     beat.last = step == WORDS - 1;

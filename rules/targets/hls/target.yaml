@@ -21,7 +21,8 @@ settings:
   # A folding file that does not fit the design is tried on the designs that the sets of these targets give.
   earlier_designs: [hls-without-float-units, hls-with-fixed-point-inputs]
   # The template of NAME.tcl, with {name}, {part} and {period}. A line with {data_file} comes once for each of the
-  # bench's files, and one with {with_data} if there are any.
+  # bench's files, and one with {with_data} if there are any. {black_box} and {with_verilog} do the same for the
+  # stages in Verilog.
   script: script.tcl
   compiler: [c++, -std=gnu++14, -O1, -ffp-contract=off]
   compiler_packages: [g++]

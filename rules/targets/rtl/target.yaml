@@ -69,6 +69,12 @@ settings:
     other: {registers: 2500, adder: 2200, carry: 40}
   # Before and after the design, the host does these, as well as all arithmetic on floats.
   host_operators: [Transpose]
+  # `regraft ops` says the first of every node, and the second of each operator that takes only floats.
+  float_limits:
+    every_node: >-
+      It is in the design only if it computes with integers alone. If it needs floats, it runs on the host, and so must come
+      before or after the design. The sizes of its tensors must not depend on the data, and it must keep no state.
+    float_operators: It runs only on the host, unless the quantisers around it let rules turn it into integer operators.
   # Any block can use these. A design gets those that it needs.
   modules: [rg_accumulate.v, rg_counter.v, rg_delay.v, rg_divide.v, rg_dot.v, rg_fifo.v, rg_pace.v, rg_pipeline.v, rg_ram.v, rg_rom.v,
             rg_span.v, rg_tree.v, rg_turns.v, rg_widen.v]

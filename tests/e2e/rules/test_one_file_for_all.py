@@ -41,7 +41,7 @@ def model_of(*operators):
     return serialize(Model(list(operators), operators[0].inputs[:1], operators[-1].outputs))
 
 
-@pytest.mark.parametrize("target", ["c", "hls", "ethos-u55-128"])
+@pytest.mark.parametrize("target", ["c", "hls", "rtl-icarus", "ethos-u55-128"])
 def test_a_new_activation_runs_on(target, tmp_path):
     first = convolution(Tensor([1, 8, 8, 4], np.int8, IMAGE), SUMS, seed=1)
     activation = Operator("Squareplus", first.outputs, [Tensor([1, 8, 8, 4], np.int8, ACTIVATED)])

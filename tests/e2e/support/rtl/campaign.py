@@ -40,8 +40,8 @@ def fastest_folding(model, folder, options):
 def slow_down(rng, line):
     """Gives a stage a divisor of each width that its line has, or leaves it to regraft."""
     stage, _, settings = line.partition(":")
-    if rng.random() < 0.3:
-        return f"{stage}: {{}}" if rng.random() < 0.5 else line
+    if rng.random() < 0.15:
+        return f"{stage}: {{}}"
     kept = []
     for name, text in re.findall(r"(PE|SIMD|WIDTH): (\d+)", settings):
         width = pick(rng, [k for k in range(1, int(text) + 1) if int(text) % k == 0])
@@ -57,7 +57,12 @@ def check(seed, folder, target="rtl-icarus"):
     expected = run_model(model, inputs, "reference", *options)
     rng = np.random.default_rng(seed)
     lines = fastest_folding(model, folder / "design", options).splitlines()
-    folding = [slow_down(rng, line) if line.startswith("  ") else line for line in lines]
+    # Stages that stay at their fastest may be unfolded, and joined without FIFOs.
+    share = pick(rng, [0, 0.3, 0.8, 0.8, 1])
+    folding = [
+        slow_down(rng, line) if line.startswith("  ") and rng.random() < share else line
+        for line in lines
+    ]
     (folder / "folding.yaml").write_text("\n".join(folding))
     options += [*ANY_SIZE, "--folding", folder / "folding.yaml"]
 
