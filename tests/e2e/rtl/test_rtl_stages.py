@@ -5,42 +5,11 @@ import onnx
 import pytest
 from onnx import TensorProto, helper
 
+from support.manual import code_blocks
 from support.program import ROOT, regraft, run_and_measure
+from support.rtl.checks import assert_cycles_are_predicted, build, lint
 
 pytestmark = pytest.mark.slow
-
-ROW_SUM_RULE = """
-format: 1
-rule: my-row-sum
-doc: Adds one element of a row in each cycle.
-phase: specialize
-targets: [rtl]
-match: y = ReduceSum(x, **_)
-kernel:
-  source: row_sum.v
-  defines: {LENGTH: "x.shape[-1]"}
-  call: row_sum(x, y)
-  streams:
-    x: {width: 1}
-    y: {width: 1, step: "(word + 1) * x.shape[-1] - 1"}
-  figures: {cycles: x.size, depth: 1}
-"""
-
-ROW_SUM = """
-module row_sum #(parameter LENGTH = 1) (
-    input wire clk, input wire rst,
-    input wire [31:0] x_data, input wire x_valid, output wire x_ready,
-    output reg [31:0] y_data, output wire y_valid, input wire y_ready);
-  wire is_first, is_last;
-  wire step = x_valid && x_ready;
-  rg_counter #(.COUNT(LENGTH)) place (
-      .clk(clk), .rst(rst), .step(step), .value(), .is_first(is_first), .is_last(is_last));
-  rg_pipeline control (
-      .clk(clk), .rst(rst), .starts(step && is_last), .advance(x_ready),
-      .y_valid(y_valid), .y_ready(y_ready));
-  always @(posedge clk) if (step) y_data <= x_data + (is_first ? 0 : y_data);
-endmodule
-"""
 
 
 def one_node(folder, kind, inputs, constants=(), output=TensorProto.INT32, **attributes):
@@ -110,15 +79,19 @@ def test_a_state_machine_refuses_an_index_that_is_outside(tmp_path):
     assert "refused these inputs" in done.stderr
 
 
-def test_a_users_block_replaces_the_state_machine(tmp_path):
+def test_the_block_in_the_docs_replaces_the_state_machine(tmp_path):
     x = integers(3, 7) // 8
     model = one_node(tmp_path, "ReduceSum", [x], [np.array([1])], keepdims=0)
-    (tmp_path / "row_sum.yaml").write_text(ROW_SUM_RULE)
-    (tmp_path / "row_sum.v").write_text(ROW_SUM)
+    blocks = dict(code_blocks(ROOT / "docs/targets/rtl.md"))
+    (tmp_path / "row_sum.yaml").write_text(blocks["yaml"])
+    (tmp_path / "row_sum.v").write_text(blocks["verilog"])
     (slow,), by_loops = simulate(model, [x])
     (fast,), by_block = simulate(model, [x], "--rules", tmp_path / "row_sum.yaml")
     np.testing.assert_array_equal([slow, fast], [x.sum(axis=1)] * 2)
     assert by_loops["cycles_per_frame"] > by_block["cycles_per_frame"] == x.size
+    report = build(model, tmp_path / "out", "--rules", tmp_path / "row_sum.yaml")
+    assert_cycles_are_predicted(by_block, report)
+    lint(tmp_path / "out")
 
 
 def test_integer_operators_pass_their_own_tests():
