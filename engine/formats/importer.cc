@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/limits.h"
 #include "engine/base/text.h"
+#include "engine/formats/undefined.h"
 #include "engine/lang/tensors.h"
 #include "engine/semantics/execution.h"
 #include "engine/semantics/inference.h"
@@ -79,9 +80,19 @@ void CheckOutputs(const FileNode& from, std::vector<ir::TensorType>& types) {
   }
 }
 
+UndefinedNode WithOperands(UndefinedNode node, const FileNode& from) {
+  for (size_t k = 0; k + from.source.captures.size() < from.inputs.size(); ++k) {
+    node.inputs.emplace_back();
+    if (const ir::Value* input = from.inputs[k]) node.inputs[k] = {input->type, input->constant};
+  }
+  node.outputs = from.output_types;
+  return node;
+}
+
 }  // namespace
 
 ir::Node* Importer::Add(FileNode&& from) {
+  if (from.undefined) options_.undefined->push_back(WithOperands(*from.undefined, from));
   ir::Node node{.op = from.op, .name = from.name};
   std::vector<ir::TensorType> types;
   const auto is_unknown = [](const ir::Value* v) { return v != nullptr && !v->type.is_known; };

@@ -34,6 +34,8 @@ struct FileNode {
   // If so, the mapping sees them, and they give the dtype and the quantisation.
   bool output_types_are_binding = false;
   ir::Region region;
+  // Set if its operator is undefined, and the options ask for such nodes.
+  std::shared_ptr<UndefinedNode> undefined;
 };
 
 // For a node that the file does not have, but implies.

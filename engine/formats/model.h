@@ -17,6 +17,7 @@ namespace regraft::formats {
 
 struct OnnxSource;
 struct TfliteSource;
+struct UndefinedNode;
 
 struct InputFile {
   std::string path;
@@ -47,6 +48,8 @@ struct ImportOptions {
   // Without `inputs`, so do initializers that a caller may override, and tensors of types that
   // regraft lacks: both become inputs of the graph, after the model's own.
   bool is_for_export = false;
+  // If not null, it receives each node whose operator no rule file defines.
+  std::vector<UndefinedNode>* undefined = nullptr;
 };
 
 struct Model {

@@ -202,8 +202,8 @@ void RequireAllPlaced(const ir::Graph& graph) {
   }
   if (has_undefined) {
     absl::StrAppend(&message,
-                    "\nTo add an operator, define it in a YAML file and pass that with --rules; "
-                    "docs/reference/rule-files.md shows how. No rebuild is needed.");
+                    "\nTo add the operators, draft their files with `regraft new op --from MODEL`, "
+                    "finish those, and pass them with --rules. No rebuild is needed.");
   }
   throw Error(message);
 }

@@ -1,10 +1,13 @@
 #include <algorithm>
+#include <functional>
 #include <set>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "engine/base/text.h"
 #include "engine/lang/parser.h"
+#include "engine/rules/names.h"
 #include "engine/rules/reader.h"
 #include "engine/rules/yaml_traps.h"
 
@@ -239,11 +242,16 @@ void RefuseRepeatedNames(const Yaml& document) {
 
 }  // namespace
 
+std::string AttributeNameFor(std::string text) {
+  std::ranges::replace_if(text, std::not_fn(absl::ascii_isalnum), '_');
+  if (text.empty() || absl::ascii_isdigit(text[0])) text.insert(0, "_");
+  return text == "quant" || lang::IsReserved(text) ? text + "_" : text;
+}
+
 ir::AttributeType AttributeTypeNamed(const std::string& name, const Location& where) {
-  const size_t index =
-      ChoiceOf({Yaml::Kind::kScalar, where, name},
-               {"bool", "int", "float", "string", "dtype", "tensor", "ints", "floats", "strings"},
-               "wrong-value", "an attribute's type");
+  const size_t index = ChoiceOf({Yaml::Kind::kScalar, where, name},
+                                {kAttributeTypeNames.begin(), kAttributeTypeNames.end()},
+                                "wrong-value", "an attribute's type");
   return static_cast<ir::AttributeType>(index + 1);
 }
 

@@ -7,6 +7,19 @@
 #include "engine/rules/library.h"
 
 namespace regraft::rules {
+namespace {
+
+// Those that a file format gives this name to.
+std::string OperatorsFor(const std::string& spelling, const Library& library) {
+  std::vector<const Operator*> found = library.OperatorsSpelt(spelling);
+  const auto has_name = [&](const Mapping& each) { return each.type + each.custom == spelling; };
+  std::erase_if(found, [&](const Operator* op) {
+    return std::ranges::none_of(op->onnx, has_name) && std::ranges::none_of(op->tflite, has_name);
+  });
+  return Join(found, " or ", [](const Operator* op) { return "`" + op->name + "`"; });
+}
+
+}  // namespace
 
 void AddOperators(const Library& library, const PatternSyntax::Callee& callee,
                   Pattern::Node& node) {
@@ -32,6 +45,10 @@ void AddOperators(const Library& library, const PatternSyntax::Callee& callee,
     throw Error(span.Where(), "unknown-operator",
                 absl::StrCat("The pattern `", name, "` is private to the built-in rules."),
                 absl::StrCat("Copy it from ", hidden->where().ToString(), "."));
+  } else if (const std::string meant = OperatorsFor(name, library); !meant.empty()) {
+    throw Error(span.Where(), "unknown-operator",
+                absl::StrCat("`", name, "` is a file format's name, and not an operator's."),
+                absl::StrCat("Write ", meant, "."));
   } else {
     std::vector<std::string> names = library.OperatorNames();
     for (const NamedPattern& pattern : library.patterns()) names.push_back(pattern.name);

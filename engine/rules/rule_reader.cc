@@ -66,6 +66,12 @@ void ReadKernelCall(const Yaml& yaml, lang::Checker& checker, KernelTemplate& ke
       continue;
     }
     const lang::Type type = checker.Check(*argument);
+    if (type.depth == 1 && type.is_numeric()) {
+      throw Error(argument->span.Where(), "type-mismatch", "A kernel cannot be passed a list.",
+                  absl::StrCat("Make it an array, as in `tensor<",
+                               type.kind == lang::Type::Kind::kFloat ? "float32" : "int32", ">(",
+                               argument->span.Text(), ")`, or put it in `defines`."));
+    }
     if (!lang::kNumberType.Admits(type)) lang::RequireType(argument->span, type, lang::kTensorType);
   }
   CheckRowWords(yaml, kernel.words);

@@ -25,11 +25,13 @@ std::vector<Entry> GlossaryEntries(Kind kind, const rules::YamlEntry& group);
 Entry FunctionEntry(const lang::Function& function);
 
 Entry RuleEntry(const rules::Rule& rule);
+Entry PatternEntry(const rules::NamedPattern& pattern);
 Entry TargetEntry(const rules::Library& library, const rules::Target& target);
 // Its parts are empty if no target has such a set.
 Entry SetEntry(const rules::Library& library, const std::string& name);
 Entry TagEntry(const rules::Library& library, const std::string& tag);
-// The sets and the constraints that the target's own document has.
+// The sets, the requirements on them and the constraints that the target's own document has.
+std::vector<Item> OwnSetRequirements(const rules::Target& target);
 std::vector<Item> OwnSets(const rules::Target& target);
 std::vector<Item> OwnConstraints(const rules::Target& target);
 

@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "engine/base/text.h"
 #include "engine/formats/tflite/names.h"
+#include "re2/re2.h"
 #include "tools/catalog/entries.h"
 
 namespace regraft::catalog {
@@ -42,6 +43,14 @@ std::vector<Item> TagItems(const rules::Operator& op) {
     if (!value.empty()) items.push_back({.name = key, .value = value});
   }
   return items;
+}
+
+std::string UsualMeaning(const std::string& op, const std::string& attribute) {
+  const rules::Yaml& meaning = ValueAt(Glossary("attributes"), attribute);
+  for (const auto& [operators, text] : meaning.entries) {
+    if (RE2::FullMatch(op, operators.text)) return text.text;
+  }
+  return meaning.text;
 }
 
 // What a mapping says beyond the name.
@@ -145,8 +154,7 @@ std::vector<Item> AttributeItems(const rules::Operator& op) {
       return FlowText(ValueAt(value, part));
     };
     Item item{key.text, value.text + text("type"), text("default"), CommentOn(key)};
-    if (item.doc.empty() && op.is_built_in)
-      item.doc = FlowText(ValueAt(Glossary("attributes"), key.text));
+    if (op.is_built_in) item.doc = OneLine(UsualMeaning(op.name, key.text) + " " + item.doc);
     if (!text("values").empty())
       item.notes.push_back("It is one of " + InBackticks(text("values")) + ".");
     if (!text("normalize").empty())

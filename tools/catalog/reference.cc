@@ -51,7 +51,8 @@ size_t BlockEnd(const lang::SnippetPtr& snippet, size_t start) {
 }  // namespace
 
 std::string KindName(Kind kind) {
-  constexpr std::array kNames = {"operator", "function", "rule", "target", "set", "tag", "member"};
+  constexpr std::array kNames = {"operator", "function", "rule",    "target", "set",
+                                 "tag",      "member",   "pattern", "lemma"};
   return kNames[static_cast<size_t>(kind)];
 }
 
@@ -83,9 +84,7 @@ Entry FunctionEntry(const lang::Function& function) {
               .source = absl::StrCat(function.is_record() ? "record " : "fn ",
                                      text.substr(begin, end - begin), "\n")};
   if (function.is_record()) entry.signature.insert(0, "record ");
-  if (!function.is_public) {
-    entry.doc = OneLine(entry.doc + " It is private to regraft's own rules, and may change.");
-  }
+  if (!function.is_public) MarkPrivate(entry);
   return entry;
 }
 
@@ -106,6 +105,10 @@ std::vector<Entry> LookUp(const rules::Library& library, const std::string& name
     if (!entry.parts.empty()) found.push_back(entry);
   }
   AddNamed(AllMembers(), name.substr(name.starts_with('.') ? 1 : 0), found);
+  if (const rules::NamedPattern* pattern = library.FindPattern(name, {}))
+    found.push_back(PatternEntry(*pattern));
+  if (const int index = IndexOfName(library.lemmas(), name); index >= 0)
+    found.push_back(EntryFor(Kind::kLemma, name, library.lemmas()[index]));
   return found;
 }
 
@@ -115,6 +118,8 @@ std::vector<std::string> KnownNames(const rules::Library& library) {
   add(library.OperatorNames());
   add(NamesOf(AllFunctions(library)));
   add(library.RuleNames());
+  add(NamesOf(AllPatterns(library)));
+  add(NamesOf(library.lemmas()));
   add(NamesOf(library.declared_targets()));
   for (const rules::Target& target : library.declared_targets()) add(NamesOf(OwnSets(target)));
   add(library.Tags());
@@ -123,6 +128,14 @@ std::vector<std::string> KnownNames(const rules::Library& library) {
   std::set<std::string> seen;
   std::erase_if(names, [&](const std::string& name) { return !seen.insert(name).second; });
   return names;
+}
+
+std::vector<Entry> AllPatterns(const rules::Library& library) {
+  std::vector<Entry> entries;
+  for (const rules::NamedPattern& pattern : library.patterns()) {
+    if (pattern.is_public) entries.push_back(PatternEntry(pattern));
+  }
+  return entries;
 }
 
 std::vector<Entry> AllFunctions(const rules::Library& library) {

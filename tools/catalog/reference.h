@@ -16,7 +16,17 @@
 
 namespace regraft::catalog {
 
-enum class Kind : uint8_t { kOperator, kFunction, kRule, kTarget, kSet, kTag, kMember };
+enum class Kind : uint8_t {
+  kOperator,
+  kFunction,
+  kRule,
+  kTarget,
+  kSet,
+  kTag,
+  kMember,
+  kPattern,
+  kLemma
+};
 
 // As in "operator".
 std::string KindName(Kind kind);
@@ -63,6 +73,9 @@ std::vector<Entry> LookUp(const rules::Library& library, const std::string& name
 
 // Every name that LookUp() finds, apart from those of private functions.
 std::vector<std::string> KnownNames(const rules::Library& library);
+
+// The named patterns that a user's file can call.
+std::vector<Entry> AllPatterns(const rules::Library& library);
 
 // The functions and records that a user's file can call: the language's, and then the files'.
 std::vector<Entry> AllFunctions(const rules::Library& library);

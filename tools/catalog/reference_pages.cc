@@ -54,7 +54,10 @@ std::string TargetSection(const rules::Library& library, const rules::Target& ta
   const std::vector<Item> sets = OwnSets(target);
   if (!sets.empty()) text += "\n| set | members | meaning |\n|---|---|---|\n";
   for (const Item& set : sets) {
-    const std::string doc = set.doc.empty() ? SetEntry(library, set.name).doc : set.doc;
+    std::string doc = set.doc.empty() ? SetEntry(library, set.name).doc : set.doc;
+    for (const Item& requirement : OwnSetRequirements(target)) {
+      if (requirement.name == set.name) absl::StrAppend(&doc, " ", requirement.doc);
+    }
     text += TableRow({InBackticks(set.name), InBackticks(set.value), doc});
   }
   const std::vector<Item> constraints = OwnConstraints(target);
@@ -100,7 +103,7 @@ std::string FunctionsPage(const rules::Library& library) {
     absl::StrAppend(&page, "\n## From ", std::filesystem::path(path).filename().string(), "\n",
                     Introduction(*entries[0].where.file), SignatureTable("function", entries));
   }
-  return page;
+  return page + "\n## Named patterns\n" + SignatureTable("pattern", AllPatterns(library));
 }
 
 std::string TargetsPage(const rules::Library& library) {

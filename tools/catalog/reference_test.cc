@@ -30,6 +30,22 @@ TEST(Reference, DescribesEveryTag) {
   for (const std::string& tag : library.Tags()) EXPECT_NE(TagEntry(library, tag).doc, "") << tag;
 }
 
+TEST(Reference, DescribesEveryAttribute) {
+  const rules::Library library;
+  for (const rules::Operator& op : library.operators()) {
+    for (const Item& attribute : AttributeItems(op))
+      EXPECT_NE(attribute.doc, "") << "Put a comment above " << attribute.name << " of " << op.name;
+  }
+}
+
+TEST(Reference, DescribesEverySet) {
+  const rules::Library library;
+  for (const rules::Target& target : library.targets()) {
+    for (const Item& set : OwnSets(target))
+      EXPECT_NE(SetEntry(library, set.name).doc, "") << "Put a comment above " << set.name;
+  }
+}
+
 TEST(Reference, ShowsWhatCouldBeReadOfAFaultyFile) {
   const rules::Library library(std::vector<SourceFile>{{"faulty.yaml", R"(format: 1
 op: Faulty

@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "engine/base/text.h"
 #include "re2/re2.h"
 #include "tools/catalog/entries.h"
@@ -85,6 +86,31 @@ Entry RuleEntry(const rules::Rule& rule) {
   return entry;
 }
 
+Entry PatternEntry(const rules::NamedPattern& pattern) {
+  Entry entry = EntryFor(Kind::kPattern, pattern.name, pattern);
+  const auto parameter = [](const lang::Span& span) { return span.Text(); };
+  entry.signature = absl::StrCat(pattern.name, "(", Join(pattern.parameters, ", ", parameter), ")");
+  if (!pattern.is_public) MarkPrivate(entry);
+  std::vector<Item> lines;
+  for (const absl::string_view line :
+       absl::StrSplit(ValueAt(*pattern.document, "match").text, '\n', absl::SkipWhitespace()))
+    lines.push_back({.doc = InBackticks(OneLine(std::string(line)))});
+  AddPart(entry, "match", "What it matches", std::move(lines));
+  return entry;
+}
+
+std::vector<Item> OwnSetRequirements(const rules::Target& target) {
+  std::vector<Item> items;
+  for (const rules::Yaml& requirement : ValueAt(*target.document, "members").items) {
+    for (const rules::Yaml& set : ValueAt(requirement, "of").items) {
+      std::string sentence = FlowText(ValueAt(requirement, "because"));
+      std::ranges::replace_if(sentence, [](char c) { return c == '{' || c == '}'; }, '`');
+      items.push_back({.name = set.text, .doc = sentence});
+    }
+  }
+  return items;
+}
+
 std::vector<Item> OwnSets(const rules::Target& target) {
   return ValueItems(ValueAt(*target.document, "sets"));
 }
@@ -107,7 +133,14 @@ Entry TargetEntry(const rules::Library& library, const rules::Target& target) {
   AddFact(facts, "accepts", ListOf(target.accepts.names));
   AddFact(facts, "fallback", target.fallback == nullptr ? "" : target.fallback->name);
   AddPart(entry, "facts", "Facts", std::move(facts));
-  AddPart(entry, "sets", "Sets", Inherited(target, "sets"));
+  std::vector<Item> sets = Inherited(target, "sets");
+  for (const rules::Target* each : Lineage(target)) {
+    for (const Item& requirement : OwnSetRequirements(*each)) {
+      const int set = IndexOfName(sets, requirement.name);
+      if (set >= 0) sets[set].notes.push_back(requirement.doc);
+    }
+  }
+  AddPart(entry, "sets", "Sets", std::move(sets));
   AddPart(entry, "constraints", "Constraints", ConstraintItems(target, 0));
   AddPart(entry, "settings", "Settings", Inherited(target, "settings"));
   Texts rewrites;
@@ -130,11 +163,14 @@ Entry SetEntry(const rules::Library& library, const std::string& name) {
   for (const rules::Target& target : library.declared_targets()) {
     if (!has_set(&target)) continue;
     Item own = OwnSets(target)[IndexOfName(OwnSets(target), name)];
-    if (!entry.where.file && std::ranges::count_if(Lineage(target), has_set) == 1) {
+    if (entry.doc.empty() && std::ranges::count_if(Lineage(target), has_set) == 1) {
       entry.where = target.document->Get("sets").Get(name).where;
       entry.doc = std::exchange(own.doc, "");
     }
     values.push_back({.name = target.name, .value = own.value, .doc = own.doc});
+    for (const Item& requirement : OwnSetRequirements(target)) {
+      if (requirement.name == name) values.back().notes.push_back(requirement.doc);
+    }
   }
   if (values.empty()) return entry;
   std::ranges::sort(values, {}, &Item::name);

@@ -132,12 +132,16 @@ std::string CommentOn(const rules::Yaml& key) {
 
 Entry EntryFor(Kind kind, const std::string& name, const rules::Definition& definition) {
   const rules::Yaml& document = *definition.document;
-  const char* key = kind == Kind::kOperator ? "op" : kind == Kind::kRule ? "rule" : "target";
+  const std::string key = kind == Kind::kOperator ? "op" : KindName(kind);
   return {.kind = kind,
           .name = name,
           .doc = OneLine(definition.doc),
           .where = document.Get(key).where,
           .source = DocumentText(document)};
+}
+
+void MarkPrivate(Entry& entry) {
+  entry.doc = OneLine(entry.doc + " It is private to regraft's own rules, and may change.");
 }
 
 void AddPart(Entry& entry, std::string key, std::string heading, std::vector<Item> items) {

@@ -41,6 +41,7 @@ std::string CommentOn(const rules::Yaml& key);
 
 // What every operator, rule and target has.
 Entry EntryFor(Kind kind, const std::string& name, const rules::Definition& definition);
+void MarkPrivate(Entry& entry);
 // Does nothing without items.
 void AddPart(Entry& entry, std::string key, std::string heading, std::vector<Item> items);
 

@@ -14,6 +14,7 @@ Command RunCommand();
 Command RewriteCommand();
 Command DryRunCommand();
 Command ExplainCommand();
+Command MatchCommand();
 Command ProfileCommand();
 Command VerifyCommand();
 Command InspectCommand();

@@ -128,6 +128,12 @@ backends::Job Compiler::Job() const {
   return {graph_, *target_, settings, &library_, source_.get(), nullptr, tflite_.get()};
 }
 
+void Compiler::Disable(const std::string& rule) {
+  options_.is_enabled = [rule, is_enabled = options_.is_enabled](const rules::Rule& each) {
+    return each.name != rule && is_enabled(each);
+  };
+}
+
 void Compiler::Lower(const rewrite::Listener& listener) {
   options_.listener = listener;
   const loops::Budget budget(given_bytes_);

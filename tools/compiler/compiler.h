@@ -41,6 +41,8 @@ class Compiler {
   // It refers to the graph, and so is ready for a back end after Lower().
   backends::Job Job() const;
 
+  // Leaves one more rule out of Lower().
+  void Disable(const std::string& rule);
   // Takes the graph through the target's phases. Nodes that no target takes are no error yet.
   void Lower(const rewrite::Listener& listener = nullptr);
 

@@ -9,6 +9,7 @@
 #include "engine/formats/onnx/order.h"
 #include "engine/formats/onnx/size.h"
 #include "engine/formats/onnx/tensors.h"
+#include "engine/formats/onnx/undefined.h"
 #include "engine/formats/onnx/weights.h"
 
 namespace regraft::formats {
@@ -219,6 +220,10 @@ void OnnxImporter::Resolve(const onnx::NodeProto& proto, const Scope& scope, Fil
     return;
   }
   node.source.is_undefined = true;
+  if (options_.undefined != nullptr) {
+    node.undefined =
+        std::make_shared<UndefinedNode>(DescribeOnnxNode(proto, domain, opset, source_.model_path));
+  }
   node.source.problem = has_other_opsets ? absl::StrCat("No rule file defines it for opset ", opset,
                                                         ". Export the model with another opset.")
                         : domain.empty() ? "No rule file defines it."

@@ -57,6 +57,21 @@ void TfliteImporter::Resolve(const tflite::Operator& source, FileNode& node) con
   if (node.op != nullptr) return;
   node.source.problem = "No rule file defines it.";
   node.source.is_undefined = true;
+  if (whole_.options.undefined == nullptr) return;
+  using enum UndefinedNode::Format;
+  node.undefined = std::make_shared<UndefinedNode>(
+      UndefinedNode{is_custom ? kTfliteCustom : kTfliteBuiltIn, type});
+  if (*tflite::EnumNameBuiltinOperator(builtin) == '\0') node.undefined->code = code;
+  DescribeTfliteOptions(file_, source, builtin, *node.undefined);
+  const auto keeps_state = [&](int32_t k) { return k != -1 && TensorAt(k).is_variable(); };
+  if (std::ranges::any_of(Listed(source.inputs()), keeps_state)) {
+    node.undefined->remarks.emplace_back(
+        "An input keeps state. Add an output for its next value, and name both in `updates`.");
+  }
+  if (HasComplexTensor(source)) {
+    node.undefined->remarks.emplace_back(
+        "It has a complex tensor, so `options` must end in `is_complex: bool`.");
+  }
 }
 
 lang::NamedValues TfliteImporter::OptionsOf(const tflite::Operator& source,

@@ -4,6 +4,8 @@
 #include <flatbuffers/flexbuffers.h>
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/limits.h"
@@ -11,6 +13,7 @@
 #include "engine/formats/tflite/access.h"
 #include "engine/formats/tflite/schema.h"
 #include "engine/lang/parts.h"
+#include "engine/rules/names.h"
 
 namespace regraft::formats {
 namespace {
@@ -232,13 +235,83 @@ lang::NamedValues ReadCustomOptions(std::span<const uint8_t> file, const tflite:
   const flexbuffers::Map map = flexbuffers::GetRoot(buffer.data(), buffer.size()).AsMap();
   lang::NamedValues fields;
   CustomOptions reader;
+  std::set<std::string> names;
   for (size_t k = 0; k < map.size(); ++k) {
-    fields.emplace_back(reader.TextOf(map.Keys()[k]), reader.ValueOf(map.Values()[k]));
+    const std::string name = rules::AttributeNameFor(reader.TextOf(map.Keys()[k]));
+    if (!names.insert(name).second)
+      throw Error(absl::StrCat("Two of its custom options are read as `", name, "`."));
+    fields.emplace_back(name, reader.ValueOf(map.Values()[k]));
   }
   return fields;
 }
 
+ir::AttributeType TypeOfCustomOption(const lang::Value& value) {
+  using enum ir::AttributeType;
+  const lang::List elements = value.is_list() ? value.AsList() : lang::List{value};
+  const auto has_floats = std::ranges::any_of(elements, &lang::Value::real);
+  const auto has_strings = std::ranges::any_of(elements, &lang::Value::is_string);
+  if (value.is_list()) return has_strings ? kStrings : has_floats ? kFloats : kInts;
+  return has_strings ? kString : has_floats ? kFloat : value.is_bool() ? kBool : kInt;
+}
+
+void DescribeCustomOptions(std::span<const uint8_t> file, const tflite::Operator& source,
+                           UndefinedNode& node) {
+  try {
+    for (const auto& [name, value] : ReadCustomOptions(file, source, {}))
+      node.fields.push_back({name, TypeOfCustomOption(value), value});
+  } catch (const Error& error) {
+    node.remarks.emplace_back(error.what());
+    node.fields = {{.name = "raw_words",
+                    .type = ir::AttributeType::kInts,
+                    .value = WordsOf(CustomOptionsOf(file, source)),
+                    .option_type = "ints"}};
+    node.remarks.back() += " So `raw_words` has their bytes, as 32-bit words.";
+  }
+}
+
+void DescribeBuiltinOptions(std::span<const uint8_t> file, const tflite::Operator& source,
+                            const TfliteOptionsTable& schema, UndefinedNode& node) {
+  using enum TfliteField::Form;
+  const void* table = TableOf(source, schema);
+  OptionsTable reader(file, table);
+  for (const auto& [name, form, default_value] : schema.fields) {
+    if (form == kBytes) break;
+    const int bytes = form == kByte ? 1 : form == kLong ? 8 : 4;
+    const rules::Mapping::Option option{
+        std::string(name), form == kWords ? ir::AttributeType::kInts : ir::AttributeType::kInt,
+        bytes};
+    const auto field =
+        flatbuffers::FieldIndexToOffset(static_cast<flatbuffers::voffset_t>(node.fields.size()));
+    const bool is_default = default_value != 0 && !reader.Has(field);
+    node.fields.push_back(
+        {.name = option.name,
+         .type = option.type,
+         .value = is_default ? lang::Value::Int(default_value) : reader.Read(field, option),
+         .option_type =
+             absl::StrCat(form == kWords ? "ints" : absl::StrCat("int", 8 * bytes),
+                          default_value == 0 ? "" : absl::StrCat(" = ", default_value))});
+  }
+  if (FieldCount(table) > node.fields.size()) {
+    node.remarks.emplace_back(
+        "It sets options whose types regraft does not know. List them in `options`, in the order "
+        "of TFLite's schema.");
+  }
+}
+
 }  // namespace
+
+void DescribeTfliteOptions(std::span<const uint8_t> file, const tflite::Operator& source,
+                           tflite::BuiltinOperator code, UndefinedNode& node) {
+  try {
+    if (code == tflite::BuiltinOperator::CUSTOM) {
+      DescribeCustomOptions(file, source, node);
+    } else {
+      DescribeBuiltinOptions(file, source, OptionsTableOf(code), node);
+    }
+  } catch (const Error& error) {
+    node.remarks.emplace_back(error.what());
+  }
+}
 
 lang::NamedValues ReadTfliteOptions(std::span<const uint8_t> file, const tflite::Operator& source,
                                     tflite::BuiltinOperator code, const rules::Operator& op,

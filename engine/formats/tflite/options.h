@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 
+#include "engine/formats/undefined.h"
 #include "engine/rules/operator.h"
 #include "tflite_generated.h"
 
@@ -17,6 +18,10 @@ namespace regraft::formats {
 lang::NamedValues ReadTfliteOptions(std::span<const uint8_t> file, const tflite::Operator& source,
                                     tflite::BuiltinOperator code, const rules::Operator& op,
                                     const rules::Mapping& mapping);
+
+// Gives `node` the options as far as they can be read with no mapping, and remarks on the rest.
+void DescribeTfliteOptions(std::span<const uint8_t> file, const tflite::Operator& source,
+                           tflite::BuiltinOperator code, UndefinedNode& node);
 
 }  // namespace regraft::formats
 

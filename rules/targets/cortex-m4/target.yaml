@@ -4,6 +4,7 @@ doc: Arm Cortex-M4 and M7, with the DSP instructions and a single-precision floa
 extends: c
 fallback: c
 sets:
+  # Nodes with results of these dtypes go to the fallback, since the core has no hardware for them.
   software_dtypes: [float64]
   vectorized_dtypes: []
   # The elementwise operators that get kernels with the DSP instructions.

@@ -13,8 +13,9 @@ sets:
   channel_multiple: [4]
   # Which of int4 and int2 weights stay packed in integer layers. The others become int8.
   packed_weights: []
-  # What keeps its channels last between layers: these operators and tags if quantised, and these floats.
+  # The operators and tags whose quantised tensors keep their channels last between layers.
   reordered_operators: [elementwise, unary, permutable]
+  # The float dtypes whose tensors keep their channels last between layers.
   reordered_floats: [float16, float32, float64]
   # An image that is enlarged by one of these goes to the target's own resizing.
   upscale_factors: [2, 4, 8]

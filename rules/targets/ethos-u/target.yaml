@@ -5,12 +5,18 @@ extends: device
 fallback: cortex-m55
 accepts: [npu_kernel, npu_addressing, Reshape, Relabel]
 sets:
+  # The dtypes that a node's inputs and outputs may have.
   dtypes: [uint8, int8, int16, int32]
+  # The dtypes that a layer, a pool or a reduction may read and write.
   quantized_dtypes: [uint8, int8, int16]
+  # The dtypes that a layer's weights may have.
   weight_dtypes: [uint8, int8]
+  # What the NPU's output stage applies as it stores a result.
   fused_activations: [Relu, Relu6, ReluN1To1, Clip, Tanh, Sigmoid, LUT]
   upscale_factors: [2, 4, 8]
+  # The strides that one operation can have.
   window_strides: [1, 2, 3]
+  # The dilations that one operation can have.
   window_dilations: [1, 2]
   # Any other may be left to the processor, whose part of a .tflite file must stay as the model has it.
   reordered_operators: [Concat, Split, Slice, Pad, Quantize, Relabel, Lookup, tfl.Add, tfl.Sub, tfl.Mul, tfl.Mean,

@@ -4,9 +4,9 @@ doc: An FPGA, as a streaming dataflow design for Vitis HLS.
 extends: dataflow
 backend: hls
 sets:
-  # With quantised weights and an input that has no quantiser, these stream through a unit of floats.
+  # The layers that stream through a unit of floats, if they have quantised weights and an input with no quantiser.
   float_layers: [Conv, MatMul, Gemm]
-  # The back end refuses any other in a block, as a slip that a C++ compiler would pass over.
+  # The pragmas that a block may have. The back end refuses any other, as a slip that a C++ compiler would pass over.
   # lint: allow unused-variable
   hls_pragmas: [AGGREGATE, ALLOCATION, ARRAY_PARTITION, ARRAY_RESHAPE, BIND_OP, BIND_STORAGE, DATAFLOW, DEPENDENCE,
                 DISAGGREGATE, EXPRESSION_BALANCE, FUNCTION_INSTANTIATE, INLINE, INTERFACE, LATENCY, LOOP_FLATTEN,

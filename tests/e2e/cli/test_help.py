@@ -58,7 +58,7 @@ def test_only_targets_that_compile_are_listed():
         ("--target c compile", 2, "The command comes first"),
         ("help dryrun", 2, "Did you mean `dry-run`?"),
         ("completions bsah", 2, "Did you mean `bash`?"),
-        ("new operator X", 2, "Use one of: op, rule."),
+        ("new operator X", 2, "Use one of: op, rule, kernel."),
         ("dry-run MODEL --traget c", 2, "Did you mean `--target`?"),
         ("dry-run MODEL -target c", 2, "Did you mean `--target`?"),
         ("dry-run MODEL --target c --optimise=ram", 2, "Did you mean `--optimize`?"),

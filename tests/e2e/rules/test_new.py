@@ -13,6 +13,20 @@ def test_the_file_is_the_template_and_passes_as_it_is(tmp_path, kind, name):
     regraft("test", path, "--target", "c")
 
 
+def test_a_kernel_comes_with_its_c_and_passes_as_it_is(tmp_path):
+    path = tmp_path / "mine/rule.yaml"
+    regraft("new", "kernel", "fast-abs", "-o", path)
+    assert {each.name for each in path.parent.iterdir()} == {"rule.yaml", "fast-abs.c"}
+    regraft("lint", path)
+    regraft("test", path, "--mutate")
+    other = path.with_name("other.yaml")
+    assert (
+        "fast-abs.c: it exists"
+        in regraft("new", "kernel", "fast-abs", "-o", other, status=1).stderr
+    )
+    assert not other.exists()
+
+
 def test_it_never_overwrites(tmp_path):
     path = tmp_path / "new folder/mine.yaml"
     regraft("new", "op", "First", "-o", path)
@@ -34,5 +48,9 @@ def test_it_warns_of_a_built_in_namesake(tmp_path):
     assert "the built-in Relu" in regraft("new", "op", "Relu", cwd=tmp_path).stdout
 
 
-def test_the_kind_is_op_or_rule(tmp_path):
-    regraft("new", "target", "mine", cwd=tmp_path, status=2)
+@pytest.mark.parametrize(
+    "words", ["target mine", "op", "rule --from m.onnx", "op A --rules a.yaml"]
+)
+def test_wrong_usage_writes_nothing(tmp_path, words):
+    regraft("new", *words.split(), cwd=tmp_path, status=2)
+    assert not list(tmp_path.iterdir())

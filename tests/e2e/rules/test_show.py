@@ -117,6 +117,18 @@ def test_a_tflite_name_shows_each_operator_that_takes_it():
     assert "\n  m4-convolution\n" in text
 
 
+def test_a_named_pattern_and_what_a_set_may_hold():
+    (pattern,) = entries("constant_pad")
+    assert (pattern["kind"], pattern["signature"]) == ("pattern", "constant_pad(x, value, border)")
+    assert pattern["match"][0]["doc"].startswith("`Pad(x, ")
+    assert "power of two" in regraft("show", "upscale_factors").stdout.replace("\n     ", "")
+
+
+def test_an_attribute_means_what_it_does_in_its_own_operator():
+    docs = [by_name(entries(op)[0]["attributes"])["alpha"]["doc"] for op in ("Gemm", "LeakyRelu")]
+    assert docs == ["The factor of the product.", "The slope below zero."]
+
+
 def test_the_source_is_the_definition_alone(mine):
     assert regraft("show", "my.Stretch", "--source", *mine).stdout == MINE.split("---\n")[1]
 
