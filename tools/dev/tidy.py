@@ -96,6 +96,8 @@ def kernel_units(
 def flags_for(source: Path) -> list[str]:
     if source.name == "avr_main.c":
         return AVR
+    if source.parent.name == "templates":
+        return [*HOST, "-include", "math.h", "-DREGRAFT_CODE=", "-DKERNEL(name)=name", "-DWIDTH=4"]
     return CORTEX_M4 if source.parent.name == "stm32f411" else HOST
 
 

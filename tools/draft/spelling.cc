@@ -79,7 +79,7 @@ std::string TypeSpelling(const ir::TensorType& type) {
 std::string GivenSpelling(const formats::UndefinedNode::Input& input) {
   const ir::TensorType type = FixedType(input.type);
   const int64_t size = type.ElementCount();
-  const std::string start = (input.constant ? "const " : "") + TypeSpelling(type);
+  std::string start = (input.constant ? "const " : "") + TypeSpelling(type);
   if (input.constant && size <= kMostListed) return start + " = " + ElementList(*input.constant);
   if (size > kMostWorkedOut) return start;
   const bool has_negatives = type.dtype.is_float() || type.dtype.is_signed();

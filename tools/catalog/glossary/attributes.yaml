@@ -35,7 +35,7 @@ limit: The value before which to stop.
 delta: The step from one value to the next.
 starts: The first position along each axis.
 ends: The position before which to stop along each axis.
-steps: The distance between the elements along each axis.
+steps: {npu.Interleave: The height and the width of a block., .*: The distance between the elements along each axis.}
 dropped: The axes that keep only their start, and go.
 added: Where the result gets axes of size 1.
 lengths: The size of the part along each axis, or 0 for an axis that is not cut.
@@ -89,8 +89,9 @@ dilation: The distance between neighbouring taps.
 spread: The distance that is put between the input's elements, along each axis.
 pads:
   npu\..*: The rows above the image and the columns left of it that are padding.
-  Pad|tfl.MirrorPad|tfl.Pad.*: The cells to add before each axis, and then those to add after each.
-  .*Transpose: The cells to drop from the result before each spatial axis, and then those to drop after each.
+  Pad|tfl.MirrorPad: The cells to add before each axis, and then those to add after each.
+  tfl.ReduceWindow: For each axis, the cells to add before it and then after it.
+  ConvTranspose|MaxUnpool|Col2Im: The cells to drop from the result before each spatial axis, and then those to drop after each.
   .*: The cells to add before each spatial axis, and then those to add after each.
 pad_amount: The padding, as [top, left, bottom, right].
 pad_value: What the padding holds.
@@ -144,7 +145,7 @@ clamp:
   npu\..*: The least and the greatest integer that it stores.
   .*: A fused activation, as the least and the greatest value of the result. They are real values, also if it is quantised.
 activation:
-  npu\..*: What the output stage applies after the clamp.
+  npu\..*: The function that the output stage applies.
   tfl\..*: The activation, by its number in TFLite's ActivationFunctionType.
   .*: The name of the activation.
 activation_params: The activation's attributes or bounds, in order.
@@ -199,7 +200,7 @@ w_steps: In `w`, the distance to the next line and to the next term.
 sums: The dtype of the sums.
 
 # Types and quantisation.
-to: {ml.Rows: The float type of the result., .*: The dtype of the result.}
+to: The dtype of the result.
 dtype: The dtype of the result.
 output_dtype: The dtype of the result.
 output_datatype: The dtype of the result.
@@ -317,7 +318,7 @@ spectral_subtraction_bits: The fraction bits of the factors.
 snr_shift: How many bits the product of an energy and its gain is shifted right.
 output_scale: The factor of the logarithm.
 input_correction_bits: How many bits the input is shifted left.
-stacker_right_context: How many rows are joined, less one.
+stacker_right_context: How many rows follow the first one before a result is valid.
 stacker_step: How many rows there are from one valid result to the next.
 
 # Detection.
@@ -341,7 +342,7 @@ labels: The label of each class.
 classlabels_ints: The label of each class.
 classlabels_int64s: The label of each class.
 classlabels_strings: The label of each class, as text.
-threshold: {ml.Binarizer: The value above which an element gives 1., .*: The score above which the second class wins.}
+threshold: {ml.Binarizer: The value above which an element gives 1.}
 offset: What is taken from each feature.
 norm: What each row is divided by.
 imputed_value_floats: What takes the place of a missing float, for each feature or for all.
