@@ -40,6 +40,8 @@ struct Settings {
   std::map<std::string, std::string> options;
   // For a back end that tries rules itself, as for micro-kernels.
   std::set<std::string> disabled_rules;
+  // The names of the nodes before any rule ran, for `options` to refer to. Empty without options.
+  std::vector<std::string> model_nodes;
 
   std::optional<std::string> Text(const std::string& option) const;
   // These throw unless the value is a positive number, and for the first a whole one.

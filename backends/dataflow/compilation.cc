@@ -62,6 +62,7 @@ void DescribePlan(const Job& job, const Plan& plan, Compilation& compilation) {
     compilation.notes.push_back("The design keeps to the folding file, but may not fit: " +
                                 limits.Excess(plan.design));
   }
+  if (plan.migration_note) compilation.notes.push_back(*plan.migration_note);
   compilation.node_kernels = OtherKernels(plan.design, job.graph);
   compilation.memories = {MemoryMapOf(plan.design)};
   compilation.files[job.settings.name + "_folding.yaml"] = FoldingText(plan.design);

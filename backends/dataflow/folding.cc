@@ -41,6 +41,7 @@ class Folder {
         // Whoever has fixed the stages may have synthesised them, and know better than an estimate.
         limits_(job, counts_part && !file_.lists_stages()),
         network_(BuildNetwork(job, commission)) {
+    file_.Migrate(job, network_);
     for (std::optional<std::vector<size_t>>& listed : file_.Choices(network_)) {
       is_listed_.push_back(listed.has_value());
       if (!listed) {
@@ -167,7 +168,8 @@ class Folder {
     file_.SetDepths(design);
     CopyDepths(design, joined);
     Timing timing = Predict(simulator);
-    return {std::move(design), std::move(timing), clock_mhz_};
+    std::optional<std::string> note = file_.MigrationNote(design);
+    return {std::move(design), std::move(timing), clock_mhz_, std::move(note)};
   }
 
   // Deeper FIFOs only add to the estimates, so a design that is too large already is left

@@ -2,6 +2,8 @@
 #define REGRAFT_BACKENDS_DATAFLOW_FOLDING_H_
 
 #include <cstdint>
+#include <optional>
+#include <string>
 
 #include "backends/backend.h"
 #include "backends/dataflow/design.h"
@@ -15,6 +17,8 @@ struct Plan {
   Design design;
   Timing timing;
   double clock_mhz = 0;
+  // What became of a folding file from an earlier release.
+  std::optional<std::string> migration_note;
 };
 
 // Folds the job's graph to the aim and the limits in its settings, and sizes the FIFOs. The part is

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "backends/dataflow/former_stages.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "engine/rules/yaml_text.h"
@@ -83,6 +85,22 @@ void Narrow(const Stage& stage, const YamlEntry& setting, std::vector<size_t>& o
       absl::StrCat("With the settings before it, it can be ", absl::StrJoin(values, ", "), "."));
 }
 
+std::vector<size_t> OpenChoices(const Stage& stage, const Yaml& settings) {
+  std::vector<size_t> open(stage.hardware->choices().size());
+  std::iota(open.begin(), open.end(), 0);
+  for (const YamlEntry& setting : settings.Entries()) Narrow(stage, setting, open);
+  return open;
+}
+
+bool Applies(const YamlEntry& line, const Design& network) {
+  try {
+    OpenChoices(network.stages[Find(network.stages, line.key, "stage")], line.value);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 FoldingFile::FoldingFile(const std::string& path) {
@@ -126,20 +144,15 @@ std::vector<std::optional<std::vector<size_t>>> FoldingFile::Choices(const Desig
   std::vector<std::optional<std::vector<size_t>>> choices(design.stages.size());
   for (const YamlEntry& entry : Section("stages")) {
     const size_t index = Find(design.stages, entry.key, "stage");
-    const Stage& stage = design.stages[index];
-    std::vector<size_t>& open = choices[index].emplace(stage.hardware->choices().size());
-    std::iota(open.begin(), open.end(), 0);
-    for (const YamlEntry& setting : entry.value.Entries()) Narrow(stage, setting, open);
+    choices[index] = OpenChoices(design.stages[index], entry.value);
   }
   return choices;
 }
 
 bool FoldingFile::Fits(const Design& network) const {
-  try {
-    Choices(network);
-  } catch (const Error&) {
+  if (!std::ranges::all_of(Section("stages"),
+                           [&](const YamlEntry& line) { return Applies(line, network); }))
     return false;
-  }
   // A FIFO's name starts with that of the stage that writes it, or that reads its converter.
   return std::ranges::all_of(Section("fifos"), [&](const YamlEntry& fifo) {
     return std::ranges::any_of(network.stages, [&](const Stage& stage) {
@@ -155,15 +168,71 @@ const Yaml* FoldingFile::TargetOf(const std::string& stage) const {
   return nullptr;
 }
 
+void FoldingFile::Migrate(const Job& job, const Design& network) {
+  const auto has = [&](const char* section, auto is_former) {
+    return std::ranges::any_of(Section(section), [&](const YamlEntry& line) {
+      return is_former(line.key.Text(), job, network);
+    });
+  };
+  if (!has("stages", IsFormerStage) && !has("fifos", IsFormerFifo)) return;
+  migration_.emplace();
+  const auto section = std::ranges::find(document_.entries, "stages",
+                                         [](const YamlEntry& entry) { return entry.key.text; });
+  if (section == document_.entries.end()) return;
+  Yaml& stages = section->value;
+  std::vector<YamlEntry> former;
+  for (YamlEntry& line : std::exchange(stages.entries, {}))
+    (Applies(line, network) ? stages.entries : former).push_back(std::move(line));
+  const auto move_to_one_of = [&](YamlEntry line, const std::vector<size_t>& heirs) {
+    const std::string name = line.key.text;
+    for (const size_t heir : heirs) {
+      line.key.text = network.stages[heir].name;
+      if (stages.Find(line.key.text) != nullptr || !Applies(line, network)) continue;
+      migration_->moved.push_back(absl::StrCat(name, " to ", line.key.text));
+      stages.entries.push_back(std::move(line));
+      return true;
+    }
+    return false;
+  };
+  std::erase_if(former, [&](const YamlEntry& line) {
+    return move_to_one_of(line, HeirsOf(line.key.text, job, network).renamed);
+  });
+  for (YamlEntry& line : former) {
+    std::erase_if(line.value.entries,
+                  [](const YamlEntry& setting) { return setting.key.text == kImplementation; });
+    if (!move_to_one_of(line, HeirsOf(line.key.text, job, network).merged))
+      migration_->removed.push_back(line.key.text);
+  }
+}
+
+std::optional<std::string> FoldingFile::MigrationNote(const Design& design) const {
+  if (!migration_) return std::nullopt;
+  std::vector<std::string> removed = migration_->removed;
+  for (const YamlEntry& fifo : Section("fifos")) {
+    if (IndexOfName(design.streams, fifo.key.text) < 0) removed.push_back(fifo.key.text);
+  }
+  const auto sentence = [](const char* start, const std::vector<std::string>& names) {
+    return names.empty() ? "" : absl::StrCat(start, absl::StrJoin(names, ", "), ". ");
+  };
+  return absl::StrCat("The folding file names stages that this release has renamed or merged. ",
+                      sentence("Settings moved from ", migration_->moved),
+                      sentence("Nothing is left of ", removed),
+                      "From now on, use the folding file that this command wrote.");
+}
+
 void FoldingFile::SetDepths(Design& design) const {
   for (const YamlEntry& entry : Section("fifos")) {
-    int64_t& depth = design.streams[Find(design.streams, entry.key, "FIFO")].depth;
-    if (absl::SimpleAtoi(entry.value.Text(), &depth) && depth >= Stream::kLeastDepth &&
-        depth <= kDeepestFifo)
-      continue;
-    throw Mistake(entry.value, absl::StrCat(Quoted(entry.value.text), " is not a depth."),
-                  absl::StrCat("Give a whole number of words from ", Stream::kLeastDepth, " to ",
-                               kDeepestFifo, "."));
+    if (migration_ && IndexOfName(design.streams, entry.key.Text()) < 0) continue;
+    Stream& stream = design.streams[Find(design.streams, entry.key, "FIFO")];
+    int64_t depth = 0;
+    if (!absl::SimpleAtoi(entry.value.Text(), &depth) || depth < Stream::kLeastDepth ||
+        depth > kDeepestFifo) {
+      throw Mistake(entry.value, absl::StrCat(Quoted(entry.value.text), " is not a depth."),
+                    absl::StrCat("Give a whole number of words from ", Stream::kLeastDepth, " to ",
+                                 kDeepestFifo, "."));
+    }
+    // Between other stages than it was chosen for, a depth may be too small.
+    stream.depth = migration_ ? std::max(stream.depth, depth) : depth;
   }
 }
 

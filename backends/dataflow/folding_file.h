@@ -29,6 +29,12 @@ class FoldingFile {
   // Whether it names only what a design with no converters yet has, or can have once it is folded.
   bool Fits(const Design& network) const;
 
+  // If it names stages that this release has renamed or merged, moves their lines to the stages
+  // that do their work now. A line that fits none is taken out.
+  void Migrate(const Job& job, const Design& network);
+  // What that did to it, or nothing.
+  std::optional<std::string> MigrationNote(const Design& design) const;
+
   // For each stage, the choices that the file leaves open, or nothing if it does not list it.
   std::vector<std::optional<std::vector<size_t>>> Choices(const Design& design) const;
   // Null unless the stage has that setting.
@@ -40,6 +46,12 @@ class FoldingFile {
   const std::vector<rules::YamlEntry>& Section(const std::string& key) const;
 
   rules::Yaml document_{.kind = rules::Yaml::Kind::kMap};
+  struct Migration {
+    // As in "a_dense to b_dense".
+    std::vector<std::string> moved;
+    std::vector<std::string> removed;
+  };
+  std::optional<Migration> migration_;
 };
 
 std::string FoldingText(const Design& design);

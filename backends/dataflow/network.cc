@@ -41,20 +41,6 @@ struct Draft {
   std::vector<Signal> signals;
 };
 
-// Exporters put a long path before the part of a name that tells nodes apart.
-std::string StageName(const ir::Node& node) {
-  constexpr size_t kLongest = 24;
-  // What follows `~` counts the rewrites so far, and so would change from release to release.
-  std::string name = node.name.substr(0, node.name.find_first_of(";~"));
-  if (name.size() > kLongest) {
-    const size_t cut = name.find_first_of("/._", name.size() - kLongest);
-    name.erase(0, std::min(cut, name.size() - kLongest / 2));
-  }
-  const std::string& op = node.op->name;
-  return absl::StrCat(std::ranges::any_of(name, absl::ascii_isalnum) ? name : "node", "_",
-                      op.substr(op.rfind('.') + 1));
-}
-
 bool AreAlikeAsStreams(const ir::TensorType& a, const ir::TensorType& b) {
   return a.dtype == b.dtype && a.ElementCount() == b.ElementCount();
 }
@@ -281,7 +267,7 @@ class NetworkBuilder {
       draft = FromLoops(node);
     }
     if (!draft.stage.hardware) return;
-    draft.stage.name = StageName(node);
+    draft.stage.name = StageName(node.name, node.op->name);
     draft.stage.description = absl::StrCat(node.op->name, " ", Quoted(node.name));
     draft.stage.node = &node;
     for (size_t k = 0; k < draft.signals.size(); ++k) {
@@ -414,6 +400,19 @@ Commission::Commission(const ir::Graph& graph, Identifiers words)
       nodes(graph.Nodes()),
       work_cycles([](const loops::Program& program) { return MostIterations(program.body); }),
       generate(RequireNoneGenerated) {}
+
+// Exporters put a long path before the part of a name that tells nodes apart.
+std::string StageName(const std::string& node, const std::string& op) {
+  constexpr size_t kLongest = 24;
+  // What follows `~` counts the rewrites so far, and so would change from release to release.
+  std::string name = node.substr(0, node.find_first_of(";~"));
+  if (name.size() > kLongest) {
+    const size_t cut = name.find_first_of("/._", name.size() - kLongest);
+    name.erase(0, std::min(cut, name.size() - kLongest / 2));
+  }
+  return absl::StrCat(std::ranges::any_of(name, absl::ascii_isalnum) ? name : "node", "_",
+                      op.substr(op.rfind('.') + 1));
+}
 
 const ir::Value* BehindViews(const ir::Value* value) {
   while (const ir::Value* viewed = Viewed(*value)) value = viewed;

@@ -2,6 +2,7 @@
 #define REGRAFT_BACKENDS_DATAFLOW_NETWORK_H_
 
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "backends/backend.h"
@@ -33,6 +34,9 @@ struct Commission {
   // MHz. By default it throws if there is one.
   std::function<void(Design&, double)> generate;
 };
+
+// What the stage of a node is called, before that is made an identifier.
+std::string StageName(const std::string& node, const std::string& op);
 
 // The value whose elements a view such as a Reshape shows, or else the value itself.
 const ir::Value* BehindViews(const ir::Value* value);

@@ -95,6 +95,9 @@ Compiler::Compiler(const Request& request, const std::string& sets)
   graph_ = std::move(model.graph);
   source_ = std::move(model.source);
   tflite_ = std::move(model.tflite);
+  if (!request.settings.options.empty()) {
+    for (const ir::Node* node : graph_.Nodes()) model_nodes_.push_back(node->name);
+  }
   options_.objector = backends::BackendOf(*target_).Objector(Job());
   if (!sets.empty()) TakeSets(sets);
 }
@@ -124,6 +127,7 @@ bool Compiler::OptionsFitWith(const std::string& sets) const {
 
 backends::Job Compiler::Job() const {
   backends::Settings settings = request_.settings;
+  settings.model_nodes = model_nodes_;
   settings.disabled_rules = RulesMatching(library_, request_.disabled);
   return {graph_, *target_, settings, &library_, source_.get(), nullptr, tflite_.get()};
 }

@@ -64,6 +64,7 @@ class Compiler {
   backends::Job CheckedJob() const;
 
   const Request& request_;
+  std::vector<std::string> model_nodes_;
   rules::Library library_;
   const rules::Target* target_ = nullptr;
   rewrite::Options options_;

@@ -149,7 +149,49 @@ def assert_is_kept_whole(name, folder, *options, target="hls"):
     return " ".join(json.loads((folder / "out/report.json").read_text())["notes"])
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in FOLDINGS.glob("*.yaml")))
+# From each stage of 0.1.0 whose settings have moved, to the stage that has them now.
+HEIRS = {
+    "merged_pools": {},
+    "merged_clips": {
+        "a_q_quantize": "a_dq_quantize",
+        "b_q_pad": "conv_pad",
+        "b_q_window": "conv_window",
+        "b_q_dense": "conv_dense",
+        "b_q_requantize": "b_dq_threshold",
+    },
+}
+
+
+@pytest.mark.parametrize("name", HEIRS)
+def test_settings_follow_stages_that_were_renamed_or_merged(tmp_path, name):
+    text = (FOLDINGS / f"{name}.yaml").read_text()
+    given = with_depths(text.replace("PE: 1", "PE: 2").replace("SIMD: 1", "SIMD: 2"))
+    (tmp_path / "given.yaml").write_text(json.dumps(given))
+    options = ["--folding", tmp_path / "given.yaml", "--test-frames", 0]
+    compile_model(FOLDINGS / f"{name}.onnx", "hls", tmp_path / "out", *options)
+    written = with_depths((tmp_path / "out/net_folding.yaml").read_text())
+    notes = " ".join(json.loads((tmp_path / "out/report.json").read_text())["notes"])
+    for stage, settings in given["stages"].items():
+        heir = HEIRS[name].get(stage, stage)
+        assert heir == stage or f"{stage} to {heir}" in notes
+        if heir in written["stages"]:
+            del settings["implementation"]
+            assert settings.items() <= written["stages"][heir].items()
+        else:
+            assert stage in notes
+    for fifo, depth in given["fifos"].items():
+        assert written["fifos"][fifo] >= depth if fifo in written["fifos"] else fifo in notes
+
+
+@pytest.mark.parametrize("stage", ["conv_dens", "conv2_dense"])
+def test_a_misspelt_stage_is_not_taken_for_a_former_one(tmp_path, stage):
+    (tmp_path / "given.yaml").write_text(f"format: 1\nstages: {{{stage}: {{PE: 2}}}}")
+    options = ["--target", "hls", "--folding", tmp_path / "given.yaml", "-o", tmp_path / "out"]
+    result = regraft("compile", FOLDINGS / "merged_clips.onnx", *options, status=1)
+    assert "Did you mean `conv_dense`?" in result.stderr
+
+
+@pytest.mark.parametrize("name", sorted({path.stem for path in FOLDINGS.glob("*.yaml")} - {*HEIRS}))
 def test_a_written_folding_file_gives_its_design(tmp_path, name):
     notes = assert_is_kept_whole(name, tmp_path)
     assert ("design of regraft 0.1" in notes) == name.startswith(("float", "falling"))
