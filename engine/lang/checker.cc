@@ -169,6 +169,11 @@ Type Checker::Binary(Expr& expr) {
   if (IsComparison(expr.op))
     return result.is_any() ? kAnyType : Type{Type::Kind::kBool, result.depth};
   if (expr.op <= Operator::kShiftRight && result.kind == Type::Kind::kFloat) {
+    if (expr.op == Operator::kBitXor) {
+      throw Error(expr.span.Where(), "caret-as-power",
+                  "`^` is the exclusive or of integers, and not a power, so it fails on floats.",
+                  "For a power, write `pow(a, b)`.");
+    }
     throw Error(expr.span.Where(), "type-mismatch", "Bitwise operators need integers.");
   }
   return result;

@@ -121,6 +121,10 @@ Span Parser::From(size_t begin) const {
 }
 
 void Parser::FailExpecting(const std::string& what) const {
+  const bool follows_value = what == "`)`" || what == "`]`" || what == "`{`" || what == "`,`" ||
+                             what.starts_with("the end");
+  if (follows_value && Sees("=")) Fail("`=` assigns, and does not compare.", "Write `==`.");
+  if (follows_value && Sees("**")) Fail("There is no `**` for powers.", "Write `pow(a, b)`.");
   const std::string found = AtEnd() ? "the end"
                             : Peek().kind == Token::Kind::kLineEnd
                                 ? "the end of the line"

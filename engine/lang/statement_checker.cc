@@ -25,9 +25,23 @@ void CheckEach(Checker& checker, std::vector<Statement>& statements, const Check
   if (!mistakes.empty()) throw Mistakes(std::move(mistakes));
 }
 
+// A block whose last line assigns what it has not declared was meant to compare.
+void RefuseAssignmentAsValue(const std::vector<Statement>& block) {
+  if (block.empty() || block.back().form != Statement::Form::kAssign ||
+      std::ranges::count(block, Statement::Form::kVar, &Statement::form) > 0) {
+    return;
+  }
+  const Span& target = block.back().target->span;
+  const size_t sign = target.snippet->text.find_first_not_of(" )", target.end);
+  if (target.snippet->text[sign] != '=') return;
+  throw Error(target.snippet->At(sign), "syntax", "`=` assigns, but a value is needed here.",
+              "To compare, write `==`.");
+}
+
 }  // namespace
 
 Type Checker::Block(Expr& expr) {
+  if (expr.form == Form::kBlock && expr.operands.empty()) RefuseAssignmentAsValue(expr.statements);
   const size_t outer = std::exchange(first_assignable_, symbols_.size());
   const absl::Cleanup leave = [&,
                                allowed = std::exchange(allows_put_, expr.form == Form::kSequence)] {

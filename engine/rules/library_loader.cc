@@ -211,7 +211,7 @@ void LibraryLoader::AddFile(const std::shared_ptr<const SourceFile>& file, bool 
     return;
   }
   reader_.Try([&] { RequireStatedFormat(documents, {file, 0}); });
-  for (Yaml& parsed : documents) {
+  for (Yaml& parsed : Separated(std::move(documents), library_.mistakes_)) {
     const Yaml& document = library_.documents_.emplace_back(std::move(parsed));
     FindTraps(document, library_.mistakes_);
     Try(document.where, [&] { Declare(document, is_built_in); });

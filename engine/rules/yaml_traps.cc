@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 #include <unordered_set>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -94,8 +95,7 @@ void Search(const Yaml& yaml, bool is_in_test, std::vector<Diagnostic>& mistakes
   for (const auto& [key, value] : yaml.entries) {
     if (!keys.insert(key.text).second) {
       mistakes.push_back({key.where, "duplicate-key",
-                          absl::StrCat("`", key.text, "` is given twice."),
-                          "Remove one, or start a new document with `---`."});
+                          absl::StrCat("`", key.text, "` is given twice."), "Remove one."});
     }
     if (!HoldsProse(key.text)) Search(value, is_in_test || key.text == "tests", mistakes);
   }
@@ -105,6 +105,39 @@ void Search(const Yaml& yaml, bool is_in_test, std::vector<Diagnostic>& mistakes
 
 void FindTraps(const Yaml& yaml, std::vector<Diagnostic>& mistakes) {
   Search(yaml, false, mistakes);
+}
+
+std::vector<Yaml> Separated(std::vector<Yaml> documents, std::vector<Diagnostic>& mistakes) {
+  static const RE2 kDefining("op|rule|target|functions|domain");
+  std::vector<Yaml> separate;
+  for (Yaml& joined : documents) {
+    std::vector<YamlEntry> entries = std::exchange(joined.entries, {});
+    separate.push_back(std::move(joined));
+    bool has_definition = false;
+    for (size_t k = 0; k < entries.size(); ++k) {
+      const Yaml& key = entries[k].key;
+      const bool defines = RE2::FullMatch(key.text, kDefining);
+      const bool heads_next = key.text == "format" && k + 1 < entries.size() &&
+                              RE2::FullMatch(entries[k + 1].key.text, kDefining);
+      // In a rule, `target` is more likely a slip for `targets`.
+      const bool is_slip =
+          key.text == "target" && separate.back().Find("rule") != nullptr &&
+          std::ranges::none_of(entries.begin() + static_cast<int64_t>(k), entries.end(),
+                               [](const YamlEntry& later) {
+                                 return later.key.text == "extends" || later.key.text == "backend";
+                               });
+      if (has_definition && (heads_next || (defines && !is_slip))) {
+        mistakes.push_back({key.where, "missing-separator",
+                            "A new definition starts here, but the one above has not ended.",
+                            "Put a line with `---` before it."});
+        separate.push_back({.kind = Yaml::Kind::kMap, .where = key.where});
+        has_definition = false;
+      }
+      has_definition = has_definition || defines;
+      separate.back().entries.push_back(std::move(entries[k]));
+    }
+  }
+  return separate;
 }
 
 void RefuseSeveralNames(const Yaml& item) {

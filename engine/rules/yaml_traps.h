@@ -11,6 +11,10 @@ namespace regraft::rules {
 // a comment that swallows the next line of code, a stray comma, and a fraction such as `1/4`.
 void FindTraps(const Yaml& yaml, std::vector<Diagnostic>& mistakes);
 
+// Parts the definitions that a missing `---` has run together, with one mistake for each such
+// place.
+std::vector<Yaml> Separated(std::vector<Yaml> documents, std::vector<Diagnostic>& mistakes);
+
 // Throws if an item of a list of names is several names, as in `[Relu Clip]`.
 void RefuseSeveralNames(const Yaml& item);
 

@@ -13,6 +13,10 @@ namespace regraft::lint {
 
 using Code = std::vector<const lang::Expr*>;
 
+inline bool IsMember(const lang::Expr& expr, const std::string& name) {
+  return expr.form == lang::Expr::Form::kMember && expr.name == name;
+}
+
 // All of it but the lets and the tests.
 Code CodeOf(const rules::Operator& op);
 Code CodeOf(const rules::Rule& rule);

@@ -17,10 +17,6 @@ namespace {
 using lang::Expr;
 using lang::Operator;
 
-bool IsMember(const Expr& expr, const std::string& name) {
-  return expr.form == Expr::Form::kMember && expr.name == name;
-}
-
 void CheckRegex(Review& review, const Expr& argument, const Vocabulary& vocabulary) {
   const std::optional<lang::Value> text = vocabulary.Constant(argument);
   if (!text || !text->is_string()) return;
@@ -101,11 +97,14 @@ void CheckPart(Review& review, const Expr& expr, const Vocabulary& vocabulary) {
 }
 
 void CheckCode(Review& review, Code code, const std::vector<rules::NamedCode>& lets,
-               const lang::NamedValues& sets = {}) {
+               const lang::NamedValues& sets = {}, const rules::Operator* op = nullptr) {
   const Vocabulary vocabulary(lets, sets);
   for (const rules::NamedCode& let : lets) code.push_back(let.code.get());
   for (const Expr* expr : code) {
-    ForEachPart(*expr, [&](const Expr& part) { CheckPart(review, part, vocabulary); });
+    ForEachPart(*expr, [&](const Expr& part) {
+      CheckPart(review, part, vocabulary);
+      CheckArithmetic(review, part, lets, op);
+    });
   }
 }
 
@@ -113,7 +112,7 @@ void CheckCode(Review& review, Code code, const std::vector<rules::NamedCode>& l
 
 void CheckExpressions(Review& review) {
   for (const rules::Operator* op : review.operators()) {
-    if (review.IsSound(*op)) CheckCode(review, CodeOf(*op), op->lets);
+    if (review.IsSound(*op)) CheckCode(review, CodeOf(*op), op->lets, {}, op);
   }
   for (const rules::Rule* rule : review.rules()) {
     if (!review.IsSound(*rule)) continue;

@@ -46,6 +46,7 @@ auto Identity(const Diagnostic& finding) {
 std::vector<Diagnostic> Lint(const rules::Library& library, const compiler::Selection& selection) {
   Review review(library, selection);
   CheckDefinitions(review);
+  CheckComments(review);
   CheckLaws(review);
   CheckImports(review);
   CheckUnusedNames(review);

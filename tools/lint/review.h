@@ -59,6 +59,7 @@ const Location& KeyOf(const rules::Definition& definition, const std::string& ke
 
 // The checks, each in the file of its name.
 void CheckDefinitions(Review& review);
+void CheckComments(Review& review);
 void CheckLaws(Review& review);
 void CheckImports(Review& review);
 void CheckUnusedNames(Review& review);
@@ -69,6 +70,9 @@ void CheckTargetNames(Review& review);
 void CheckSets(Review& review);
 void CheckRules(Review& review);
 
+// For one part of an expression. `op` is null unless the code is an operator's.
+void CheckArithmetic(Review& review, const lang::Expr& part,
+                     const std::vector<rules::NamedCode>& lets, const rules::Operator* op);
 // In laws.cc, for a call of a function.
 void CheckPrivacy(Review& review, const lang::Expr& call);
 

@@ -13,6 +13,8 @@ tests:
     expect: {y: [-0.5, 0, 0.75]}
 """
 
+COMPUTE = "x[i...] / (1 + abs(x[i...]))"
+
 # The rules below match only these operators, so that no built-in rule takes part.
 OPERATORS = """\
 format: 1
@@ -165,6 +167,25 @@ MISTAKES = [
     ("bad-name", "letters, digits", rule("gain-as-twice", "»gain */ twice")),
     ("bad-regex", "missing )", guard('matches(node.name, »"conv(")')),
     ("bad-regex", "repetition", guard("matches(x.name, »re)", extra="let: {re: \"'*a'\"}\n")),
+    ("caret-as-power", "fails on floats", op(COMPUTE, "»x[i...] ^ 2")),
+    ("caret-as-power", "pow(a, b)", op(COMPUTE, "»(1 + abs(x[i...])) ^ 2")),
+    ("caret-as-power", "fails on floats", rule("by == 2", "»by ^ 2 == 4")),
+    ("caret-as-power", "not a power", guard("x.size < »3 * 2 ^ 16")),
+    ("cut-by-comment", "rest of the line", rule("by == 2", "by == 2 »# and x.rank == 1")),
+    ("cut-by-comment", "in quotes", rule("by == 2", 'by == 2 or x.name == "layer »#1"')),
+    ("cut-by-comment", "rest of the line", rule("not {by}.", "not {by} as in input »#1.")),
+    ("cut-by-comment", "rest of the line", rule("A gain of two", "The »# two")),
+    ("integer-division", "`1.0 / 2`", op(COMPUTE, "»1 / 2 * x[i...]")),
+    ("integer-division", "`1.0 / x.size`", op(COMPUTE, "x[i...] * (»1 / x.size)")),
+    ("missing-separator", "`---`", edit(OPERATORS, "---\n", "»")),
+    ("missing-separator", "`---`", rule("---\n", "\n»")),
+    ("missing-separator", "`---`", rule() + edit(TARGET, "---\n", "»")),
+    ("missing-separator", "`---`", SOFTSIGN + op("format", "»format", "Softsign", "Other")),
+    ("syntax", "write `==`", rule("by == 2", "by »= 2")),
+    ("syntax", "write `==`", rule("by == 2", "by == 2 and x.rank »= 1")),
+    ("syntax", "Write `==`", rule("by == 2", "all([d »= 2 for d in x.shape])")),
+    ("syntax", "pow(a, b)", op(COMPUTE, "x[i...] »** 2")),
+    ("unknown-key", "`targets`", rule("phase:", "»target: c\nphase:")),
     ("duplicate-key", "`doc` is given twice", with_line("»doc: Again.")),
     ("duplicate-name", "already defined at", rule() + edit(RULE, "gain-as", "»gain-as")),
     ("duplicate-name", "something named `x`", with_line("let: {»x: 1}")),
@@ -451,6 +472,10 @@ CLEAN = [
     target(),
     KERNEL,
     op("unary]", "unary, binary, my_own]"),
+    op(COMPUTE, "x[i...] * 1 / 2 + 6 / 3"),
+    guard("x.rank ^ 2 == 1"),
+    rule("by == 2", "by == 2  # or else the result is not doubled"),
+    rule("doubles.", "doubles. # as one would expect", "must be 2\n", "must be 2 # of the gain\n"),
     with_line("onnx: [{until: 12}, {since: 13}]"),
     with_line("onnx: [{domain: one}, {domain: two}]"),
     with_line("onnx: {type: Relu}"),
