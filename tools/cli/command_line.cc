@@ -74,7 +74,7 @@ std::vector<Command> AllCommands() {
                                    DryRunCommand(),      ExplainCommand(),    MatchCommand(),
                                    ProfileCommand(),     VerifyCommand(),     InspectCommand(),
                                    DisassembleCommand(), NewCommand(),        LintCommand(),
-                                   TestCommand(),        TargetsCommand(),    OpsCommand(),
+                                   TestCommand(), LspCommand(),        TargetsCommand(),    OpsCommand(),
                                    ShowCommand(),        CompletionsCommand()};
   commands.push_back(HelpCommand(commands));
   return commands;

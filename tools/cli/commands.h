@@ -21,6 +21,7 @@ Command InspectCommand();
 Command DisassembleCommand();
 Command NewCommand();
 Command LintCommand();
+Command LspCommand();
 Command TestCommand();
 Command TargetsCommand();
 Command OpsCommand();

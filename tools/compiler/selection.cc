@@ -15,6 +15,9 @@ Selection::Selection(const std::vector<std::string>& paths) {
   }
 }
 
+Selection::Selection(const SourceFile& file)
+    : files_{std::filesystem::weakly_canonical(file.path).string()} {}
+
 bool Selection::Has(const Location& where) const {
   return files_.contains(std::filesystem::weakly_canonical(where.file->path));
 }

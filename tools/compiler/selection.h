@@ -13,6 +13,8 @@ namespace regraft::compiler {
 class Selection {
  public:
   explicit Selection(const std::vector<std::string>& paths);
+  // It need not be on disk.
+  explicit Selection(const SourceFile& file);
 
   bool Has(const rules::Definition& definition) const { return Has(definition.where()); }
   bool Has(const Location& where) const;
