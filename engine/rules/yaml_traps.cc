@@ -108,7 +108,7 @@ void FindTraps(const Yaml& yaml, std::vector<Diagnostic>& mistakes) {
 }
 
 std::vector<Yaml> Separated(std::vector<Yaml> documents, std::vector<Diagnostic>& mistakes) {
-  static const RE2 kDefining("op|rule|target|functions|domain");
+  static const RE2 kDefining(kDefiningKeys);
   std::vector<Yaml> separate;
   for (Yaml& joined : documents) {
     std::vector<YamlEntry> entries = std::exchange(joined.entries, {});

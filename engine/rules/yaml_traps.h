@@ -7,6 +7,9 @@
 
 namespace regraft::rules {
 
+// The keys that say what a document defines, as a regular expression.
+inline constexpr const char* kDefiningKeys = "op|rule|target|pattern|lemma|functions|domain";
+
 // Notes what YAML reads without complaint, but not as the author meant it: a key that comes twice,
 // a comment that swallows the next line of code, a stray comma, and a fraction such as `1/4`.
 void FindTraps(const Yaml& yaml, std::vector<Diagnostic>& mistakes);

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_split.h"
+#include "absl/strings/str_cat.h"
 #include "engine/rules/yaml_text.h"
+#include "engine/rules/yaml_traps.h"
 #include "re2/re2.h"
 
 namespace regraft::lsp {
@@ -50,12 +51,18 @@ bool IsInName(char c, std::string_view also) {
 
 }  // namespace
 
+std::string DefinitionKind(const std::string& text) {
+  static const RE2 kLine(absl::StrCat("(?m)^(", rules::kDefiningKeys, ") *:"));
+  std::string kind;
+  RE2::PartialMatch(text, kLine, &kind);
+  return kind;
+}
+
 Cursor::Cursor(const std::string& file_text, size_t place) : text(file_text), offset(place) {
   const size_t line_start = offset == 0 ? 0 : text.rfind('\n', offset - 1) + 1;
   begin = text.rfind("\n---", offset == 0 ? 0 : offset - 1) + 1;
   end = std::min(text.find("\n---", offset), text.size());
-  RE2::PartialMatch(text.substr(begin, end - begin),
-                    "(?m)^(op|rule|target|functions|domain) *:", &kind);
+  kind = DefinitionKind(text.substr(begin, end - begin));
 
   const std::vector<OpenKey> open = OpenKeys(text, begin, offset);
   for (const OpenKey& each : open) keys.push_back(each.name);

@@ -10,6 +10,9 @@
 
 namespace regraft::lsp {
 
+// The first key in the text that says what a document defines, or "".
+std::string DefinitionKind(const std::string& text);
+
 struct Cursor {
   Cursor(const std::string& file_text, size_t place);
 

@@ -7,15 +7,14 @@
 #include "engine/base/files.h"
 #include "re2/re2.h"
 #include "tools/lint/lint.h"
+#include "tools/lsp/cursor.h"
 
 namespace regraft::lsp {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool DefinesSomething(const std::string& text) {
-  return RE2::PartialMatch(text, "(?m)^(op|rule|target|functions|domain) *:");
-}
+bool DefinesSomething(const std::string& text) { return !DefinitionKind(text).empty(); }
 
 bool IsBuiltInFile(const std::string& path) {
   return fs::weakly_canonical(path).string().starts_with(

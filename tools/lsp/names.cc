@@ -77,7 +77,7 @@ Names Sets(const rules::Library& library, const Cursor& cursor) {
 
 Names InCode(const Document& document, const Cursor& cursor) {
   const rules::Library& library = *document.library;
-  const bool builds_graph = KeyIs(cursor, "match|rewrite|expand|graph|becomes|result|patterns");
+  const bool builds_graph = KeyIs(cursor, "match|rewrite|expand|graph|becomes|result");
   Names names;
   if (cursor.FollowsDot()) {
     const std::string chain = cursor.WordText(".");
