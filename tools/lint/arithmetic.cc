@@ -13,7 +13,12 @@ namespace {
 using lang::Expr;
 using lang::Operator;
 
+bool IsInParentheses(const Expr& expr) {
+  return expr.form == Expr::Form::kBlock && expr.statements.empty() && !expr.operands.empty();
+}
+
 std::optional<int64_t> IntegerLiteral(const Expr& expr) {
+  if (IsInParentheses(expr)) return IntegerLiteral(*expr.operands[0]);
   if (expr.form == Expr::Form::kUnary && expr.op == Operator::kNegate)
     return IntegerLiteral(*expr.operands[0]);
   if (expr.form != Expr::Form::kLiteral || !expr.literal.is_int()) return std::nullopt;
@@ -40,7 +45,8 @@ class Numbers {
 
   bool MayBeFloat(const Expr& expr) const {
     if (expr.form == Expr::Form::kIndex) return HoldsFloats(*expr.operands[0]);
-    const bool is_arithmetic = (expr.form == Expr::Form::kBinary && expr.op >= Operator::kAdd) ||
+    const bool is_arithmetic = IsInParentheses(expr) ||
+                               (expr.form == Expr::Form::kBinary && expr.op >= Operator::kAdd) ||
                                (expr.form == Expr::Form::kUnary && expr.op == Operator::kNegate) ||
                                (expr.form == Expr::Form::kCall &&
                                 (expr.name == "abs" || expr.name == "min" || expr.name == "max"));

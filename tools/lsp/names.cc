@@ -96,6 +96,8 @@ Names InCode(const Document& document, const Cursor& cursor) {
   names = Attributes(library, cursor);
   Append(names, LocalNames(document, cursor));
   Append(names, Sets(library, cursor));
+  if (cursor.key() == "match")
+    Append(names, Briefly(catalog::AllPatterns(library), Name::Kind::kOperator));
   if (builds_graph) Append(names, Defined(library.operators(), Name::Kind::kOperator));
   Append(names, Briefly(catalog::AllFunctions(library), Name::Kind::kFunction));
   return names;
