@@ -176,7 +176,17 @@ class Folder {
   // unfinished.
   Plan Attempt(int64_t aim) const {
     Design design = Fold(aim);
-    return limits_.Allow(design) ? Finish(std::move(design)) : Plan{std::move(design)};
+    return MayFit(design) ? Finish(std::move(design)) : Plan{std::move(design)};
+  }
+
+  // A generated stage can turn out much smaller than its rule's guess.
+  bool MayFit(Design design) const {
+    for (Stage& stage : design.stages) {
+      if (!stage.choice().is_generated) continue;
+      stage.generated =
+          std::make_shared<const Generated>(Generated{{.luts = stage.choice().costs.luts / 2}});
+    }
+    return limits_.Allow(design);
   }
 
   // Bisects the aims from `least` up at which some stage can be folded further.

@@ -80,6 +80,16 @@ params:
 let:
   count: t.shape[1]
   thresholds: tensor<t.dtype>(p < PE, k < count) { broadcast_at(t, [p, k]) }
+  # Ties make every other step longer, and the range of `x` may cut a few steps at each end.
+  uneven_steps: |
+    sum<int32>(c < t.shape[0], k < max(count - 2, 0)) {
+      let two_steps = clamp(t[c, k + 2], x.dtype.min, x.dtype.max) - clamp(t[c, k], x.dtype.min, x.dtype.max)
+      int((two_steps & (two_steps - 1)) != 0)
+    }
+  luts_for_a_channel: |
+    count <= 3 ? count * x.dtype.bits / 5
+      : uneven_steps <= min(4, count / 4) * t.shape[0] ? y.dtype.bits + x.dtype.bits / 5
+      : x.dtype.bits * (3 * bit_length(count) + count / 16) / 5
 where:
   - require: x.dtype.is_int and x.dtype.bits <= 56 and y.dtype.bits < 32 and 0 < count and count <= 255
     because: There must be from 1 to 255 thresholds, on integers of at most 56 bits, and the result must have fewer than 32.
@@ -94,7 +104,7 @@ kernel:
     y: {width: PE}
   figures:
     cycles: x.size / PE
-    luts: "PE * x.dtype.bits * (count <= 3 ? count : 3 * bit_length(count) + count / 16) / 5"
+    luts: PE * luts_for_a_channel
 tests:
   - given: {x: "int4[9,2]", t: "const int5[2,5] = [-8, -2, -2, 3, 8, -1, 0, 1, 2, 7]"}
     graph: integer.Threshold(x, t, lowest=-3, to=int3)

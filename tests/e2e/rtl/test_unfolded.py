@@ -122,8 +122,18 @@ def test_the_folding_file_unfolds_a_layer_or_puts_a_fifo_back(tmp_path):
 
 
 def test_a_limit_finds_the_unfolded_design_that_needs_no_dsp(tmp_path):
-    report = build(saved(tagger(), tmp_path), tmp_path, "--dsp-limit", 1)
+    path = saved(tagger(), tmp_path)
+    luts = build(path, tmp_path, *FASTEST)["estimated_luts"]
+    report = build(path, tmp_path, "--dsp-limit", 1, "--lut-limit", luts)
     assert report["cycles_per_frame"] == 1 and report["estimated_dsps"] == 0
+
+
+def test_the_estimate_is_near_what_yosys_makes(tmp_path):
+    """That holds only while Yosys keeps the adders apart, and packs the full adders into them."""
+    net = Net([1, 24])
+    x = net.relu(net.dense(net.quant("x", 0.05, 6), 24, 6, bits=5), 0.13, 4)
+    report = build(saved(net.model(x), tmp_path), tmp_path, *FASTEST, "--synthesize")
+    assert 0.8 < report["estimated_luts"] / report["measured_luts"] < 1.2
 
 
 @pytest.mark.parametrize(
