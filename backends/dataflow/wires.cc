@@ -55,6 +55,7 @@ Design WithoutWires(Design design) {
   std::erase_if(design.stages, writes_wire);
 
   std::vector<size_t> places;
+  places.reserve(design.streams.size());
   size_t kept = 0;
   for (const Stream& stream : design.streams) places.push_back(stream.is_wire() ? kept : kept++);
   std::erase_if(design.streams, [](const Stream& stream) { return stream.is_wire(); });

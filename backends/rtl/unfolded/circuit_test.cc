@@ -13,6 +13,7 @@
 namespace regraft::backends::rtl {
 namespace {
 
+using loops::Range;
 using Op = Gate::Op;
 using Integers = std::vector<int64_t>;
 
@@ -20,11 +21,11 @@ class Bench {
  public:
   explicit Bench(int seed) : random_(seed) {}
 
-  int64_t Draw(Interval range) {
+  int64_t Draw(Range range) {
     return range.low + static_cast<int64_t>(random_() % (range.high - range.low + 1));
   }
 
-  Number AddInput(ir::DType dtype, Interval range) {
+  Number AddInput(ir::DType dtype, Range range) {
     dtypes_.push_back(dtype);
     const Bits code = circuit.Add({.width = dtype.bits, .constants = {std::ssize(dtypes_) - 1}});
     return FromElement(code, dtype, range);
@@ -107,9 +108,9 @@ TEST(UnfoldedTest, AGraphOfAddersGivesTheProduct) {
     Bench bench(seed);
     const auto bits = static_cast<int>(bench.Draw({1, seed % 5 == 0 ? 28 : 6}));
     const ir::DType dtype = seed % 7 == 0 ? ir::kBipolar : ir::DType::Int(bits, seed % 3 == 0);
-    std::vector<Interval> ranges(bench.Draw({1, 40}), {dtype.Lowest(), dtype.Highest()});
+    std::vector<Range> ranges(bench.Draw({1, 40}), {dtype.Lowest(), dtype.Highest()});
     std::vector<Number> inputs;
-    for (Interval& range : ranges) {
+    for (Range& range : ranges) {
       if (dtype != ir::kBipolar && bench.Draw({0, 3}) == 0) {
         range.low = bench.Draw(range);
         range.high = bench.Draw(range);
@@ -123,6 +124,7 @@ TEST(UnfoldedTest, AGraphOfAddersGivesTheProduct) {
     const std::vector<Number> results = Multiply(bench.circuit, matrix, inputs, seed % 4 != 0);
     const auto width = static_cast<int>(bench.Draw({1, 40}));
     std::vector<Bits> codes;
+    codes.reserve(results.size());
     for (const Number& result : results) codes.push_back(CodeOf(bench.circuit, result, width));
 
     // The first trials take each row to both of its ends.
@@ -185,7 +187,7 @@ TEST(UnfoldedTest, ARowIsMadeFromOneThatIsMuchLikeIt) {
   EXPECT_EQ(both, std::min(needed({results[0].bits}), needed({results[1].bits})) + 1);
 }
 
-void ExpectCounts(Bench& bench, Interval range, const Integers& thresholds, int64_t lowest) {
+void ExpectCounts(Bench& bench, Range range, const Integers& thresholds, int64_t lowest) {
   const Number x = bench.AddInput(ir::DType::Int(9, true), range);
   const Number level = Staircase(bench.circuit, x, thresholds, lowest);
   for (int64_t value = range.low; value <= range.high; ++value) {

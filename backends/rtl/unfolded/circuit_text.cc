@@ -75,7 +75,7 @@ class Printer {
     }
     const Gate& gate = gates_[bits[0].gate];
     const int first = bits[0].index + Spare(gate);
-    const std::string name =
+    std::string name =
         (bits[0].is_inverted ? "~" : "") + NameAt(bits[0].gate, CycleOf(cuts_, level));
     if (width == gate.width + Spare(gate)) return name;
     return width == 1 ? absl::StrCat(name, "[", first, "]")

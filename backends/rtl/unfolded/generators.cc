@@ -12,6 +12,8 @@
 namespace regraft::backends::rtl {
 namespace {
 
+using loops::Range;
+
 // It leaves a Number room for the sums on the way.
 constexpr int kMostBits = 56;
 
@@ -55,7 +57,7 @@ class Call {
     return rows;
   }
 
-  int64_t Define(const std::string& key, Interval range) const {
+  int64_t Define(const std::string& key, Range range) const {
     for (const auto& [name, value] : body_.kernel.defines) {
       const auto* integer = std::get_if<int64_t>(&value);
       if (name == key && integer != nullptr && range.low <= *integer && *integer <= range.high)
@@ -65,7 +67,7 @@ class Call {
                                                    range.low, " to ", range.high, "."));
   }
 
-  Interval RangeAt(size_t port) const { return {dtype(port).Lowest(), dtype(port).Highest()}; }
+  Range RangeAt(size_t port) const { return {dtype(port).Lowest(), dtype(port).Highest()}; }
 
  private:
   const dataflow::Stage& stage_;
@@ -73,7 +75,7 @@ class Call {
 };
 
 double SizeOf(int64_t value) { return std::abs(static_cast<double>(value)); }
-double SizeOf(Interval range) { return std::max({SizeOf(range.low), SizeOf(range.high), 1.0}); }
+double SizeOf(Range range) { return std::max({SizeOf(range.low), SizeOf(range.high), 1.0}); }
 
 using Word = std::vector<Number>;
 
@@ -127,7 +129,7 @@ std::vector<Number> ReadWord(Circuit& circuit, const dataflow::Stage& stage) {
   const ir::DType dtype = call.dtype(0);
   Word word;
   for (const std::vector<int64_t>& ends : call.Rows(1, 0, 2)) {
-    const Interval range = {std::max(ends[0], dtype.Lowest()), std::min(ends[1], dtype.Highest())};
+    const Range range = {std::max(ends[0], dtype.Lowest()), std::min(ends[1], dtype.Highest())};
     call.Require(range.low <= range.high, "pass ranges that are not empty");
     call.RequireRoom(SizeOf(range));
     const Bits code =
@@ -150,10 +152,11 @@ std::vector<Number> Generate(Circuit& circuit, const dataflow::Stage& stage,
       "name one of " + Join(generators, ", ", [](const auto& each) { return each.first; }));
   Word results = generator->second(circuit, call, word, has_wide_luts);
   call.Require(std::ssize(results) == call.width(1), "give as many elements as a word of `y` has");
-  const Interval range = call.RangeAt(1);
+  const Range range = call.RangeAt(1);
   for (Number& result : results) {
-    if (result.range.low < range.low || result.range.high > range.high)
-      result = FromElement(ElementOf(circuit, result, call.dtype(1)), call.dtype(1), range);
+    if (result.range.Within(range)) continue;
+    call.RequireRoom(SizeOf(range));
+    result = FromElement(ElementOf(circuit, result, call.dtype(1)), call.dtype(1), range);
   }
   return results;
 }

@@ -9,6 +9,8 @@
 namespace regraft::backends::rtl {
 namespace {
 
+using loops::Range;
+
 // A row is made from nothing, or from `sign` times an earlier one that is much like it.
 struct Origin {
   size_t row = 0;
@@ -33,6 +35,7 @@ std::vector<Origin> NearestRows(const Matrix& matrix) {
     return digits;
   };
   std::vector<Candidate> open;
+  open.reserve(matrix.size());
   for (size_t row = 0; row < matrix.size(); ++row) open.push_back({{row}, digits_of({row})});
   std::vector<Origin> origins;
   while (!open.empty()) {
@@ -72,7 +75,7 @@ class Multiplier {
       std::vector<Number> terms;
       for (const Term term : sharing.rows[row]) terms.push_back(NumberOf(term));
       if (sign != 0) terms.push_back(sign > 0 ? results[base] : Negated(results[base]));
-      Interval range;
+      Range range = {0, 0};
       for (size_t k = 0; k < inputs_.size(); ++k) Widen(range, k, matrix[row][k]);
       results[row] = Sum(circuit_, std::move(terms), range, has_wide_luts_);
     }
@@ -80,7 +83,7 @@ class Multiplier {
   }
 
  private:
-  void Widen(Interval& range, size_t input, int64_t weight) const {
+  void Widen(Range& range, size_t input, int64_t weight) const {
     const auto [low, high] = inputs_[input].range;
     range.low += std::min(weight * low, weight * high);
     range.high += std::max(weight * low, weight * high);
@@ -98,7 +101,7 @@ class Multiplier {
       for (const auto& [input, weight] : weights_[term.value])
         weights[input] += (term.is_negative ? -weight : weight) << term.shift;
     }
-    Interval range;
+    Range range = {0, 0};
     for (const auto& [input, weight] : weights) Widen(range, input, weight);
     values_.push_back(Add(circuit_, NumberOf(pair[0]), NumberOf(pair[1]), range));
     weights_.push_back(std::move(weights));

@@ -7,6 +7,7 @@
 namespace regraft::backends::rtl {
 namespace {
 
+using loops::Range;
 using Op = Gate::Op;
 
 int Length(int64_t value) { return static_cast<int>(std::bit_width(static_cast<uint64_t>(value))); }
@@ -21,7 +22,7 @@ int64_t MaskOf(const Bits& bits) {
 // One way to build an adder. A carry chain reads `direct` as it is, beside the LUTs, while `other`
 // passes only through the LUTs, which can invert it or take in a light gate.
 struct Adder {
-  Adder(const Circuit& circuit, const Number& a, const Number& b, Interval sum)
+  Adder(const Circuit& circuit, const Number& a, const Number& b, Range sum)
       : direct(&a), other(&b), first(std::max(a.first(), b.first())), range(sum) {
     const auto needs_logic = [&](Bit bit) { return bit.is_inverted || circuit.IsLight(bit); };
     // A synthesiser may swap the operands of a sum, but not those of a - ~b, which is a + b + 1.
@@ -56,7 +57,7 @@ struct Adder {
   const Number* direct;
   const Number* other;
   int first;
-  Interval range;
+  Range range;
   int end = 0;
   bool subtracts = false;
   int64_t offset = 0;
@@ -72,7 +73,7 @@ int Number::first() const {
 
 Number ConstantNumber(int64_t value) { return {{}, value, {value, value}}; }
 
-Number MakeNumber(Bits bits, int64_t offset, Interval range) {
+Number MakeNumber(Bits bits, int64_t offset, Range range) {
   if (range.low == range.high) return ConstantNumber(range.low);
   for (size_t k = 0; k < bits.size(); ++k) {
     if (bits[k] != ~Bit()) continue;
@@ -85,12 +86,12 @@ Number MakeNumber(Bits bits, int64_t offset, Interval range) {
   return {std::move(bits), offset, range};
 }
 
-int WidthOf(Interval range) {
+int WidthOf(Range range) {
   if (range.low >= 0) return std::max(Length(range.high), 1);
   return Length(std::max(range.high, ~range.low)) + 1;
 }
 
-Number FromCode(const Bits& code, Interval range) {
+Number FromCode(const Bits& code, Range range) {
   const int width = WidthOf(range);
   Bits bits = Slice(code, 0, width);
   if (range.low >= 0) return MakeNumber(std::move(bits), 0, range);
@@ -122,7 +123,7 @@ Bits CodeOf(Circuit& circuit, const Number& number, int width) {
   return code;
 }
 
-Number FromElement(const Bits& code, ir::DType dtype, Interval range) {
+Number FromElement(const Bits& code, ir::DType dtype, Range range) {
   return dtype == ir::kBipolar ? MakeNumber({Bit(), code[0]}, -1, range) : FromCode(code, range);
 }
 
@@ -149,9 +150,8 @@ Number Plus(Number number, int64_t constant) {
   return number;
 }
 
-Number Add(Circuit& circuit, const Number& a, const Number& b, std::optional<Interval> range) {
-  const Interval sum =
-      range.value_or(Interval{a.range.low + b.range.low, a.range.high + b.range.high});
+Number Add(Circuit& circuit, const Number& a, const Number& b, std::optional<Range> range) {
+  const Range sum = range.value_or(Range{a.range.low + b.range.low, a.range.high + b.range.high});
   if ((MaskOf(a.bits) & MaskOf(b.bits)) == 0) {
     Bits bits = Slice(a.bits, 0, std::max(a.end(), b.end()));
     for (int k = 0; k < b.end(); ++k) bits[k] = bits[k].is_constant() ? b.bits[k] : bits[k];
@@ -159,7 +159,7 @@ Number Add(Circuit& circuit, const Number& a, const Number& b, std::optional<Int
   }
   const Number minus_a = Negated(a);
   const Number minus_b = Negated(b);
-  const Interval minus_sum = {-sum.high, -sum.low};
+  const Range minus_sum = {-sum.high, -sum.low};
   const std::array<Adder, 4> ways = {Adder(circuit, a, b, sum), Adder(circuit, b, a, sum),
                                      Adder(circuit, minus_a, minus_b, minus_sum),
                                      Adder(circuit, minus_b, minus_a, minus_sum)};

@@ -75,6 +75,7 @@ Built Build(const Job& job, const std::vector<Stage*>& run, bool has_fifo, doubl
     parts.push_back({"Stage: " + stage->description, circuit.gates().size()});
   }
   std::vector<Bits> results;
+  results.reserve(word.size());
   for (const Number& element : word)
     results.push_back(ElementOf(circuit, element, run.back()->ports[1].dtype));
   parts.back().end = circuit.gates().size();

@@ -8,6 +8,7 @@
 namespace regraft::backends::rtl {
 namespace {
 
+using loops::Range;
 using Op = Gate::Op;
 
 // Whether some unsigned bits are at least a constant.
@@ -90,19 +91,19 @@ int64_t Rounding::LevelOf(int64_t x) const {
   return x < StartOf(level + 1) ? level : level + 1;
 }
 
-Number Round(Circuit& circuit, const Number& x, Rounding rounding, Interval levels) {
+Number Round(Circuit& circuit, const Number& x, Rounding rounding, Range levels) {
   levels = {std::clamp(rounding.LevelOf(x.range.low), levels.low, levels.high),
             std::clamp(rounding.LevelOf(x.range.high), levels.low, levels.high)};
   if (levels.low == levels.high) return ConstantNumber(levels.low);
   const Number sum = Plus(x, rounding.addend);
-  const Interval reach = {sum.range.low >> rounding.shift, sum.range.high >> rounding.shift};
+  const Range reach = {sum.range.low >> rounding.shift, sum.range.high >> rounding.shift};
   const int width = WidthOf(levels);
   const Bits code = CodeOf(circuit, sum, rounding.shift + std::max(WidthOf(reach), width));
   const Bits whole = Slice(code, rounding.shift, static_cast<int>(code.size()));
   Bits level = Slice(whole, 0, width);
 
   // The whole parts that stay within the levels, even at a tie.
-  Interval safe = levels;
+  Range safe = levels;
   if (rounding.ties != Rounding::Ties::kNone) {
     const bool is_to_even = rounding.ties == Rounding::Ties::kToEven;
     const Bits fraction = Slice(code, 0, rounding.shift);
@@ -140,6 +141,7 @@ Number Staircase(Circuit& circuit, const Number& x, std::vector<int64_t> thresho
   const int64_t count = std::ssize(thresholds);
   if (count <= kMostComparisons) {
     std::vector<Number> reached;
+    reached.reserve(thresholds.size());
     for (const int64_t at : thresholds)
       reached.push_back(MakeNumber({AtLeast(circuit, x.bits, at - x.offset, false)}, 0, {0, 1}));
     return Plus(Sum(circuit, reached, {0, count}, false), lowest);

@@ -23,7 +23,7 @@ struct Rounding {
 };
 
 // Saturates at the ends of `levels`. There are no ties without a shift.
-Number Round(Circuit& circuit, const Number& x, Rounding rounding, Interval levels);
+Number Round(Circuit& circuit, const Number& x, Rounding rounding, loops::Range levels);
 
 // `lowest` plus the number of the ascending thresholds that `x` reaches. If they are those of a
 // shift that rounds and saturates, it builds that.

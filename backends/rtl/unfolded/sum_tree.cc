@@ -143,7 +143,7 @@ std::vector<Number> WithBitsCounted(Circuit& circuit, std::vector<Number> terms)
 
 }  // namespace
 
-Number Sum(Circuit& circuit, std::vector<Number> terms, Interval range, bool has_wide_luts) {
+Number Sum(Circuit& circuit, std::vector<Number> terms, loops::Range range, bool has_wide_luts) {
   int64_t constant = 0;
   for (const Number& term : terms) constant += term.bits.empty() ? term.offset : 0;
   std::erase_if(terms, [](const Number& term) { return term.bits.empty(); });

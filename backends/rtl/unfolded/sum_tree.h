@@ -12,7 +12,7 @@ namespace regraft::backends::rtl {
 //
 // With `has_wide_luts`, an adder's LUTs have room for a full adder before one operand. Then two
 // adders make two terms of five, where they would otherwise make three.
-Number Sum(Circuit& circuit, std::vector<Number> terms, Interval range, bool has_wide_luts);
+Number Sum(Circuit& circuit, std::vector<Number> terms, loops::Range range, bool has_wide_luts);
 
 }  // namespace regraft::backends::rtl
 

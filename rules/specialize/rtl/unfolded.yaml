@@ -11,7 +11,7 @@ params:
   PE: "[w.shape[0]]"
   SIMD: "[w.shape[1]]"
 where:
-  - require: rtl_can_unfold(x, w, w.shape[1])
+  - require: rtl_can_unfold(x, w, y, w.shape[1])
     because: There may be 2^18 weights, and sums of 56 bits.
 kernel:
   generated: true
@@ -49,7 +49,7 @@ params:
 let:
   matrix: "tensor<int64>(c < PE, k < w.size) { k % PE == c ? w[k / PE, c] : 0 }"
 where:
-  - require: rtl_can_unfold(x, w, w.shape[0])
+  - require: rtl_can_unfold(x, w, y, w.shape[0])
     because: There may be 2^18 weights, and sums of 56 bits.
 kernel:
   generated: true
@@ -170,8 +170,8 @@ tests:
     refused: 54 bits
 ---
 functions: |
-  fn rtl_can_unfold(x: tensor, w: tensor, terms: int) {
-    w.size <= 1 << 18 and x.dtype.bits + w.dtype.bits + bit_length(terms) <= 56
+  fn rtl_can_unfold(x: tensor, w: tensor, y: tensor, terms: int) {
+    w.size <= 1 << 18 and x.dtype.bits + w.dtype.bits + bit_length(terms) <= 56 and (y.dtype.is_signed or y.dtype.bits <= 56)
   }
 
   # The least and the greatest value of each element in a word of `x`.

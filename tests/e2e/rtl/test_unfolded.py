@@ -130,8 +130,9 @@ def test_a_limit_finds_the_unfolded_design_that_needs_no_dsp(tmp_path):
 
 def test_the_estimate_is_near_what_yosys_makes(tmp_path):
     """That holds only while Yosys keeps the adders apart, and packs the full adders into them."""
-    net = Net([1, 24])
-    x = net.relu(net.dense(net.quant("x", 0.05, 6), 24, 6, bits=5), 0.13, 4)
+    net = Net([1, 3])
+    x = net.relu(net.dense(net.quant("x", 0.1, 5), 3, 16, bits=5), 0.13, 4)
+    x = net.dense(net.relu(net.dense(x, 16, 8, bits=5), 0.3, 2), 8, 1)
     report = build(saved(net.model(x), tmp_path), tmp_path, *FASTEST, "--synthesize")
     assert 0.8 < report["estimated_luts"] / report["measured_luts"] < 1.2
 
