@@ -256,7 +256,7 @@ std::string Simulator::Deadlock() const {
 Timing Predict(Simulator& simulator) {
   constexpr int64_t kFramesToSettle = 24;
   constexpr int64_t kCyclesToSettle = 100'000;
-  const Timing bound = simulator.Run(kFramesToSettle);
+  Timing bound = simulator.Run(kFramesToSettle);
   if (!bound.deadlock.empty() || !simulator.has_pipelines()) return bound;
   const bool kept_up = simulator.kept_up();
   Timing timing = simulator.Run(kept_up ? 0 : kFramesToSettle, Simulator::Stalls::kAtEnd);

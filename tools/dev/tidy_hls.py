@@ -13,7 +13,7 @@ CHECKS = [
 
 
 def hls_units(regraft: Path, folder: Path) -> list[Unit]:
-    """A design as threads, with the blocks that it lacks included after it."""
+    """A design as threads, with the blocks that it lacks included after it, and a black box's model."""
     options = ["--target", "hls", "--test-frames", "0", "-o", str(folder)]
     subprocess.check_output([regraft, "compile", ROOT / "examples/digits/digits.tflite", *options])
     blocks = sorted((ROOT / "rules/specialize/hls").glob("*.hpp"))
@@ -21,4 +21,7 @@ def hls_units(regraft: Path, folder: Path) -> list[Unit]:
     others = [block for block in blocks if block.read_bytes() not in copied]
     source = folder / "all.cpp"
     source.write_text("".join(f'#include "{file}"\n' for file in ["net_threads.cpp", *others]))
-    return [Unit(source, ["-std=c++14", f"-isystem{hls_headers()}"], CHECKS)]
+    black_box = folder / "black_box.cpp"
+    black_box.write_text(f'#include "{ROOT}/backends/hls/runtime/black_box_model.hpp"\n')
+    flags = ["-std=c++14", f"-isystem{hls_headers()}"]
+    return [Unit(file, flags, CHECKS) for file in (source, black_box)]
