@@ -18,6 +18,9 @@ namespace {
 
 using NodeList = std::vector<const ir::Node*>;
 
+// By this code, `regraft test` knows to leave a test out.
+constexpr const char* kBeyondTarget = "beyond-target";
+
 // Its inputs that are not constants.
 std::vector<const ir::Value*> Sources(const ir::Node& node) {
   std::vector<const ir::Value*> values;
@@ -70,9 +73,10 @@ void RequireIntegers(const NodeList& floats, bool has_design) {
   const NodeList layers = Layers(floats);
   const std::string listed = Listed(layers.empty() ? floats : layers);
   if (!has_design && floats.empty())
-    throw Error("the model only passes its inputs on, so there is nothing to write in Verilog.");
+    throw Error({}, kBeyondTarget,
+                "the model only passes its inputs on, so there is nothing to write in Verilog.");
   if (!has_design) {
-    throw Error({}, "",
+    throw Error({}, kBeyondTarget,
                 absl::StrCat("no part of the model computes with integers alone, so there is "
                              "nothing to write in Verilog.",
                              " These need floats: ", listed, "."),
@@ -80,7 +84,7 @@ void RequireIntegers(const NodeList& floats, bool has_design) {
   }
   if (floats.empty()) return;
   throw Error(
-      {}, "",
+      {}, kBeyondTarget,
       absl::StrCat(
           "a design in Verilog has no floats, but these need them between its integer layers: ",
           listed, "."),
@@ -120,7 +124,7 @@ Partition PartitionOf(const Job& job) {
     if (!std::ranges::all_of(node->outputs,
                              [](const ir::Value* value) { return value->type.is_fixed(); })) {
       throw Error(
-          {}, "",
+          {}, kBeyondTarget,
           node->Describe() +
               " gives a tensor whose size depends on the data, which a design in Verilog cannot.",
           "Cut the model before it, or use --target hls.");

@@ -13,7 +13,7 @@ CHECKS = [
 
 
 def hls_units(regraft: Path, folder: Path) -> list[Unit]:
-    """A design as threads, with the blocks that it lacks included after it, and a black box's model."""
+    """A design as threads with the blocks that it lacks, and the runtime of a black box."""
     options = ["--target", "hls", "--test-frames", "0", "-o", str(folder)]
     subprocess.check_output([regraft, "compile", ROOT / "examples/digits/digits.tflite", *options])
     blocks = sorted((ROOT / "rules/specialize/hls").glob("*.hpp"))

@@ -9,6 +9,7 @@
 #include "engine/lang/arithmetic.h"
 #include "engine/lang/tensors.h"
 #include "engine/rewrite/lowering.h"
+#include "engine/rules/setting_value.h"
 #include "engine/semantics/execution.h"
 #include "engine/semantics/inference.h"
 #include "tools/testing/false_claims.h"
@@ -49,6 +50,17 @@ void ExpectRefusal(const rules::Operator& op, const rules::TestCase& test,
   throw Error("it is not refused.");
 }
 
+// A target with limits on floats may place each node, and still have no design for the graph.
+bool IsBeyondTarget(const backends::Job& job) {
+  if (!rules::SettingOf(job.target, "float_limits").is_given()) return false;
+  try {
+    backends::BackendOf(job.target).Compile(job);
+  } catch (const Error& error) {
+    return error.diagnostic().code == "beyond-target";
+  }
+  return false;
+}
+
 }  // namespace
 
 TargetRuns StartOperatorTest(const rules::Library& library, const rules::Operator& op,
@@ -75,7 +87,7 @@ TargetRuns StartOperatorTest(const rules::Library& library, const rules::Operato
         .objector = backends::BackendOf(*target).Objector({lowered, *target, {}, &library})};
     WithContext([&] { return "on " + target->name; },
                 [&] { rewrite::Lower(lowered, library, *target, options); });
-    if (!IsAllPlaced(lowered)) continue;
+    if (!IsAllPlaced(lowered) || IsBeyondTarget({lowered, *target, {}, &library})) continue;
     runs.push_back({target, std::move(lowered), built.inputs, judge, nullptr, &library});
   }
   return runs;

@@ -95,5 +95,11 @@ def test_the_block_in_the_docs_replaces_the_state_machine(tmp_path):
 
 
 def test_integer_operators_pass_their_own_tests():
-    files = ["integer/layers.yaml", "hls/rescaling.yaml", "hls/plumbing.yaml"]
+    """The last file also has tests with floats and open sizes, which are left out."""
+    files = [
+        "integer/layers.yaml",
+        "hls/rescaling.yaml",
+        "hls/plumbing.yaml",
+        "tflite/selection.yaml",
+    ]
     regraft("test", "--target", "rtl-icarus", *(ROOT / "rules/ops" / file for file in files))
