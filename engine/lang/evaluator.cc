@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "engine/base/limits.h"
 #include "engine/base/text.h"
 #include "engine/ir/graph.h"
@@ -346,8 +347,14 @@ Value Evaluator::Text(const Expr& expr) {
   stage_.CaptureConditional([&] {
     for (const ExprPtr& part : expr.operands) {
       const Value value = Evaluate(*part);
-      text +=
-          part->form == Form::kLiteral && value.is_string() ? value.AsString() : value.ToString();
+      if (!value.is_string()) {
+        text += value.ToString();
+      } else if (part->form == Form::kLiteral) {
+        text += value.AsString();
+      } else {
+        // A function's sentence may run over several lines.
+        text += Printable(absl::StrReplaceAll(value.AsString(), {{"\n", " "}}));
+      }
     }
   });
   absl::RemoveExtraAsciiWhitespace(&text);

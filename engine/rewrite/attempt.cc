@@ -41,6 +41,12 @@ lang::Value AttributeOf(const ir::Node& node, const std::string& name) {
 
 }  // namespace
 
+std::vector<ir::Node*> Attempt::NodesIfNear() const {
+  std::vector<ir::Node*> found(nodes_.begin(), nodes_.end());
+  if (std::erase(found, nullptr) > (nodes_.size() < 3 ? 0 : 1)) found.clear();
+  return found;
+}
+
 bool Attempt::MatchSibling(size_t index, ir::Node& node, const ir::Node& start) {
   const auto apart = [&] {
     return absl::StrCat(start.Describe(), " and ", node.Describe(),

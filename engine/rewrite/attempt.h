@@ -43,6 +43,7 @@ class Attempt {
       ++progress_;
     } else if (miss_ != nullptr && progress_ > miss_->progress) {
       *miss_ = {reason(), progress_};
+      miss_->nodes = NodesIfNear();
     }
     return passes;
   }
@@ -65,6 +66,8 @@ class Attempt {
   using Values = std::vector<ir::Value*>;
 
   ir::Node* NodeAt(size_t index) const { return nodes_[index - way_.first]; }
+  // Those that are matched, if that is all, or all but one of three or more.
+  std::vector<ir::Node*> NodesIfNear() const;
   bool IsRoot(size_t index) const { return std::ranges::count(way_.roots, index) > 0; }
   bool IsSwapped(size_t index) const { return (swapped_ >> (index - way_.first) & 1) != 0; }
   void BindAttributes(const rules::Pattern::Node& pattern, const ir::Node& node,

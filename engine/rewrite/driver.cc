@@ -11,6 +11,7 @@
 #include "engine/rewrite/cycles.h"
 #include "engine/rewrite/duplicates.h"
 #include "engine/rewrite/matcher.h"
+#include "engine/rewrite/near_misses.h"
 #include "engine/rewrite/readers.h"
 #include "engine/rewrite/worklist.h"
 #include "engine/semantics/claims/claims.h"
@@ -161,7 +162,11 @@ class Driver {
     const std::optional<std::string> obstacle =
         pass_.phase == rules::Phase::kLegalize ? ObjectionToLowering(*target, node) : std::nullopt;
     for (const rules::Rule* rule : session_.RulesFor(*target, pass_.phase, *node.op)) {
-      if (!session_.is_heard() && !MayMatch(rule->pattern, node)) continue;
+      const bool may_match = MayMatch(rule->pattern, node);
+      if (!session_.is_heard() && !may_match) continue;
+      const bool is_noted =
+          may_match && pass_.near_misses != nullptr && pass_.near_misses->Leads(*rule);
+      if (is_noted) pass_.near_misses->Forget(*rule, node.position);
       Miss miss;
       const auto attempt = [&] {
         if (obstacle && rule->phase == rules::Phase::kLegalize) {
@@ -170,13 +175,15 @@ class Driver {
         }
         const auto take = [&](Match& match) {
           miss.progress = std::numeric_limits<int>::max();
+          if (is_noted) miss.nodes = match.nodes;
           return MayDiffer(*rule, match, miss.reason) &&
                  Apply(node, match, rule, rule->name, *target, miss.reason);
         };
-        return OfferMatches(*rule, *target, node, readers_, session_.is_heard() ? &miss : nullptr,
-                            take);
+        return OfferMatches(*rule, *target, node, readers_,
+                            session_.is_heard() || is_noted ? &miss : nullptr, take);
       };
       if (Attempt(rule->name, node, miss, attempt)) return;
+      if (is_noted) pass_.near_misses->Note(*rule, node.position, miss);
     }
     const rules::Operator& op = rules::OperatorOf(node);
     if (op.expand && (pass_.phase == rules::Phase::kLegalize || op.HasTag(kShorthandTag)) &&

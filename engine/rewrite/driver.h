@@ -9,6 +9,8 @@ namespace regraft::rewrite {
 // In the reason why a rule did not fire, this stands between a target's name and its objection.
 inline constexpr const char* kResultNotTaken = " would not take the result: ";
 
+class NearMisses;
+
 struct Pass {
   rules::Phase phase = rules::Phase::kSimplify;
   // For nodes that are not placed. A placed node gets the rules of its own target, which must also
@@ -17,6 +19,8 @@ struct Pass {
   bool folds_quantizers = false;
   // If set, it sees each match before the rule takes it. That is for nodes that are not placed.
   Screening* screening = nullptr;
+  // If set, it hears why the rules that lead to the target have not fired.
+  NearMisses* near_misses = nullptr;
 };
 
 // Applies rules, folds constants, merges duplicates and removes unused nodes, until nothing is left

@@ -2,6 +2,7 @@
 
 #include "engine/loops/budget.h"
 #include "engine/rewrite/driver.h"
+#include "engine/rewrite/near_misses.h"
 #include "engine/rewrite/placement.h"
 #include "engine/rewrite/screening.h"
 #include "engine/rewrite/specialize.h"
@@ -26,13 +27,21 @@ void Lower(ir::Graph& graph, const rules::Library& library, const rules::Target&
   const bool screens =
       !target.phases.empty() && !target.accepts.Has(nullptr) && options.only_rule == nullptr;
   Screening screening;
+  // A target that takes any `compute` has no need to explain a form that it lacks.
+  const bool is_choosy =
+      screens && (target.fallback != nullptr ||
+                  std::ranges::count(target.accepts.names, rules::OperatorSet::kWithLoops) == 0);
+  NearMisses noted(library, target);
+  NearMisses* near_misses = is_choosy ? &noted : nullptr;
   run(Phase::kSimplify, [&] {
     RewriteToFixpoint(graph, session,
-                      {.target = &target, .screening = screens ? &screening : nullptr});
+                      {.target = &target,
+                       .screening = screens ? &screening : nullptr,
+                       .near_misses = near_misses});
   });
   if (screens) screening.Screen(graph);
   run(Phase::kLegalize, [&] {
-    PlaceNodes(graph, session, target);
+    PlaceNodes(graph, session, target, near_misses);
     RewriteToFixpoint(graph, session, {Phase::kLegalize, &target});
     // A file format keeps its quantizers: they are what makes the model a quantised one.
     const auto waits = [](const ir::Node* node) {
@@ -42,7 +51,7 @@ void Lower(ir::Graph& graph, const rules::Library& library, const rules::Target&
       RewriteToFixpoint(graph, session, {Phase::kLegalize, &target, /*folds_quantizers=*/true});
     }
   });
-  if (!target.Runs(Phase::kLegalize)) PlaceNodes(graph, session, target);
+  if (!target.Runs(Phase::kLegalize)) PlaceNodes(graph, session, target, near_misses);
   run(Phase::kSpecialize, [&] { Specialize(graph, session); });
 }
 

@@ -32,6 +32,8 @@ struct Match {
 struct Miss {
   std::string reason;
   int progress = -1;
+  // As in a Match, if it has found all or nearly all of the pattern's.
+  std::vector<ir::Node*> nodes;
 };
 
 // A quick test that most attempts fail: whether the root's operands come from what they must.

@@ -1,6 +1,8 @@
 #include "engine/rewrite/placement.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <limits>
 #include <map>
 
 #include "absl/strings/str_cat.h"
@@ -9,6 +11,7 @@
 #include "engine/rewrite/acceptance.h"
 #include "engine/rewrite/driver.h"
 #include "engine/rewrite/matcher.h"
+#include "engine/rewrite/near_misses.h"
 #include "engine/rewrite/screening.h"
 #include "engine/semantics/execution.h"
 
@@ -23,7 +26,8 @@ bool LowersOneNode(const rules::Rule& rule) {
 
 class Placer {
  public:
-  Placer(ir::Graph& graph, Session& session) : graph_(graph), session_(session) {}
+  Placer(ir::Graph& graph, Session& session, NearMisses* near_misses)
+      : graph_(graph), session_(session), near_misses_(near_misses) {}
 
   void Place(ir::Node& node, const rules::Target& first) {
     if (IsBlocked(node)) {
@@ -52,6 +56,8 @@ class Placer {
           objection = NearestMiss(node, *target).value_or(*objection);
         }
       }
+      if (objection && target == &first && near_misses_ != nullptr)
+        objection = near_misses_->ReasonFor(node).value_or(*objection);
       if (objection) objection = DisabledLowering(node, *target).value_or(*objection);
       const std::string skipped = objection ? session_.skips().At(node) : "";
       if (objection && !objection->ends_with(skipped)) *objection += skipped;
@@ -137,11 +143,17 @@ class Placer {
     if (!MayLegalize(node, target) || target.accepts.Has(&rules::OperatorOf(node)))
       return std::nullopt;
     if (!session_.skips().At(node).empty()) return std::nullopt;
-    Miss nearest;
+    std::string reason;
+    std::pair<int, int64_t> nearest = {0, std::numeric_limits<int64_t>::min()};
     Options options = session_.options();
     options.listener = [&](const Event& event) {
-      if (event.kind == Event::Kind::kRefused && event.progress > nearest.progress)
-        nearest = {event.reason, event.progress};
+      if (event.kind != Event::Kind::kRefused) return;
+      // Among equals it is the usual rule, and not one for a special case or a last resort.
+      const rules::Rule* rule = session_.library().FindRule(event.rule);
+      const std::pair nearness(event.progress, rule == nullptr ? 0 : -std::abs(rule->priority));
+      if (nearness <= nearest) return;
+      nearest = nearness;
+      reason = event.reason;
     };
     options.is_enabled = [&](const rules::Rule& rule) {
       const auto& is_enabled = session_.options().is_enabled;
@@ -150,7 +162,7 @@ class Placer {
     Session listening(session_.library(), std::move(options));
     ir::Graph scratch = ir::IsolateNode(node, nullptr);
     RewriteToFixpoint(scratch, listening, {rules::Phase::kLegalize, &target});
-    return nearest.reason.empty() ? std::nullopt : std::optional(nearest.reason);
+    return reason.empty() ? std::nullopt : std::optional(reason);
   }
 
   void Splice(const ir::Graph& scratch, const std::vector<ir::Value*>& inputs,
@@ -167,13 +179,15 @@ class Placer {
 
   ir::Graph& graph_;
   Session& session_;
+  NearMisses* near_misses_;
   PlacementPtr last_;
 };
 
 }  // namespace
 
-void PlaceNodes(ir::Graph& graph, Session& session, const rules::Target& target) {
-  Placer placer(graph, session);
+void PlaceNodes(ir::Graph& graph, Session& session, const rules::Target& target,
+                NearMisses* near_misses) {
+  Placer placer(graph, session, near_misses);
   for (ir::Node* node : graph.Nodes()) placer.Place(*node, target);
 }
 

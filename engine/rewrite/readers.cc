@@ -35,7 +35,7 @@ std::vector<ir::Node*> Readers::Near(const ir::Node& node, const ir::Value& valu
     }
   }
   std::vector<ir::Node*> near;
-  const auto add = [&](auto first, auto last) {
+  const auto add = [&](auto first, const auto& last) {
     for (size_t k = 0; first != last && k < kMostOnEachSide; ++k) near.push_back((first++)->second);
   };
   add(after.begin(), after.end());

@@ -301,6 +301,7 @@ class WayBuilder {
 
   Scope Arguments(const NamedPattern& called, const Term& term, Scope& scope) {
     std::vector<std::string> parameters;
+    parameters.reserve(called.parameters.size());
     for (const lang::Span& name : called.parameters) parameters.push_back(name.Text());
     if (term.others || term.operands.size() + term.attributes.size() != parameters.size()) {
       const std::string list = Join(parameters, ", ", std::identity());

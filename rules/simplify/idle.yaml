@@ -1,15 +1,5 @@
 # Nodes that give their input.
 format: 1
-rule: drop-dropout
-doc: Outside training, a Dropout gives its input.
-phase: simplify
-match: Dropout(x, **_)
-rewrite: x
-tests:
-  - given: {x: "float32[2]"}
-    graph: Dropout(Relu(x))
-    becomes: Relu(x)
----
 rule: drop-idle-slice
 doc: A forward slice that is as large as its input is all of it.
 phase: simplify
@@ -44,34 +34,6 @@ tests:
     graph: Pad(x, pads=[1, -1])
     refused: must be zero
 ---
-rule: drop-idle-resizing
-doc: These operators change nothing unless they change the shape.
-phase: simplify
-priority: 1
-match: y = (Expand | Tile | CenterCropPad)(x, **_)
-where:
-  - require: y.shape == x.shape
-    because: The shape must stay as it is.
-rewrite: x
-tests:
-  - given: {x: "float32[2,3]"}
-    graph: Expand(x, shape=[1, 3])
-    becomes: x
-  - given: {x: "float32[2,3]"}
-    graph: Tile(x, repeats=[1, 2])
-    refused: must stay as it is
----
-rule: drop-lone-operand
-doc: With one operand, there is nothing to join or to compare.
-phase: simplify
-priority: 1
-match: (Concat | Sum | Mean | Max | Min)(x, **_)
-rewrite: x
-tests:
-  - given: {x: "float32[2]"}
-    graph: Concat(x, axis=0)
-    becomes: x
----
 rule: drop-idle-split
 doc: A Split into one part gives its input.
 phase: simplify
@@ -88,14 +50,14 @@ tests:
     graph: Split(x, split=[1, 1])
     refused: must be one part
 ---
-rule: drop-adding-zero
-doc: Adding or subtracting zero changes no value. A float -0 stays -0, where the sum would be +0.
+rule: drop-neutral-operand
+doc: Zero changes no sum, and one changes no product or power. A float -0 stays -0, where a sum would be +0.
 phase: simplify
 priority: 1
-match: y = (Add | Sub)(x, const c)
+match: y = (Add | Sub)(x, const c) with(neutral=0) | (Mul | Div | Pow)(x, const c) with(neutral=1)
 where:
-  - require: is_filled_with(c, 0)
-    because: The constant must be all zeros, and not quantised.
+  - require: is_filled_with(c, neutral)
+    because: The constant must be {neutral} everywhere, and not quantised.
   - require: y.shape == x.shape
     because: The constant must not widen the other operand.
 rewrite: x
@@ -105,23 +67,7 @@ tests:
     becomes: x
   - given: {x: "float32[2]", c: "const float32[2] = [0, 1]"}
     graph: Sub(x, c)
-    refused: must be all zeros
-  - given: {x: "float32[1]", c: "const float32[2] = [0, 0]"}
-    graph: Add(x, c)
-    refused: must not widen
----
-rule: drop-multiplying-by-one
-doc: Multiplying or dividing by one, or raising to that power, changes no value.
-phase: simplify
-priority: 1
-match: y = (Mul | Div | Pow)(x, const c)
-where:
-  - require: is_filled_with(c, 1)
-    because: The constant must be all ones, and not quantised.
-  - require: y.shape == x.shape
-    because: The constant must not widen the other operand.
-rewrite: x
-tests:
+    refused: must be 0 everywhere
   - given: {x: "int32[2]"}
     graph: Mul(1, x)
     becomes: x
@@ -131,8 +77,8 @@ tests:
   - given: {x: "int8[2] q(0.5, 0)", c: "const int8[] q(0.5, 0) = 1"}
     graph: Mul(x, c, quant=x.quant)
     refused: not quantised
-  - given: {x: "float32[1]", c: "const float32[2] = [1, 1]"}
-    graph: Mul(x, c)
+  - given: {x: "float32[1]", c: "const float32[2] = [0, 0]"}
+    graph: Add(x, c)
     refused: must not widen
 ---
 rule: drop-decided-where

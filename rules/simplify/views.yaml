@@ -1,19 +1,23 @@
 format: 1
 rule: drop-identity
-doc: An Identity gives its input.
+doc: An Identity gives its input. So does a Dropout outside training, and a join or a comparison of one operand.
 phase: simplify
-match: Identity(x)
+priority: 1
+match: (Identity | Dropout | Concat | Sum | Mean | Max | Min)(x, **_)
 rewrite: x
 tests:
   - given: {x: "float32[2]"}
     graph: Identity(Relu(x))
     becomes: Relu(x)
+  - given: {x: "float32[2]"}
+    graph: Concat(Dropout(x), axis=0)
+    becomes: x
 ---
 rule: drop-idle-reshape
 doc: A change of shape that ends where it began does nothing.
 phase: simplify
 priority: 1
-match: y = (Reshape | Flatten)(x, **_)
+match: y = (Reshape | Flatten | Expand | Tile | CenterCropPad)(x, **_)
 where:
   - require: y.shape == x.shape
     because: The shape must stay as it is.
@@ -21,6 +25,9 @@ rewrite: x
 tests:
   - given: {x: "float32[N,4]"}
     graph: Reshape(x, shape=[-1, 4])
+    becomes: x
+  - given: {x: "float32[2,3]"}
+    graph: Expand(x, shape=[1, 3])
     becomes: x
   - given: {x: "float32[2,4]"}
     graph: Reshape(x, shape=[4, 2])

@@ -30,7 +30,12 @@ struct Reading {
       if (expr->form == lang::Expr::Form::kText) continue;
       ForEachPart(*expr, [&](const lang::Expr& part) {
         reads += IsName(part, set) ? 1 : 0;
-        if (part.form == lang::Expr::Form::kBinary && part.op == lang::Operator::kIn &&
+        // A count makes no use of any one member.
+        if (part.form == lang::Expr::Form::kCall && part.name == "len" &&
+            IsName(*part.operands[0], set))
+          --reads;
+        if (part.form == lang::Expr::Form::kBinary &&
+            (part.op == lang::Operator::kIn || part.op == lang::Operator::kNotIn) &&
             IsName(*part.operands[1], set)) {
           subjects.push_back(part.operands[0].get());
         }
@@ -68,18 +73,38 @@ Reading ReadingOf(const Review& review, const rules::Target& target, const std::
   return reading;
 }
 
+bool IsOperatorOrTag(const rules::Library& library, const lang::Value& member) {
+  return member.is_string() && (library.FindOperator(member.AsString(), {}) != nullptr ||
+                                !library.OperatorsWithTag(member.AsString()).empty());
+}
+
+// Whether the set that this one takes the place of lists operators and tags.
+bool ReplacesOperators(const rules::Library& library, const rules::Target& target,
+                       const std::string& set) {
+  if (target.parent == nullptr) return false;
+  const lang::NamedValues& sets = target.parent->sets;
+  const auto found = std::ranges::find(sets, set, &lang::NamedValues::value_type::first);
+  return found != sets.end() && !found->second.AsList().empty() &&
+         std::ranges::all_of(found->second.AsList(), [&](const lang::Value& member) {
+           return IsOperatorOrTag(library, member);
+         });
+}
+
 // Tries each member against the patterns and guards of the rules that ask whether the set has it.
 void TryMembers(Review& review, const rules::Target& target, const std::string& set,
                 const rules::Yaml& list) {
   const auto found = std::ranges::find(target.sets, set, &lang::NamedValues::value_type::first);
   for (const lang::Value& member : found->second.AsList()) {
     const Reading reading = ReadingOf(review, target, set, member);
-    if (!reading.is_read || reading.may_serve) continue;
+    const bool is_misspelt = ReplacesOperators(review.library(), target, set) &&
+                             !IsOperatorOrTag(review.library(), member);
+    if (!is_misspelt && (!reading.is_read || reading.may_serve)) continue;
     const std::string text = member.is_string() ? member.AsString() : member.ToString();
     const auto item = std::ranges::find(list.items, text, &rules::Yaml::text);
     review.Report(item == list.items.end() ? list.where : item->where, "unserved-member",
                   absl::StrCat("No rule can serve `", text, "` in `", set,
-                               "`: each that reads the set rules it out."),
+                               is_misspelt ? "`: it is not an operator or a tag."
+                                           : "`: each that reads the set rules it out."),
                   "Remove it, or write a rule that takes it.");
   }
 }

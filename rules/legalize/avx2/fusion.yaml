@@ -94,19 +94,6 @@ tests:
     graph: Add(tfl.Conv2D(x, w), addend)
     refused: with one shape
 ---
-rule: avx2-fuse-clamp
-doc: The clamp comes after all else that a convolution does.
-phase: legalize
-targets: [avx2]
-match: |
-  sums = avx2.Conv2D(operands..., clamp=[-inf, inf], **attrs)
-  y = (Relu | Clip)(sums, optional const low, optional const high)
-rewrite: avx2.Conv2D(operands..., clamp=activation_clamp(y.op, low, high), **attrs)
-tests:
-  - given: {x: "float32[1,4,3,2]", w: "const float32[2,1,1,2]"}
-    graph: Relu(avx2.Conv2D(x, w, none, x))
-    becomes: avx2.Conv2D(x, w, none, x, clamp=[0, inf])
----
 rule: avx2-swish
 doc: An element times its own sigmoid is a Swish, which takes one pass.
 phase: legalize

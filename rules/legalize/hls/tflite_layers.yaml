@@ -1,22 +1,25 @@
 # TFLite's 8-bit layers, which quantised ONNX models become too, on the units that QONNX models use.
 # The units multiply stored values. The input's zero point fills the padding and moves into an offset.
 format: 1
-rule: hls-split-int8-convolution
-doc: The sum of (x - zero) * w is the sum of x * w, less a constant.
+rule: hls-split-int8-layer
+doc: The sum of (x - zero) * w is the sum of x * w, less a constant. The vectors are the windows of an image, or the rows of a matrix.
 phase: legalize
 targets: [dataflow]
-match: y = tfl.Conv2D(x, const w, optional const b, clamp=clamp, rounding=rounding, **geometry)
+match: |
+  y = tfl.Conv2D(x, const w, optional const b, clamp=clamp, rounding=rounding, **geometry)
+    | tfl.FullyConnected(x, const w, optional const b, clamp=clamp, rounding=rounding, keep_dims=_) with(geometry=none)
 let:
   rows: hls_rows(hls_centred(w))
   scales: channel_scales(x, w, y, 0)
 where:
   - require: hls_is_8_bit(x) and hls_is_8_bit(w)
     because: The input and the weights must be quantised to 8 bits.
-  - require: w.shape[3] == x.shape[3]
+  - require: w.rank == 2 or w.shape[3] == x.shape[3]
     because: The channels must be one group.
 rewrite: |
-  let windows = hls.Window(Relabel(x), kernel=w.shape[1:3], value=x.zero_point, **geometry)
-  hls.Requantize(integer.Dense(windows, rows, to=hls_total_type(x, rows)), hls_offsets(x, rows, b),
+  let vectors = w.rank == 2 ? Reshape(Relabel(x), shape=[y.shape[:-1]..., w.shape[1]])
+    : hls.Window(Relabel(x), kernel=w.shape[1:3], value=x.zero_point, **geometry)
+  hls.Requantize(integer.Dense(vectors, rows, to=hls_total_type(x, rows)), hls_offsets(x, rows, b),
     hls_multipliers(scales), hls_shifts(scales), to=y.dtype, clamp=clamp, rounding=rounding)
 tests:
   - given: {x: "int8[1,5,6,3] q(0.5, -3)", w: "const int8[2,3,2,3] q([0.01, 0.02], 0, 0)", b: "const int32[2] in [-900, 900]"}
@@ -24,6 +27,9 @@ tests:
     becomes: hls.Requantize(integer.Dense(hls.Window(_), _), _, _, _)
   - given: {x: "uint8[1,4,4,2] q(0.5, 100)", w: "const uint8[3,2,2,2] q(0.01, 120)"}
     graph: tfl.Conv2D(x, w, pads=[1, 1, 0, 0], rounding="once", quant=q(2, 128))
+  - given: {x: "int8[2,2,3] q(0.5, -3)", w: "const int8[4,6] q(0.01, 0)", b: "const int32[4] in [-900, 900]"}
+    graph: tfl.FullyConnected(x, w, b, quant=q(1, 5))
+    becomes: hls.Requantize(integer.Dense(_, _), _, _, _)
   - given: {x: "int16[1,3,3,2] q(0.5, 0)", w: "const int8[2,1,1,2] q(0.01, 0)"}
     graph: tfl.Conv2D(x, w, quant=q(2, 0))
     refused: 8 bits
@@ -60,29 +66,6 @@ tests:
     graph: tfl.DepthwiseConv2D(x, w, pads=[1, 0, 0, 1], quant=q(1, 0))
   - given: {x: "int16[1,3,3,2] q(0.5, 0)", w: "const int8[1,1,1,2] q(0.01, 0)"}
     graph: tfl.DepthwiseConv2D(x, w, quant=q(2, 0))
-    refused: 8 bits
----
-rule: hls-split-int8-dense
-doc: As for a convolution, with the rows of the input as the vectors.
-phase: legalize
-targets: [dataflow]
-match: y = tfl.FullyConnected(x, const w, optional const b, clamp=clamp, rounding=rounding, keep_dims=_)
-let:
-  rows: hls_centred(w)
-  scales: channel_scales(x, w, y, 0)
-where:
-  - require: hls_is_8_bit(x) and hls_is_8_bit(w)
-    because: The input and the weights must be quantised to 8 bits.
-rewrite: |
-  let vectors = Reshape(Relabel(x), shape=[y.shape[:-1]..., w.shape[1]])
-  hls.Requantize(integer.Dense(vectors, rows, to=hls_total_type(x, rows)), hls_offsets(x, rows, b),
-    hls_multipliers(scales), hls_shifts(scales), to=y.dtype, clamp=clamp, rounding=rounding)
-tests:
-  - given: {x: "int8[2,2,3] q(0.5, -3)", w: "const int8[4,6] q(0.01, 0)", b: "const int32[4] in [-900, 900]"}
-    graph: tfl.FullyConnected(x, w, b, quant=q(1, 5))
-    becomes: hls.Requantize(integer.Dense(_, _), _, _, _)
-  - given: {x: "float32[1,3]", w: "const float32[4,3]"}
-    graph: tfl.FullyConnected(x, w)
     refused: 8 bits
 ---
 functions: |

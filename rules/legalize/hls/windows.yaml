@@ -1,50 +1,37 @@
 # A layer that looks at neighbouring pixels becomes a sliding window, and a unit that reduces what it sees.
 format: 1
 rule: hls-split-convolution
-doc: A convolution multiplies each window, laid out as a vector, by one matrix.
+doc: A convolution multiplies each window, laid out as a vector, by one matrix. A depthwise one weighs the taps of each channel.
 phase: legalize
 targets: [dataflow]
-match: integer.Conv(x, const w, to=to, **geometry)
-rewrite: integer.Dense(hls.Window(x, kernel=w.shape[1:-1], **geometry), hls_rows(w), to=to)
+match: (integer.Conv | integer.DepthwiseConv)(x, const w, to=to, **geometry)
+rewrite: |
+  node.op == "integer.Conv"
+    ? integer.Dense(hls.Window(x, kernel=w.shape[1:-1], **geometry), hls_rows(w), to=to)
+    : hls.Depthwise(hls.Window(x, kernel=w.shape[:-1], **geometry), reshape(w, [product(w.shape[:-1]), w.shape[-1]]), to=to)
 tests:
   - given: {x: "uint3[2,6,5,2]", w: "const int3[4,3,2,2]"}
     graph: integer.Conv(x, w, to=int12, strides=[2, 1], dilations=[1, 2], pads=[1, 0, 2, 1])
     becomes: integer.Dense(hls.Window(x), _)
+  - given: {x: "int3[1,5,6,3]", w: "const int4[2,3,3]"}
+    graph: integer.DepthwiseConv(x, w, to=int10, strides=[1, 2], pads=[0, 1, 1, 1])
+    becomes: hls.Depthwise(hls.Window(x), _)
   - given: {x: "bipolar[1,3,3,2]", w: "const bipolar[4,2,2,2]"}
     graph: integer.Conv(x, w, to=int6, pads=[1, 1, 1, 1])
     refused: cannot be 0
 ---
-rule: hls-split-depthwise
-doc: A depthwise convolution weighs the taps of each window, channel by channel.
+rule: hls-split-pool
+doc: A pool reduces the taps of each window. The lowest value of the dtype never wins a maximum, so it pads one.
 phase: legalize
 targets: [dataflow]
-match: integer.DepthwiseConv(x, const w, to=to, **geometry)
-rewrite: |
-  let windows = hls.Window(x, kernel=w.shape[:-1], **geometry)
-  hls.Depthwise(windows, reshape(w, [product(w.shape[:-1]), w.shape[-1]]), to=to)
-tests:
-  - given: {x: "int3[1,5,6,3]", w: "const int4[2,3,3]"}
-    graph: integer.DepthwiseConv(x, w, to=int10, strides=[1, 2], pads=[0, 1, 1, 1])
-    becomes: hls.Depthwise(hls.Window(x), _)
----
-rule: hls-split-max-pool
-doc: The lowest value of the dtype never wins, so it serves as padding.
-phase: legalize
-targets: [dataflow]
-match: integer.MaxPool(x, kernel=kernel, **geometry)
-rewrite: hls.Pool(hls.Window(x, kernel=kernel, value=x.dtype.min, **geometry), taps=product(kernel), mode="max")
+match: |
+  y = integer.MaxPool(x, kernel=kernel, **geometry) with(mode="max", filler=x.dtype.min)
+    | integer.SumPool(x, kernel=kernel, to=_, **geometry) with(mode="sum", filler=0)
+rewrite: hls.Pool(hls.Window(x, kernel=kernel, value=filler, **geometry), taps=product(kernel), mode=mode, to=y.dtype)
 tests:
   - given: {x: "int3[1,5,6,2]"}
     graph: integer.MaxPool(x, kernel=[3, 2], strides=[2, 2], pads=[1, 0, 1, 1])
     becomes: hls.Pool(hls.Window(x))
----
-rule: hls-split-sum-pool
-doc: A sum over each window is a sum over its taps.
-phase: legalize
-targets: [dataflow]
-match: integer.SumPool(x, kernel=kernel, to=to, **geometry)
-rewrite: hls.Pool(hls.Window(x, kernel=kernel, **geometry), taps=product(kernel), mode="sum", to=to)
-tests:
   - given: {x: "uint3[1,5,6,2]"}
     graph: integer.SumPool(x, kernel=[3, 2], strides=[2, 2], pads=[1, 0, 1, 1], to=uint6)
     becomes: hls.Pool(hls.Window(x))

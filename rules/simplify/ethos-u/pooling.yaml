@@ -4,7 +4,7 @@ doc: After a Pad, an average counts the zeros. So does a depthwise convolution w
 phase: simplify
 targets: [ethos-u]
 match: |
-  padded = Pad(x, optional const value, pads=border, mode="constant")
+  padded = constant_pad(x, value, border)
   y = tfl.AveragePool2D(shared padded, kernel=kernel, strides=strides, clamp=clamp)
 let:
   taps: product(kernel)

@@ -1,19 +1,22 @@
 format: 1
-rule: fold-pad-into-integer-conv
-doc: A convolution reads zeros outside its input, so it can do the work of a Pad of zeros.
+rule: fold-pad-into-window
+doc: A convolution reads zeros outside its input, and what is no larger than a pool's least result never wins there.
 phase: simplify
 targets: [device]
 match: |
-  padded = Pad(x, optional const value, pads=border, mode="constant")
+  padded = constant_pad(x, value, border)
   y = (tfl.Conv2D | tfl.DepthwiseConv2D)(shared padded, w, optional b, pads=pads, **attrs)
+    | tfl.MaxPool2D(shared padded, pads=pads, **attrs) with(w=none, b=none)
 let:
+  filler: pad_filler(x, value, padded)
   joined: pads + border[[1, 2, 5, 6]]
 where:
-  - require: pad_filler(x, value, padded) == zero_of(x)
-    because: The Pad must add zeros.
-  - require: pads_within_window(border, joined, window_span(w.shape[1:3], node.dilations))
+  - require: "w != none ? filler == zero_of(x) : x.is_quantized and filler <= stored_clamp(node.clamp, y)[0]"
+    because: The Pad must add zeros, or for a pool the least quantised value that it can give.
+  - require: |
+      pads_within_window(border, joined, w == none ? node.kernel : window_span(w.shape[1:3], node.dilations))
     because: The Pad must only add rows and columns, and fewer than the kernel spans.
-rewrite: apply(y.node, x, w, b, pads=joined, **attrs)
+rewrite: "apply(y.node, x, (w == none ? [] : [w, b])..., pads=joined, **attrs)"
 tests:
   - given: &image {x: "int8[1,4,4,2] q(0.1, 9)", w: "const int8[3,3,3,2] q(0.01, 0)"}
     graph: tfl.Conv2D(Pad(x, pads=[0, 1, 0, 0, 0, 2, 1, 0]), w, pads=[0, 1, 0, 1], strides=[2, 1], quant=q(0.3, 0))
@@ -27,13 +30,19 @@ tests:
   - given: *image
     graph: tfl.Conv2D(Pad(x, pads=[0, 3, 0, 0, 0, 0, 0, 0]), w, quant=q(0.3, 0))
     refused: fewer than the kernel spans
+  - given: {x: "int8[1,4,4,2] q(0.1, -128)"}
+    graph: tfl.MaxPool2D(Pad(x, pads=[0, 1, 1, 0, 0, 1, 1, 0]), kernel=[3, 3], strides=[2, 2])
+    becomes: tfl.MaxPool2D(x, pads=[1, 1, 1, 1])
+  - given: *image
+    graph: tfl.MaxPool2D(Pad(x, pads=[0, 1, 1, 0, 0, 1, 1, 0]), kernel=[2, 2])
+    refused: the least quantised value
 ---
 rule: pad-sequence-as-image
 doc: Converters pad a sequence, and then make it an image of one row. Padding the image lets a convolution do it.
 phase: simplify
 targets: [c]
 match: |
-  padded = Pad(x, optional const value, pads=border, mode="constant")
+  padded = constant_pad(x, value, border)
   image = Reshape(padded, shape=_)
   y = (tfl.Conv2D | tfl.DepthwiseConv2D)(image, w, optional b, **attrs)
 where:
@@ -54,32 +63,6 @@ tests:
   - given: *sequence
     graph: tfl.Conv2D(Reshape(Pad(x, pads=[0, 4, 0, 0, 0, 0], quant=q(1, 0)), shape=[1, 1, 10, 2]), w, quant=q(0.3, 0))
     refused: must stay
----
-rule: fold-pad-into-integer-max-pool
-doc: Padding that is no larger than the least result never wins, so it need not be there.
-phase: simplify
-targets: [device]
-match: |
-  padded = Pad(x, optional const value, pads=border, mode="constant")
-  y = tfl.MaxPool2D(shared padded, pads=pads, **attrs)
-let:
-  joined: pads + border[[1, 2, 5, 6]]
-where:
-  - require: x.is_quantized and pad_filler(x, value, padded) <= stored_clamp(node.clamp, y)[0]
-    because: The Pad must add the least quantised value that the pooling can give.
-  - require: pads_within_window(border, joined, node.kernel)
-    because: The Pad must only add rows and columns, and fewer than the kernel spans.
-rewrite: tfl.MaxPool2D(x, pads=joined, **attrs)
-tests:
-  - given: &image {x: "int8[1,4,4,2] q(0.1, -128)"}
-    graph: tfl.MaxPool2D(Pad(x, pads=[0, 1, 1, 0, 0, 1, 1, 0]), kernel=[3, 3], strides=[2, 2])
-    becomes: tfl.MaxPool2D(x, pads=[1, 1, 1, 1])
-  - given: {x: "int8[1,4,4,2] q(0.1, 0)"}
-    graph: tfl.MaxPool2D(Pad(x, pads=[0, 1, 1, 0, 0, 1, 1, 0]), kernel=[2, 2])
-    refused: the least quantised value
-  - given: *image
-    graph: tfl.MaxPool2D(Pad(x, pads=[0, 0, 0, 1, 0, 0, 0, 0]), kernel=[2, 2])
-    refused: only add rows and columns
 ---
 functions: |
   # The stored value that a Pad adds.

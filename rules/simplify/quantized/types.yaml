@@ -200,7 +200,7 @@ phase: simplify
 priority: 2
 targets: [device]
 match: |
-  clamped = (Relu | Clip)(x, optional const low, optional const high)
+  clamped = activation(x, low, high)
   y = Quantize(clamped, clamp=outer, to=to)
 let:
   inner: activation_clamp(clamped.op, low, high)

@@ -77,7 +77,7 @@ doc: A clamp that no quantiser follows applies to the integers, once they count 
 phase: simplify
 targets: [device]
 priority: -1
-match: y = (Relu | Clip)(real, optional const low, optional const high)
+match: y = activation(real, low, high)
 let:
   steps: steps_to(real)
   form: affine_form(steps, y)

@@ -17,13 +17,18 @@ sets:
   small_weights: [int8, int4, int2]
   # For the float micro-kernel: the lanes of a vector, and the most vectors of sums in a block, in a column and in a row.
   float_block: [4, 8, 4, 4]
+  # Three layers that read one tensor become one if each has so many units, which fill the kernels' tiles badly.
+  merged_units: []
 members:
+  - of: [merged_units]
+    require: member in range(1, 1 << 16)
+    because: Each is a count of a layer's units.
   - of: [vectorized_dtypes]
     require: member in [float32, int8]
     because: The portable kernels are for float32 and int8.
   - of: [small_weights]
     require: member in mixed_weight_dtypes()
-    because: A float layer can read weights of {mixed_weight_dtypes()}.
+    because: A float layer can read weights of int8, int4 or int2.
   - of: [float_block]
     require: len(float_block) == 4 and all([n in range(1, 65) for n in float_block]) and float_block[1] >= float_block[2]
     because: Give four counts from 1 to 64, with at least as many vectors in a block as in a column.

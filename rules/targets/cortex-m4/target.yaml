@@ -12,6 +12,7 @@ sets:
   # The bytes of packed int4 weights that one load takes.
   nibble_lanes: [4]
   float_block: [1, 24, 3, 8]
+  merged_units: [1, 2, 3, 4]
 members:
   - of: [software_dtypes]
     require: member.bits > 0

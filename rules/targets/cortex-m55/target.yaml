@@ -10,6 +10,7 @@ sets:
   scalar_arithmetic: []
   nibble_lanes: [16]
   float_block: [4, 6, 3, 6]
+  merged_units: [1, 2, 5, 6]
 settings:
   compiler: [clang-19, --target=arm-none-eabi, -O2, -mcpu=cortex-m55, -mfloat-abi=hard, -fshort-enums,
     -isystem, /usr/include/newlib]

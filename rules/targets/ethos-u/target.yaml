@@ -88,6 +88,11 @@ constraints:
   - for: [tfl.TransposeConv]
     require: product(node.strides) <= 64 and (node.inputs[0].shape[0] == 1 or node.strides in [[1, 1], [2, 2]])
     because: The product of the strides must be at most 64. With a batch, both must be 1 or both 2.
+  - for: [AverageLayer]
+    require: false
+    because: |
+      An average that changes the quantisation must count the same number of cells in each window, which `ceil_mode` or
+      padding that is left out can prevent. If the scales are powers of two, that number must be one too.
   - for: [tfl.Maximum, tfl.Minimum]
     require: node.outputs[0].dtype != int32
     because: The tensors must have 8 or 16 bits.

@@ -24,9 +24,8 @@ WITHOUT_TIES = """{
 MISTAKES = [
     MissingGuard("drop-idle-transpose", "stay in place"),
     MissingGuard("drop-idle-slice", "stay in place"),
-    MissingGuard("drop-adding-zero", "all zeros"),
-    MissingGuard("drop-adding-zero", "widen"),
-    MissingGuard("drop-multiplying-by-one", "all ones"),
+    MissingGuard("drop-neutral-operand", "everywhere"),
+    MissingGuard("drop-neutral-operand", "widen"),
     MissingGuard("merge-casts", "keep every value"),
     MissingGuard("merge-transposes", "quantisation"),
     MissingGuard("sink-transpose", "quantised"),
@@ -34,7 +33,7 @@ MISTAKES = [
     MissingGuard("matmul-and-add-as-gemm", "matrices"),
     MissingGuard("transpose-as-reshape", "order"),
     # Guards that let too much through.
-    Mistake("drop-adding-zero", "match", "Add | Sub", "Add | Sub | Mul"),
+    Mistake("drop-neutral-operand", "match", "Add | Sub", "Add | Sub | Mul"),
     Mistake("fold-pad-into-conv", "match", 'mode="constant"', "mode=_"),
     Mistake("fold-add-into-conv", "match", "clamp=[-inf, inf]", "clamp=_"),
     # Swapped operands.

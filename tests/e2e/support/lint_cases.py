@@ -323,6 +323,8 @@ MISTAKES = [
         "`Sigmoid` in `fused_activations`",
         extending("c", "fused_activations: [Relu, »Sigmoid]"),
     ),
+    ("unserved-member", "not an operator", extending("c", "reordered_operators: [»Concatt]")),
+    ("unserved-member", "`int8` in", extending("c", "packed_weights: [int4, »int8]")),
     ("wrong-value", "`float_block` cannot be", extending("c", "float_block: »[4, 8]")),
     ("pattern", "No later line", rule("y = Gain(x, by=by)", "|\n  »Twice(z)\n  Gain(x, by=by)")),
     ("recursion", "calls itself", FUNCTIONS + "fn again(n: int) { »again(n) }\n"),
