@@ -148,8 +148,10 @@ class Placer {
     Options options = session_.options();
     options.listener = [&](const Event& event) {
       if (event.kind != Event::Kind::kRefused) return;
-      // Among equals it is the usual rule, and not one for a special case or a last resort.
-      const rules::Rule* rule = session_.library().FindRule(event.rule);
+      // Of those that match, it is the first. Of others that come equally near, it is the usual
+      // rule, and not one for a special case or a last resort.
+      const bool matches = event.progress == std::numeric_limits<int>::max();
+      const rules::Rule* rule = matches ? nullptr : session_.library().FindRule(event.rule);
       const std::pair nearness(event.progress, rule == nullptr ? 0 : -std::abs(rule->priority));
       if (nearness <= nearest) return;
       nearest = nearness;
