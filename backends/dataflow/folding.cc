@@ -10,6 +10,7 @@
 #include "backends/dataflow/fifo_sizing.h"
 #include "backends/dataflow/folding_file.h"
 #include "backends/dataflow/network.h"
+#include "backends/dataflow/prices.h"
 #include "backends/dataflow/resource_limits.h"
 #include "backends/dataflow/wires.h"
 #include "engine/base/error.h"
@@ -102,18 +103,25 @@ class Folder {
     return fewest;
   }
 
-  // One number for the resources of a choice, with the converters that it would need.
+  // One number for all resources, in LUTs. A DSP slice is of no other use, so it counts for little.
+  static int64_t Area(const Costs& costs) {
+    return costs.luts + costs.ram_luts + costs.flip_flops / 4 + 100 * costs.brams + 40 * costs.dsps;
+  }
+
+  // With the FIFOs and converters that the choice would need.
   static int64_t Area(const Design& design, size_t stage, const Choice& choice,
                       bool sees_neighbours) {
-    constexpr int64_t kLutsForABlock = 100;
-    int64_t area = choice.costs.luts + kLutsForABlock * (choice.costs.brams + choice.costs.dsps);
-    for (size_t k = 0; k < choice.widths.size() && sees_neighbours; ++k) {
+    constexpr int64_t kLutsForAConverter = 100;
+    int64_t area = Area(choice.costs);
+    for (size_t k = 0; k < choice.widths.size(); ++k) {
       const Port& port = design.stages[stage].ports[k];
       const Stream& stream = design.streams[port.stream];
       const int64_t own = choice.widths[k];
+      area += Area(design.prices->OfFifo(Stream::kLeastDepth, own * port.dtype.bits));
+      if (!sees_neighbours) continue;
       const int64_t other = design.WidthAt(port.is_output ? stream.reader : stream.writer);
       const int64_t offsets = std::min(own, other) / std::gcd(own, other);
-      if (own != other) area += kLutsForABlock + (own + other) * port.dtype.bits * offsets;
+      if (own != other) area += kLutsForAConverter + (own + other) * port.dtype.bits * offsets;
     }
     return area;
   }
@@ -150,8 +158,51 @@ class Folder {
       for (size_t stage = 0; stage < open_.size(); ++stage)
         design.stages[stage].chosen = Choose(design, stage, aim, round > 0);
     }
-    InsertConverters(job_, design);
     return design;
+  }
+
+  // Gives one stage a choice of the same speed and widths that takes less of a resource, at the
+  // least cost for each unit that it saves. `total` follows. Returns whether there was one.
+  bool Save(int64_t Costs::* resource, Design& design, Costs& total) const {
+    std::optional<std::tuple<double, size_t, size_t>> best;
+    const auto total_with = [&](size_t stage, size_t k) {
+      Costs changed = design.stages[stage].choice().costs.Times(-1);
+      changed.Add(ChoiceOf(stage, k).costs.Times(1));
+      changed.Add(total);
+      return changed;
+    };
+    for (size_t stage = 0; stage < open_.size(); ++stage) {
+      const Choice& now = design.stages[stage].choice();
+      for (const size_t k : open_[stage]) {
+        const Choice& other = ChoiceOf(stage, k);
+        const int64_t saved = now.costs.*resource - other.costs.*resource;
+        if (saved <= 0 || other.widths != now.widths || other.costs.cycles != now.costs.cycles)
+          continue;
+        const auto runs_out = [&](int64_t Costs::* scarce) {
+          return other.costs.*scarce > now.costs.*scarce &&
+                 limits_.Lack(scarce, total_with(stage, k));
+        };
+        if (runs_out(&Costs::dsps) || runs_out(&Costs::brams)) continue;
+        const auto cost = static_cast<double>(Area(other.costs) - Area(now.costs));
+        const std::tuple offer(cost / static_cast<double>(saved), stage, k);
+        best = std::min(best.value_or(offer), offer);
+      }
+    }
+    if (!best) return false;
+    const auto [rate, stage, k] = *best;
+    total = total_with(stage, k);
+    design.stages[stage].chosen = k;
+    return true;
+  }
+
+  // Trades what the limits lack for what they have to spare, if the whole design takes `total`.
+  // Returns whether it changed anything.
+  bool Trade(Design& design, Costs total) const {
+    bool has_changed = false;
+    for (int64_t Costs::* resource : {&Costs::dsps, &Costs::brams, &Costs::luts}) {
+      while (limits_.Lack(resource, total) && Save(resource, design, total)) has_changed = true;
+    }
+    return has_changed;
   }
 
   Plan Finish(Design design) const {
@@ -175,8 +226,20 @@ class Folder {
   // Deeper FIFOs only add to the estimates, so a design that is too large already is left
   // unfinished.
   Plan Attempt(int64_t aim) const {
-    Design design = Fold(aim);
-    return MayFit(design) ? Finish(std::move(design)) : Plan{std::move(design)};
+    constexpr int kMostTrades = 3;
+    const auto complete = [&](Design design) {
+      InsertConverters(job_, design);
+      return MayFit(design) ? Finish(std::move(design)) : Plan{std::move(design)};
+    };
+    Design folded = Fold(aim);
+    Plan first = complete(folded);
+    Costs total = first.design.TotalCosts();
+    for (int k = 0; k < kMostTrades && Trade(folded, total); ++k) {
+      Plan plan = complete(folded);
+      if (limits_.Allow(plan.design)) return plan;
+      total = plan.design.TotalCosts();
+    }
+    return first;
   }
 
   // A generated stage can turn out much smaller than its rule's guess.

@@ -159,10 +159,14 @@ class DesignPrinter {
     Bindings ports = {{"clk", "clk"}, {"rst", "rst"}};
     Bind("x", in, ports);
     Bind("y", wires_[index], ports);
-    body_ += InstanceText(
-        "rg_fifo",
-        {{"BITS", absl::StrCat(design_.WordBits(stream))}, {"DEPTH", absl::StrCat(stream.depth)}},
-        stream.name, ports);
+    // The kind of memory that its price is for.
+    const dataflow::Costs costs = design_.FifoCosts(stream);
+    const char* memory = costs.brams > 0 ? "2" : costs.ram_luts > 0 ? "0" : "1";
+    body_ += InstanceText("rg_fifo",
+                          {{"BITS", absl::StrCat(design_.WordBits(stream))},
+                           {"DEPTH", absl::StrCat(stream.depth)},
+                           {"MEMORY", memory}},
+                          stream.name, ports);
   }
 
   void AddTerminal(const dataflow::Stage& stage, const Wires& wires) {

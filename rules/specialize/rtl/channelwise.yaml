@@ -7,13 +7,18 @@ match: y = hls.Depthwise(x, const w, to=_)
 params:
   PE: hls_widths(w.shape[1])
   SIMD: "PE == w.shape[1] ? hls_widths(w.shape[0]) : [1]"
+  PER_DSP: rtl_dsp_choices(x.dtype, w.dtype, 1, fabric)
+  MEMORY: rtl_memory_choices(w.size / (PE * SIMD))
 let:
   lanes: PE * SIMD
   rounds: w.shape[0] / SIMD
   folds: w.shape[1] / PE
   weights: |
     tensor<w.dtype>(line < rounds * folds, p < PE, s < SIMD) { w[line / folds * SIMD + s, line % folds * PE + p] }
-  product_bits: rtl_product_bits(x, w, y.dtype)
+  how: fpga_products(x.dtype, w.dtype, fpga_product_range(x, w, w.size), SIMD, PER_DSP, fabric)
+  # The figures are worked out for every folding, so they look at only a few weights.
+  likely: fpga_products(x.dtype, w.dtype, fpga_product_range(x, w, 64), SIMD, PER_DSP, fabric)
+  fetch: 'MEMORY == "block" ? 2 : 1'
 where:
   - require: x.dtype.bits + w.dtype.bits <= 62
     because: A product may have 62 bits.
@@ -28,21 +33,26 @@ kernel:
     X_FORMAT: rtl_format(x.dtype)
     W_BITS: w.dtype.bits
     W_FORMAT: rtl_format(w.dtype)
-    PRODUCT_BITS: product_bits
     Y_BITS: y.dtype.bits
+    PER_DSP: PER_DSP
+    GROUP: how.group
+    LEAST: how.least
+    TERM_BITS: how.term_bits
+    WEIGHTS_MEMORY: rtl_memory_kind(MEMORY)
+    TOTALS_MEMORY: fpga_ram_kind(folds, PE * y.dtype.bits, fabric)
   call: rg_depthwise(x, weights, y)
   streams:
     x: {width: lanes}
     y: {width: PE, step: "hls_last_round(word, folds, rounds)"}
   figures:
     cycles: x.size / lanes
-    depth: 4 + rtl_levels(SIMD)
+    depth: fetch + rtl_dots_depth(likely, SIMD)
     lanes: lanes
-    luts: |
-      50 + lanes * rtl_product_luts(x.dtype, w.dtype, min(x.dtype.bits + w.dtype.bits, y.dtype.bits))
-        + PE * y.dtype.bits * (1 + ceil_div(folds, 64)) + hls_memory_luts(rounds * folds, lanes * w.dtype.bits)
-    brams: hls_memory_brams(rounds * folds, lanes * w.dtype.bits)
-    dsps: lanes * hls_product_dsps(x.dtype, w.dtype)
+    price: |
+      fpga_logic(8, 12 + fetch * lanes * x.dtype.bits) + fpga_counter(folds) + fpga_counter(rounds) + fpga_counter(rounds * folds)
+        + PE * fpga_dots(likely, 1, SIMD, x.dtype, w.dtype, y.dtype, fabric)
+        + fpga_rom(rounds * folds, lanes * w.dtype.bits, MEMORY == "block", fabric)
+        + rtl_ring(folds == 1 ? 0 : folds, PE * y.dtype.bits, fabric)
     ram_bits: w.shape[1] * y.dtype.bits
 tests:
   - given: {x: "int5[3,12]", w: "const int3[4,3]"}
@@ -71,9 +81,9 @@ kernel:
     FOLDS: folds
     IS_MAX: int(mode == "max")
     X_BITS: x.dtype.bits
-    # One bit is in the same order as the bipolar value that it stands for.
-    X_FORMAT: 'mode == "max" and x.dtype == bipolar ? 0 : rtl_format(x.dtype)'
+    X_FORMAT: rtl_format(x.dtype)
     Y_BITS: y.dtype.bits
+    TOTALS_MEMORY: fpga_ram_kind(folds, PE * y.dtype.bits, fabric)
   call: rg_pool(x, y)
   streams:
     x: {width: PE * SIMD}
@@ -81,7 +91,11 @@ kernel:
   figures:
     cycles: x.size / (PE * SIMD)
     depth: 2 + rtl_levels(SIMD)
-    luts: 30 + PE * y.dtype.bits * (2 * SIMD + ceil_div(folds, 64))
+    price: |
+      fpga_logic(8, 6 + PE * SIMD * x.dtype.bits) + fpga_counter(folds) + fpga_counter(taps / SIMD)
+        + PE * (mode == "max" ? SIMD * fpga_logic(2 * x.dtype.bits, x.dtype.bits)
+                              : fpga_tree(SIMD, x.dtype.bits) + fpga_logic(y.dtype.bits, y.dtype.bits))
+        + rtl_ring(folds == 1 ? 0 : folds, PE * y.dtype.bits, fabric)
     ram_bits: y.shape[-1] * y.dtype.bits
 tests:
   - given: {x: "int5[3,12]"}

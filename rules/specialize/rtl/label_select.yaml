@@ -23,7 +23,7 @@ kernel:
   figures:
     cycles: x.size / PE
     depth: 2 + rtl_levels(PE)
-    luts: 20 + 2 * PE * (x.dtype.bits + bit_length(x.shape[axis]))
+    price: fpga_logic(8, 10) + fpga_counter(folds) + PE * (x.dtype.bits + rtl_levels(x.shape[axis])) * fpga_logic(2, 2)
 tests:
   - given: {x: "int3[5,6]"}
     graph: ArgMax(x, axis=1)

@@ -7,14 +7,19 @@ match: y = integer.Dense(x, const w, to=_)
 params:
   PE: hls_widths(w.shape[0])
   SIMD: hls_widths(w.shape[1])
+  PER_DSP: rtl_dsp_choices(x.dtype, w.dtype, PE, fabric)
+  MEMORY: rtl_memory_choices(w.size / (PE * SIMD))
 let:
   rounds: w.shape[0] / PE
   folds: w.shape[1] / SIMD
   lanes: PE * SIMD
   weights: |
     tensor<w.dtype>(line < rounds * folds, p < PE, s < SIMD) { w[line / folds * PE + p, line % folds * SIMD + s] }
-  product_bits: rtl_product_bits(x, w, y.dtype)
-  kept: "rounds == 1 ? 0 : folds"
+  how: fpga_products(x.dtype, w.dtype, fpga_product_range(x, w, w.size), SIMD, PER_DSP, fabric)
+  # The figures are worked out for every folding, so they look at only a few weights.
+  likely: fpga_products(x.dtype, w.dtype, fpga_product_range(x, w, 64), SIMD, PER_DSP, fabric)
+  kept: "rounds == 1 ? 1 : folds"
+  fetch: 'kept > 1 or MEMORY == "block" ? 2 : 1'
 where:
   - require: x.dtype.bits + w.dtype.bits <= 62
     because: A product may have 62 bits.
@@ -29,22 +34,28 @@ kernel:
     X_FORMAT: rtl_format(x.dtype)
     W_BITS: w.dtype.bits
     W_FORMAT: rtl_format(w.dtype)
-    PRODUCT_BITS: product_bits
     Y_BITS: y.dtype.bits
+    PER_DSP: PER_DSP
+    GROUP: how.group
+    LEAST: how.least
+    TERM_BITS: how.term_bits
+    WEIGHTS_MEMORY: rtl_memory_kind(MEMORY)
+    KEPT_MEMORY: fpga_ram_kind(kept, SIMD * x.dtype.bits, fabric)
   call: rg_matrix_vector(x, weights, y)
   streams:
     x: {width: SIMD, step: word / folds * rounds * folds + word % folds}
     y: {width: PE, step: word * folds + folds - 1}
   figures:
     cycles: y.size / PE * folds
-    depth: 5 + rtl_levels(SIMD)
+    depth: fetch + rtl_dots_depth(likely, SIMD)
     lanes: lanes
-    luts: |
-      50 + lanes * rtl_product_luts(x.dtype, w.dtype, min(x.dtype.bits + w.dtype.bits, y.dtype.bits)) + PE * y.dtype.bits
-        + hls_memory_luts(rounds * folds, lanes * w.dtype.bits) + hls_memory_luts(kept, SIMD * x.dtype.bits)
-    brams: hls_memory_brams(rounds * folds, lanes * w.dtype.bits) + hls_memory_brams(kept, SIMD * x.dtype.bits)
-    dsps: lanes * hls_product_dsps(x.dtype, w.dtype)
-    ram_bits: kept * SIMD * x.dtype.bits
+    price: |
+      fpga_logic(8, 12) + fpga_counter(folds) + fpga_counter(rounds * folds)
+        + fpga_dots(likely, PE, SIMD, x.dtype, w.dtype, y.dtype, fabric)
+        + fpga_rom(rounds * folds, lanes * w.dtype.bits, MEMORY == "block", fabric)
+        + fpga_logic(0, MEMORY == "block" ? lanes * w.dtype.bits : 0)
+        + (fetch == 1 ? fpga_logic(0, SIMD * x.dtype.bits) : fpga_ram(kept, SIMD * x.dtype.bits, fabric))
+    ram_bits: "rounds == 1 ? 0 : w.shape[1] * x.dtype.bits"
 tests:
   - given: {x: "uint3[2,6]", w: "const int3[4,6]"}
     graph: integer.Dense(x, w, to=int9)

@@ -32,7 +32,9 @@ kernel:
         let padded_row = word / row / x.shape[1] * y.shape[1] + word / row % x.shape[1] + pads[0]
         (padded_row * y.shape[2] + pads[1]) * pixel + word % row
     y: {width: SIMD}
-  figures: {cycles: y.size / SIMD, luts: 30 + SIMD * x.dtype.bits}
+  figures:
+    cycles: y.size / SIMD
+    price: fpga_logic(14 + SIMD * x.dtype.bits, 2) + fpga_counter(y.shape[1]) + fpga_counter(y.shape[2] * pixel)
 tests:
   - given: {x: "int3[2,2,3,2]"}
     graph: hls.Pad(x, pads=[1, 0, 2, 1], value=-3)
@@ -65,7 +67,9 @@ kernel:
     a: {width: PE, step: word + word / a_words * b_words}
     b: {width: PE, step: word + (word / b_words + 1) * a_words}
     y: {width: PE}
-  figures: {cycles: y.size / PE, luts: 15 + PE * y.dtype.bits}
+  figures:
+    cycles: y.size / PE
+    price: fpga_logic(8 + PE * y.dtype.bits, 1) + fpga_counter(a_words + b_words)
 tests:
   - given: {a: "int3[3,2,2]", b: "int3[3,3,2]"}
     graph: Concat(a, b, axis=1)
@@ -87,6 +91,9 @@ params:
 let:
   a_words: product(a.shape[axis:]) / PE
   b_words: product(b.shape[axis:]) / PE
+where:
+  - require: hls_share_steps([x, a, b])
+    because: The tensors must have one scale and zero point, or none.
 kernel:
   source: rg_split.v
   defines: {BITS: PE * x.dtype.bits, A_WORDS: a_words, B_WORDS: b_words}
@@ -95,11 +102,16 @@ kernel:
     x: {width: PE}
     a: {width: PE, step: word + word / a_words * b_words}
     b: {width: PE, step: word + (word / b_words + 1) * a_words}
-  figures: {cycles: x.size / PE, luts: 15}
+  figures:
+    cycles: x.size / PE
+    price: fpga_logic(8, 1) + fpga_counter(a_words + b_words)
 tests:
   - given: {x: "int3[3,5,2]"}
     graph: Split(x, axis=1, split=[2, 3])
     target: rtl-icarus
+  - given: {x: "int8[3] q(0.5, 3)"}
+    graph: Split(x, axis=0, split=[1, 2], quant=q(2, 0))
+    refused: one scale
 ---
 rule: rtl-upsample
 doc: A word of PE channels is written in every cycle, from the input or from the row that is kept.
@@ -119,6 +131,7 @@ kernel:
     WIDTH: x.shape[2]
     FACTOR_H: factors[0]
     FACTOR_W: factors[1]
+    ROW_MEMORY: fpga_ram_kind(row, PE * x.dtype.bits, fabric)
   call: rg_upsample(x, y)
   streams:
     x:
@@ -128,8 +141,7 @@ kernel:
   figures:
     cycles: y.size / PE
     depth: 2
-    luts: 50 + hls_memory_luts(row, PE * x.dtype.bits)
-    brams: hls_memory_brams(row, PE * x.dtype.bits)
+    price: fpga_logic(25, 20) + rtl_levels(row) * fpga_logic(2, 3) + fpga_ram(row, PE * x.dtype.bits, fabric)
     ram_bits: row * PE * x.dtype.bits
 tests:
   - given: {x: "int3[2,2,3,2]"}

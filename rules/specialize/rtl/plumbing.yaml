@@ -41,8 +41,9 @@ kernel:
     y: {width: y_width, step: "hls_spread(word, narrower, y_width)"}
   figures:
     cycles: x.size / narrower
-    # Each output bit picks one of x_width / unit places, and a LUT picks among four.
-    luts: 15 + y_width * x.dtype.bits * ceil_div(x_width / unit - 1, 3)
+    price: |
+      fpga_logic(8 + fpga_choice_luts(x_width / unit, y_width * x.dtype.bits, fabric), held_bits)
+        + rtl_levels((x_width + y_width) / unit) * fpga_logic(2, 1)
     ram_bits: held_bits
 tests:
   - given: {x: "int3[24]"}

@@ -17,16 +17,14 @@ module rg_label_select #(
 );
   localparam LABEL_BITS = PE * FOLDS > 1 ? $clog2(PE * FOLDS) : 1;
   // A key is a score and then its inverted label, so the largest key names the winner.
-  localparam KEY_BITS = X_BITS + 1 + LABEL_BITS;
-  localparam DELAY = 1 + $clog2(PE);
+  localparam KEY_BITS = X_BITS + LABEL_BITS;
+  // With its sign bit inverted, a signed score is in the order of unsigned numbers.
+  localparam [X_BITS-1:0] SIGN = {X_FORMAT == 1, {(X_BITS - 1) {1'b0}}};
   localparam [31:0] STRIDE = PE;
 
   wire advance, is_first, is_last;
   wire step = advance && x_valid;
   assign x_ready = advance;
-  rg_pipeline #(.DEPTH(DELAY + 1)) pipeline (
-      .clk(clk), .rst(rst), .starts(step && is_last), .advance(advance),
-      .y_valid(y_valid), .y_ready(y_ready));
 
   wire [(FOLDS > 1 ? $clog2(FOLDS) : 1)-1:0] unused_fold;
   rg_counter #(.COUNT(FOLDS)) folds (
@@ -37,21 +35,19 @@ module rg_label_select #(
     if (rst || (step && is_last)) first_label <= 0;
     else if (step) first_label <= first_label + STRIDE[LABEL_BITS-1:0];
 
-  wire [PE*(X_BITS+1)-1:0] scores;
-  rg_widen #(.COUNT(PE), .BITS(X_BITS), .FORMAT(X_FORMAT)) widen (.x(x_data), .y(scores));
   reg [PE*KEY_BITS-1:0] keys;
   integer p;
   always @(posedge clk)
     if (advance)
       for (p = 0; p < PE; p = p + 1)
-        keys[p*KEY_BITS+:KEY_BITS] <= {scores[p*(X_BITS+1)+:X_BITS+1], ~(first_label + p[LABEL_BITS-1:0])};
+        keys[p*KEY_BITS+:KEY_BITS] <= {x_data[p*X_BITS+:X_BITS] ^ SIGN, ~(first_label + p[LABEL_BITS-1:0])};
 
   wire [KEY_BITS-1:0] best_of_word, best;
   rg_tree #(.COUNT(PE), .BITS(KEY_BITS), .IS_MAX(1)) tree (
       .clk(clk), .advance(advance), .x(keys), .y(best_of_word));
-  rg_accumulate #(.BITS(KEY_BITS), .IS_MAX(1), .DELAY(DELAY)) accumulate (
-      .clk(clk), .rst(rst), .advance(advance), .counts(step), .restarts(is_first),
-      .terms(best_of_word), .totals(best));
+  rg_accumulate #(.BITS(KEY_BITS), .IS_MAX(1), .DELAY(1 + $clog2(PE))) accumulate (
+      .clk(clk), .rst(rst), .counts(x_valid), .is_first(is_first), .is_last(is_last),
+      .terms(best_of_word), .advance(advance), .y_data(best), .y_valid(y_valid), .y_ready(y_ready));
   assign y_data = {{(Y_BITS - LABEL_BITS) {1'b0}}, ~best[LABEL_BITS-1:0]};
   wire unused = &best;
 endmodule

@@ -9,7 +9,8 @@ module rg_parallel_window #(
     parameter STRIDE_H = 1,
     parameter STRIDE_W = 1,
     parameter DILATION_H = 1,
-    parameter DILATION_W = 1
+    parameter DILATION_W = 1,
+    parameter ROWS_MEMORY = 0
 ) (
     input wire clk,
     input wire rst,
@@ -56,18 +57,8 @@ module rg_parallel_window #(
     for (k = 0; k < TAPS; k = k + 1) begin : tap
       localparam GAP =
           k == TAPS - 1 ? 1 : (k + 1) % KERNEL_W != 0 ? DILATION_W : DILATION_H * WIDTH - SPAN_W + 1;
-      if (GAP <= 4) begin : in_registers
-        rg_delay #(.BITS(BITS), .DEPTH(GAP)) pixels (
-            .clk(clk), .advance(step), .x(line[(k+1)*BITS+:BITS]), .y(line[k*BITS+:BITS]));
-      end else begin : in_memory
-        wire [$clog2(GAP-1)-1:0] place;
-        wire [1:0] unused;
-        rg_counter #(.COUNT(GAP - 1)) places (
-            .clk(clk), .rst(rst), .step(step), .value(place), .is_first(unused[0]), .is_last(unused[1]));
-        rg_ram #(.LINES(GAP - 1), .BITS(BITS)) pixels (
-            .clk(clk), .write(step), .write_address(place), .write_data(line[(k+1)*BITS+:BITS]),
-            .read(step), .read_address(place), .read_data(line[k*BITS+:BITS]));
-      end
+      rg_ring #(.BITS(BITS), .DEPTH(GAP), .MEMORY((k + 1) % KERNEL_W == 0 ? ROWS_MEMORY : 1)) pixels (
+          .clk(clk), .rst(rst), .step(step), .x(line[(k+1)*BITS+:BITS]), .y(line[k*BITS+:BITS]));
     end
   endgenerate
 endmodule

@@ -10,7 +10,8 @@ module rg_sliding_window #(
     parameter STRIDE_H = 1,
     parameter STRIDE_W = 1,
     parameter DILATION_H = 1,
-    parameter DILATION_W = 1
+    parameter DILATION_W = 1,
+    parameter RING_MEMORY = 0
 ) (
     input wire clk,
     input wire rst,
@@ -94,7 +95,7 @@ module rg_sliding_window #(
     if (restarts) place <= 0;
     else if (gives) place <= lapped[PLACE_BITS] ? ahead[PLACE_BITS-1:0] : lapped[PLACE_BITS-1:0];
 
-  rg_ram #(.LINES(RING), .BITS(BITS)) ring (
+  rg_ram #(.LINES(RING), .BITS(BITS), .MEMORY(RING_MEMORY)) ring (
       .clk(clk), .write(takes), .write_address(newest), .write_data(x_data),
       .read(advance), .read_address(place), .read_data(y_data));
 endmodule

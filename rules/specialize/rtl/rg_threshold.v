@@ -1,5 +1,6 @@
 // Gives LOWEST plus the number of its channel's thresholds that an element reaches. It searches them
-// by halves, with a memory for each of the LEVELS. With one bank, all lanes have the same thresholds.
+// by halves, with a memory for each of the LEVELS. The first LOGIC_LEVELS are logic, and the rest block
+// RAM. With one bank, all lanes have the same thresholds.
 module rg_threshold #(
     parameter PE = 1,
     parameter BANKS = 1,
@@ -10,6 +11,7 @@ module rg_threshold #(
     parameter T_BITS = 2,
     parameter Y_BITS = 1,
     parameter LOWEST = 0,
+    parameter LOGIC_LEVELS = 1,
     parameter THRESHOLDS = ""
 ) (
     input wire clk,
@@ -53,7 +55,7 @@ module rg_threshold #(
           wire signed [T_BITS-1:0] threshold;
           rg_rom #(
               .FILE(THRESHOLDS), .PART(p % BANKS * LEVELS + h - 1), .LINES(FOLDS << (h - 1)),
-              .BITS(T_BITS), .ADDRESS_BITS(FOLD_BITS + h - 1)
+              .BITS(T_BITS), .MEMORY(h <= LOGIC_LEVELS ? 1 : 2), .ADDRESS_BITS(FOLD_BITS + h - 1)
           ) memory (.clk(clk), .advance(advance), .address(level[h-1].path), .data(threshold));
 
           reg [FOLD_BITS+h-2:0] early_path;

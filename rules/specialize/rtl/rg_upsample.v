@@ -4,7 +4,8 @@ module rg_upsample #(
     parameter PIXEL = 1,
     parameter WIDTH = 1,
     parameter FACTOR_H = 1,
-    parameter FACTOR_W = 1
+    parameter FACTOR_W = 1,
+    parameter ROW_MEMORY = 0
 ) (
     input wire clk,
     input wire rst,
@@ -48,7 +49,7 @@ module rg_upsample #(
     else if (step) place <= is_last_part && !is_last_copy ? place - BACK[PLACE_BITS-1:0] : place + 1'b1;
     if (advance) late_place <= place;
   end
-  rg_ram #(.LINES(WIDTH * PIXEL), .BITS(BITS)) row (
+  rg_ram #(.LINES(WIDTH * PIXEL), .BITS(BITS), .MEMORY(ROW_MEMORY)) row (
       .clk(clk), .write(x_valid && x_ready), .write_address(place), .write_data(x_data),
       .read(advance), .read_address(late_place), .read_data(y_data));
 endmodule

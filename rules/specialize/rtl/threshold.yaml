@@ -14,6 +14,7 @@ let:
   # No element reaches this, so it fills the search tree.
   never: x.dtype.max + 1
   type: int_type(bit_length(never) + 1, true)
+  logic_levels: len([level for level < levels if not fpga_is_block_rom(folds << level, type.bits, fabric)])
   # Each level has the middle of each span that the levels before it leave.
   thresholds: |
     sequence<type> {
@@ -38,6 +39,7 @@ kernel:
     T_BITS: type.bits
     Y_BITS: y.dtype.bits
     LOWEST: "y.dtype == bipolar ? 0 : lowest"
+    LOGIC_LEVELS: logic_levels
     THRESHOLDS: "[folds << level for bank < banks, level < levels]"
   call: rg_threshold(x, thresholds, y)
   streams:
@@ -46,8 +48,11 @@ kernel:
   figures:
     cycles: x.size / PE
     depth: 2 * levels
-    luts: 20 + PE * sum([type.bits + hls_memory_luts(folds << level, type.bits) for level < levels])
-    brams: PE * sum([hls_memory_brams(folds << level, type.bits) for level < levels])
+    price: |
+      let memories = fold(total = fpga_logic(0, 0), level in range(levels)) {
+        total + fpga_rom(folds << level, type.bits, level >= logic_levels, fabric)
+      }
+      fpga_logic(3, 2 * levels) + fpga_counter(folds) + PE * (memories + levels * type.bits * fpga_logic(1, 2))
 tests:
   - given: {x: "int4[9,2]", t: "const int5[2,5] = [-8, -2, -2, 3, 8, -1, 0, 1, 2, 7]"}
     graph: integer.Threshold(x, t, lowest=-3, to=int3)

@@ -31,6 +31,7 @@ kernel:
     STRIDE_W: strides[1]
     DILATION_H: dilations[0]
     DILATION_W: dilations[1]
+    RING_MEMORY: fpga_ram_kind(lead + reads, SIMD * x.dtype.bits, fabric)
   call: rg_sliding_window(x, y)
   streams:
     x:
@@ -42,8 +43,9 @@ kernel:
   figures:
     cycles: x.shape[0] * image_steps
     depth: 1
-    luts: 150 + hls_memory_luts(lead + reads, SIMD * x.dtype.bits)
-    brams: hls_memory_brams(lead + reads, SIMD * x.dtype.bits)
+    price: |
+      fpga_logic(40, 20) + rtl_levels(lead + reads) * fpga_logic(4, 2) + rtl_levels(image_steps) * fpga_logic(2, 4)
+        + fpga_ram(lead + reads, SIMD * x.dtype.bits, fabric)
     ram_bits: (lead + reads) * SIMD * x.dtype.bits
 tests:
   - given: {x: "uint3[2,7,6,2]"}
@@ -65,6 +67,8 @@ match: y = hls.Window(x, kernel=kernel, strides=strides, dilations=dilations, va
 let:
   span: window_span(kernel, dilations)
   pixel_bits: x.shape[3] * x.dtype.bits
+  # In pixels, from the last tap of one row to the first of the next.
+  gap: dilations[0] * x.shape[2] - span[1] + 1
 kernel:
   source: rg_parallel_window.v
   defines:
@@ -77,6 +81,7 @@ kernel:
     STRIDE_W: strides[1]
     DILATION_H: dilations[0]
     DILATION_W: dilations[1]
+    ROWS_MEMORY: fpga_ram_kind(gap, pixel_bits, fabric)
   call: rg_parallel_window(x, y)
   streams:
     x: {width: "x.shape[3]"}
@@ -89,8 +94,8 @@ kernel:
   figures:
     cycles: product(x.shape[:3])
     depth: 1
-    luts: 60 + (span[0] - 1) * hls_memory_luts(x.shape[2], pixel_bits)
-    brams: (span[0] - 1) * hls_memory_brams(x.shape[2], pixel_bits)
+    price: |
+      fpga_logic(30, 20 + (kernel[0] * (span[1] - 1) + 1) * pixel_bits) + (kernel[0] - 1) * rtl_ring(gap, pixel_bits, fabric)
     ram_bits: ((span[0] - 1) * x.shape[2] + product(span)) * pixel_bits
 tests:
   - given: {x: "uint3[2,7,6,2]"}

@@ -9,7 +9,6 @@ sets:
   # Floats stay in one chain with the quantiser after them, whose thresholds take them in.
   reordered_floats: []
   # What the FPGA is made of, as the fields of the record `Fabric`. The family of a listed part replaces these.
-  # lint: allow unused-variable
   fabric: [6, 64, 512, 36, 25, 18]
 settings:
   # Defaults of the options with these names.

@@ -1,19 +1,25 @@
-// Keeps running sums, or the largest signed values, of LANES numbers for FOLDS words that take
-// turns. `counts` and `restarts` come DELAY steps before their `terms`, and `totals` one step after.
+// Ends a pipeline, and controls it as rg_pipeline does. It keeps sums from START, or the largest
+// unsigned values, of LANES numbers for FOLDS words that take turns. DELAY steps before each word of
+// `terms`, three flags say whether it counts, and whether it is the first or the last of its totals.
 module rg_accumulate #(
     parameter LANES = 1,
     parameter BITS = 1,
     parameter FOLDS = 1,
     parameter IS_MAX = 0,
-    parameter DELAY = 1
+    parameter DELAY = 1,
+    parameter [BITS-1:0] START = 0,
+    parameter TOTALS_MEMORY = 0
 ) (
     input wire clk,
     input wire rst,
-    input wire advance,
     input wire counts,
-    input wire restarts,
+    input wire is_first,
+    input wire is_last,
     input wire [LANES*BITS-1:0] terms,
-    output reg [LANES*BITS-1:0] totals
+    output wire advance,
+    output reg [LANES*BITS-1:0] y_data,
+    output wire y_valid,
+    input wire y_ready
 );
   reg [DELAY-1:0] held;
   wire [DELAY:0] counting = {held, counts};
@@ -22,31 +28,25 @@ module rg_accumulate #(
     else if (advance) held <= counting[DELAY-1:0];
   wire step = advance && counting[DELAY];
 
-  wire is_first;
-  rg_delay #(.DEPTH(DELAY)) delay (.clk(clk), .advance(advance), .x(restarts), .y(is_first));
+  wire restarts, ends;
+  rg_delay #(.BITS(2), .DEPTH(DELAY)) flags (
+      .clk(clk), .advance(advance), .x({is_first, is_last}), .y({restarts, ends}));
+  rg_pipeline #(.DEPTH(1)) pipeline (
+      .clk(clk), .rst(rst), .starts(counting[DELAY] && ends), .advance(advance),
+      .y_valid(y_valid), .y_ready(y_ready));
 
   wire [LANES*BITS-1:0] so_far, next;
-  always @(posedge clk) if (step) totals <= next;
+  always @(posedge clk) if (step) y_data <= next;
+  rg_ring #(.BITS(LANES * BITS), .DEPTH(FOLDS), .MEMORY(TOTALS_MEMORY)) totals (
+      .clk(clk), .rst(rst), .step(step), .x(next), .y(so_far));
 
   genvar k;
   generate
     for (k = 0; k < LANES; k = k + 1) begin : lane
-      wire signed [BITS-1:0] term = terms[k*BITS+:BITS];
-      wire signed [BITS-1:0] total = so_far[k*BITS+:BITS];
+      wire [BITS-1:0] term = terms[k*BITS+:BITS];
+      wire [BITS-1:0] total = so_far[k*BITS+:BITS];
       assign next[k*BITS+:BITS] =
-          IS_MAX == 0 ? term + (total & {BITS{!is_first}}) : is_first || total < term ? term : total;
-    end
-
-    if (FOLDS == 1) begin : one_word
-      assign so_far = totals;
-    end else begin : several_words
-      wire [$clog2(FOLDS)-1:0] fold;
-      wire [1:0] unused;
-      rg_counter #(.COUNT(FOLDS)) folds (
-          .clk(clk), .rst(rst), .step(step), .value(fold), .is_first(unused[0]), .is_last(unused[1]));
-      reg [LANES*BITS-1:0] words[0:FOLDS-1];
-      always @(posedge clk) if (step) words[fold] <= next;
-      assign so_far = words[fold];
+          IS_MAX == 0 ? term + (restarts ? START : total) : restarts || total < term ? term : total;
     end
   endgenerate
 endmodule

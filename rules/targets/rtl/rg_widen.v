@@ -1,4 +1,4 @@
-// Turns COUNT elements into signed numbers of TO bits, which is more than BITS. FORMAT is 0 for
+// Turns COUNT elements into signed numbers of TO bits, which must hold them. FORMAT is 0 for
 // unsigned elements, 1 for signed ones and 2 for bipolar ones.
 module rg_widen #(
     parameter COUNT = 1,

@@ -67,6 +67,9 @@ settings:
     ecp5: {registers: 2500, adder: 2200, carry: 40}
     ice40: {registers: 6000, adder: 7000, carry: 350}
     other: {registers: 2500, adder: 2200, carry: 40}
+  prices:
+    fifo: fpga_fifo(depth, bits, fabric)
+    port: fpga_logic(3, 3)
   # Before and after the design, the host does these, as well as all arithmetic on floats.
   host_operators: [Transpose]
   # `regraft ops` says the first of every node, and the second of each operator that takes only floats.
@@ -76,8 +79,9 @@ settings:
       before or after the design. The sizes of its tensors must not depend on the data, and it must keep no state.
     float_operators: It runs only on the host, unless the quantisers around it let rules turn it into integer operators.
   # Any block can use these. A design gets those that it needs.
-  modules: [rg_accumulate.v, rg_counter.v, rg_delay.v, rg_divide.v, rg_dot.v, rg_fifo.v, rg_pace.v, rg_pipeline.v, rg_ram.v, rg_rom.v,
-            rg_span.v, rg_tree.v, rg_turns.v, rg_widen.v]
+  modules: [rg_accumulate.v, rg_counter.v, rg_delay.v, rg_digit_terms.v, rg_divide.v, rg_dots.v, rg_dsp_terms.v, rg_fifo.v,
+            rg_pace.v, rg_pipeline.v, rg_ram.v, rg_ring.v, rg_rom.v, rg_rounds.v, rg_span.v, rg_table_terms.v, rg_tree.v,
+            rg_turns.v, rg_widen.v]
   # `run` adds the Verilog files to the first command, and then runs the second. Warnings about a block do not stop it.
   # Short functions in one C++ file are the quickest to compile.
   simulator: [verilator, --cc, --exe, --build, -Wno-fatal, --x-initial, unique, --unroll-count, 256, --output-split, 100000000, --output-split-cfuncs, 300,
