@@ -162,9 +162,10 @@ class Folder {
   }
 
   // Gives one stage a choice of the same speed and widths that takes less of a resource, at the
-  // least cost for each unit that it saves. `total` follows. Returns whether there was one.
+  // least cost for each unit that is lacking. `total` follows. Returns whether there was one.
   bool Save(int64_t Costs::* resource, Design& design, Costs& total) const {
     std::optional<std::tuple<double, size_t, size_t>> best;
+    const int64_t lack = limits_.Lack(resource, total);
     const auto total_with = [&](size_t stage, size_t k) {
       Costs changed = design.stages[stage].choice().costs.Times(-1);
       changed.Add(ChoiceOf(stage, k).costs.Times(1));
@@ -180,11 +181,11 @@ class Folder {
           continue;
         const auto runs_out = [&](int64_t Costs::* scarce) {
           return other.costs.*scarce > now.costs.*scarce &&
-                 limits_.Lack(scarce, total_with(stage, k));
+                 limits_.Lack(scarce, total_with(stage, k)) > 0;
         };
         if (runs_out(&Costs::dsps) || runs_out(&Costs::brams)) continue;
         const auto cost = static_cast<double>(Area(other.costs) - Area(now.costs));
-        const std::tuple offer(cost / static_cast<double>(saved), stage, k);
+        const std::tuple offer(cost / static_cast<double>(std::min(saved, lack)), stage, k);
         best = std::min(best.value_or(offer), offer);
       }
     }
@@ -200,7 +201,7 @@ class Folder {
   bool Trade(Design& design, Costs total) const {
     bool has_changed = false;
     for (int64_t Costs::* resource : {&Costs::dsps, &Costs::brams, &Costs::luts}) {
-      while (limits_.Lack(resource, total) && Save(resource, design, total)) has_changed = true;
+      while (limits_.Lack(resource, total) > 0 && Save(resource, design, total)) has_changed = true;
     }
     return has_changed;
   }

@@ -17,15 +17,16 @@ using loops::Statement;
 using Role = loops::Buffer::Role;
 using Type = Statement::Type;
 
-Costs PriceOf(const loops::Block& block, const std::vector<BufferPtr>& buffers,
+Costs PriceOf(const loops::Block& block, const std::vector<BufferPtr>& buffers, bool holds_frame,
               const Prices& prices) {
-  Costs costs;
+  Costs costs = prices.OfOperation("control", 0, false, false);
   loops::ForEachStatement(block, [&](const Statement& statement) {
     for (const loops::ExprPtr& code : {statement.index, statement.value})
       loops::ForEachExpr(code, [&](const Expr& expr) { costs.Add(prices.OfOperation(expr)); });
   });
   for (const BufferPtr& buffer : buffers) {
-    if (buffer->constant) costs.Add(prices.OfMemory(buffer->size, buffer->dtype.bits));
+    if (buffer->constant || holds_frame)
+      costs.Add(prices.OfMemory(buffer->size, buffer->dtype.bits, buffer->constant.has_value()));
   }
   return costs;
 }
@@ -62,16 +63,15 @@ class LoopHardware : public Hardware {
 class Streaming : public LoopHardware {
  public:
   Streaming(const loops::Program& program, const std::vector<BufferPtr>& streamed,
-            Lockstep lockstep, const rules::Target& target, const Prices& prices)
+            Lockstep lockstep, const rules::Target& target, const Costs& one)
       : LoopHardware(program, streamed), lockstep_(std::move(lockstep)) {
     const int64_t widest_word_bits = target.NumberSetting("widest_word_bits");
     int64_t most = widest_word_bits;
     for (const BufferPtr& buffer : streamed)
       most = std::min(most, widest_word_bits / buffer->dtype.bits);
-    const Costs one = PriceOf(lockstep_.InWords(1), program.buffers, prices);
     for (const int64_t width : Divisors(lockstep_.run(), most)) {
       Costs costs = one.Times(width);
-      costs.Add({.cycles = streamed[0]->size / width, .luts = 40});
+      costs.cycles = streamed[0]->size / width;
       Offer({"streaming",
              0,
              {{"PE", absl::StrCat(width)}},
@@ -92,23 +92,18 @@ class Streaming : public LoopHardware {
 
 class Buffered : public LoopHardware {
  public:
-  Buffered(const loops::Program& program, const std::vector<BufferPtr>& streamed,
-           const Prices& prices, const WorkCycles& work_cycles)
+  Buffered(const loops::Program& program, const std::vector<BufferPtr>& streamed, double iterations,
+           Costs costs)
       : LoopHardware(program, streamed) {
     // A day at 1 GHz.
     constexpr double kMostIterations = 1e14;
-    const double iterations = work_cycles(program);
     if (iterations > kMostIterations) {
       throw Error(
           "its loops have no useful bound at compile time, and hardware needs one. In its "
           "`compute`, limit each count that depends on data with `min`.");
     }
-    Costs costs = PriceOf(program.body, program.buffers, prices);
-    for (const BufferPtr& buffer : program.buffers) {
-      if (buffer->constant) continue;
-      costs.Add(prices.OfMemory(buffer->size, 8 * buffer->dtype.bytes()));
-      costs.ram_bits += 8 * buffer->ByteCount();
-    }
+    for (const BufferPtr& buffer : program.buffers)
+      costs.ram_bits += buffer->constant ? 0 : 8 * buffer->ByteCount();
     auto work = static_cast<int64_t>(iterations);
     const auto pass = [&](int64_t words, bool is_output) {
       if (is_output) costs.cycles += std::exchange(work, 0);
@@ -137,8 +132,17 @@ class Buffered : public LoopHardware {
 
 }  // namespace
 
+Costs PriceOfLoops(const Stage& stage, const Prices& prices) {
+  const StageBody body = stage.hardware->BodyOf(stage);
+  if (const auto* streaming = std::get_if<StreamingBody>(&body))
+    return PriceOf(streaming->words, streaming->program.buffers, false, prices);
+  const loops::Program& program = std::get<BufferedBody>(body).program;
+  return PriceOf(program.body, program.buffers, true, prices);
+}
+
 Stage LoopStage(const loops::Program& program, const std::vector<BufferPtr>& streamed,
-                const rules::Target& target, const Prices& prices, const WorkCycles& work_cycles) {
+                const rules::Target& target, const Prices& prices, const WorkCycles& work_cycles,
+                const LanePrice& price_of) {
   Stage stage;
   Identifiers names;
   for (const BufferPtr& buffer : streamed) {
@@ -146,14 +150,17 @@ Stage LoopStage(const loops::Program& program, const std::vector<BufferPtr>& str
     stage.ports.push_back({names.New(buffer->name), is_output, buffer->dtype, buffer->size});
   }
   if (program.can_fail) stage.ports.push_back({names.New("failed"), true, ir::kBool, 1});
-  std::optional<Lockstep> lockstep =
+  const std::optional<Lockstep> lockstep =
       streamed.empty() ? std::nullopt : Lockstep::Of(program, streamed[0]->size);
-  if (lockstep) {
-    stage.hardware =
-        std::make_shared<const Streaming>(program, streamed, std::move(*lockstep), target, prices);
-  } else {
-    stage.hardware = std::make_shared<const Buffered>(program, streamed, prices, work_cycles);
-  }
+  const double iterations = lockstep ? 0 : work_cycles(program);
+  const auto at_price = [&](const Costs& lane) -> std::shared_ptr<const Hardware> {
+    if (lockstep)
+      return std::make_shared<const Streaming>(program, streamed, *lockstep, target, lane);
+    return std::make_shared<const Buffered>(program, streamed, iterations, lane);
+  };
+  // The price is worked out from the body of the first choice.
+  stage.hardware = at_price({});
+  stage.hardware = at_price(price_of(stage, prices));
   return stage;
 }
 

@@ -228,12 +228,16 @@ class NetworkBuilder {
                 {port.value, Signal::Part::kSizes});
   }
 
+  Stage StageOf(const loops::Program& program, const std::vector<BufferPtr>& streamed) const {
+    return LoopStage(program, streamed, job_.target, *design_.prices, commission_.work_cycles,
+                     commission_.price_of);
+  }
+
   void AddStatus() {
     if (failures_.empty()) return;
     Draft draft;
     const loops::Program program = AnyOf(failures_, draft.signals);
-    draft.stage =
-        LoopStage(program, program.buffers, job_.target, *design_.prices, commission_.work_cycles);
+    draft.stage = StageOf(program, program.buffers);
     draft.stage.name = "any_failure";
     draft.stage.description = "Says whether a stage has refused its data";
     draft.signals.emplace_back();
@@ -245,9 +249,7 @@ class NetworkBuilder {
 
   void AddConstant(const ir::Value* value, const std::string& name) {
     const loops::Program program = Copying(*value->constant);
-    Draft draft{LoopStage(program, {program.buffers.back()}, job_.target, *design_.prices,
-                          commission_.work_cycles),
-                {{value}}};
+    Draft draft{StageOf(program, {program.buffers.back()}), {{value}}};
     draft.stage.name = name + "_constant";
     draft.stage.description = "Gives a constant";
     drafts_.push_front(std::move(draft));
@@ -325,8 +327,7 @@ class NetworkBuilder {
       ++readers_[flag];
       for (const ir::Guard& guard : guards) ++readers_[{BehindViews(&guard.condition())}];
     }
-    draft.stage =
-        LoopStage(program, streamed, job_.target, *design_.prices, commission_.work_cycles);
+    draft.stage = StageOf(program, streamed);
     draft.stage.pipeline_depth = commission_.depth_of(draft.stage);
     return draft;
   }

@@ -26,6 +26,7 @@ struct Commission {
   WorkCycles work_cycles;
   // May give stages other hardware, once they have their names.
   std::function<void(Design&)> amend = [](Design& /*design*/) {};
+  LanePrice price_of = PriceOfLoops;
   // Gives Stage::pipeline_depth at the stage's folding. It throws if it cannot build the stage.
   std::function<int64_t(const Stage&)> depth_of = [](const Stage& stage) {
     return stage.choice().costs.depth;

@@ -65,17 +65,23 @@ Prices::Prices(const Job& job)
 Costs Prices::OfOperation(const loops::Expr& expr) const {
   if (expr.op() <= loops::Op::kLoad) return {};
   const loops::Expr& last = *expr.operands.back();
-  return Evaluate(
-      "operation",
-      {{"operation", lang::Value::Of(OperationName(expr.op()))},
-       {"bits", lang::Value::Int(std::max(BitsOf(expr), BitsOf(last)))},
-       {"is_float", lang::Value::Bool(loops::IsFloat(expr.kind) || loops::IsFloat(last.kind))},
-       {"by_constant", lang::Value::Bool(last.is_constant())}});
+  return OfOperation(OperationName(expr.op()), std::max(BitsOf(expr), BitsOf(last)),
+                     loops::IsFloat(expr.kind) || loops::IsFloat(last.kind), last.is_constant());
 }
 
-Costs Prices::OfMemory(int64_t depth, int64_t word_bits) const {
-  return Evaluate("memory",
-                  {{"depth", lang::Value::Int(depth)}, {"bits", lang::Value::Int(word_bits)}});
+Costs Prices::OfOperation(const std::string& operation, int64_t bits, bool is_float,
+                          bool by_constant) const {
+  return Evaluate("operation", {{"operation", lang::Value::Of(operation)},
+                                {"bits", lang::Value::Int(bits)},
+                                {"is_float", lang::Value::Bool(is_float)},
+                                {"by_constant", lang::Value::Bool(by_constant)}});
+}
+
+Costs Prices::OfMemory(int64_t depth, int64_t word_bits, bool is_constant) const {
+  if (depth == 0 || word_bits == 0) return {};
+  return Evaluate("memory", {{"depth", lang::Value::Int(depth)},
+                             {"bits", lang::Value::Int(word_bits)},
+                             {"is_constant", lang::Value::Bool(is_constant)}});
 }
 
 Costs Prices::OfFifo(int64_t depth, int64_t word_bits) const {

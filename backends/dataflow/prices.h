@@ -28,7 +28,9 @@ class Prices {
 
   // For the outermost operation alone, which has hardware of its own.
   Costs OfOperation(const loops::Expr& expr) const;
-  Costs OfMemory(int64_t depth, int64_t word_bits) const;
+  Costs OfOperation(const std::string& operation, int64_t bits, bool is_float,
+                    bool by_constant) const;
+  Costs OfMemory(int64_t depth, int64_t word_bits, bool is_constant) const;
   Costs OfFifo(int64_t depth, int64_t word_bits) const;
   // For an input or an output of the design.
   Costs OfPort(int64_t word_bits) const;

@@ -34,10 +34,9 @@ int64_t ResourceLimits::Limit::Of(const Costs& costs) const {
   return DivideUp(costs.*resource + (resource == &Costs::luts ? costs.ram_luts : 0), unit);
 }
 
-bool ResourceLimits::Lack(int64_t Costs::* resource, const Costs& costs) const {
-  return std::ranges::any_of(limits_, [&](const Limit& limit) {
-    return limit.resource == resource && limit.Of(costs) > limit.most;
-  });
+int64_t ResourceLimits::Lack(int64_t Costs::* resource, const Costs& costs) const {
+  const auto limit = std::ranges::find(limits_, resource, &Limit::resource);
+  return limit == limits_.end() ? 0 : std::max<int64_t>(limit->Of(costs) - limit->most, 0);
 }
 
 bool ResourceLimits::has_options() const {

@@ -20,8 +20,8 @@ class ResourceLimits {
   bool has_options() const;
   bool Allow(const Design& design) const { return Passed(design) == nullptr; }
 
-  // Whether there is a limit on this resource, which the costs pass.
-  bool Lack(int64_t Costs::* resource, const Costs& costs) const;
+  // By how much the costs pass the limit on this resource, or else 0.
+  int64_t Lack(int64_t Costs::* resource, const Costs& costs) const;
 
   // For a design that is not allowed: what is too large, with the stages that take the most of it.
   std::string Excess(const Design& design) const;

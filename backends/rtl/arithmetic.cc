@@ -136,7 +136,9 @@ Netlist::Id Netlist::DivideBitByBit(const loops::Expr& expr, Id a, Id b, const s
          .bits = bits,
          .level = level + dividend.bits + (is_pipeline_ ? 0 : 1),
          .declaration = absl::StrCat("wire signed ", BitRange(bits), " ", name, ";\n", divider),
-         .operands = {a, b}});
+         .operands = {a, b},
+         .operation = "quotient",
+         .operation_bits = is_pipeline_ ? dividend.bits * divisor.bits : bits});
   }
   const bool is_quotient = expr.op() == loops::Op::kDivide;
   const int from = is_quotient ? 0 : dividend.bits;

@@ -310,6 +310,18 @@ int64_t PipelineDepth(const dataflow::Stage& stage) {
   return LoopModuleOf(stage.hardware->BodyOf(stage), stage, "").value().pipeline_depth;
 }
 
+dataflow::Costs LoopPrice(const dataflow::Stage& stage, const dataflow::Prices& prices) {
+  const LoopModule module = LoopModuleOf(stage.hardware->BodyOf(stage), stage, "").value();
+  dataflow::Costs costs = prices.OfOperation("control", module.pipeline_depth, false, false);
+  for (const Piece& piece : module.pieces) {
+    const bool is_constant = piece.operation == "constant";
+    costs.Add(is_constant || piece.operation == "variable"
+                  ? prices.OfMemory(piece.lines, piece.bits, is_constant)
+                  : prices.OfOperation(piece.operation, piece.bits, false, piece.by_constant));
+  }
+  return costs;
+}
+
 Compilation PrintDesign(const Job& job, const dataflow::Design& design) {
   return DesignPrinter(job, design).Print();
 }

@@ -7,8 +7,10 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "backends/dataflow/design.h"
+#include "backends/rtl/netlist.h"
 
 namespace regraft::backends::rtl {
 
@@ -17,6 +19,8 @@ struct LoopModule {
   std::string body;
   // By the names of their files.
   std::map<std::string, ir::Tensor> memories;
+  // For a pipeline, those of one lane.
+  std::vector<Piece> pieces;
   int64_t pipeline_depth = 1;
 };
 

@@ -99,7 +99,7 @@ class Machine {
                 BitRange(AddressBits(longest_wait_ + 1)), BitRange(AddressBits(most_words)),
                 declarations_, netlist_.Text("  "), streams_, cases,
                 WrappedList("wire unused_state = &{", unused_, "};", "  "), WritePorts()),
-            netlist_.Memories()};
+            netlist_.Memories(), Pieces()};
   }
 
  private:
@@ -129,6 +129,16 @@ class Machine {
   void Resolve(size_t first, const char* mark) {
     for (size_t k = first; k < states_.size(); ++k)
       absl::StrReplaceAll({{mark, absl::StrCat(states_.size())}}, &states_[k]);
+  }
+
+  std::vector<Piece> Pieces() const {
+    std::vector<Piece> pieces = netlist_.Pieces();
+    pieces.insert(pieces.end(), states_.size(), {"state", AddressBits(std::ssize(states_))});
+    for (const auto& [serial, place] : registers_) pieces.push_back({"register", place.bits});
+    for (const loops::BufferPtr& buffer : program_.buffers) {
+      if (!buffer->constant) pieces.push_back({"variable", buffer->dtype.bits, buffer->size});
+    }
+    return pieces;
   }
 
   std::string Next() const { return absl::StrCat(states_.size() + 1); }

@@ -100,7 +100,8 @@ Netlist::Id Netlist::At(Id net, int level) {
            .bits = early.bits,
            .level = early.level + 1,
            .declaration = OnClock(name, early.bits, early.name),
-           .operands = {net}});
+           .operands = {net},
+           .operation = "register"});
     }
     net = entry->second;
   }
@@ -132,16 +133,19 @@ Netlist::Id Netlist::Wire(const std::string& hint, int bits, int delay, Ids oper
 
 Netlist::Id Netlist::Infix(const std::string& hint, int bits, int delay, Id a, const char* symbol,
                            Id b) {
-  return Wire(hint, bits, delay, {a, b}, [&](const Ids& in) {
+  const Id result = Wire(hint, bits, delay, {a, b}, [&](const Ids& in) {
     return absl::StrCat(Signed(in[0], bits), " ", symbol, " ", Signed(in[1], bits));
   });
+  const bool is_sum = *symbol == '+' || *symbol == '-';
+  return Doing(is_sum ? "sum" : *symbol == '*' ? "product" : "bitwise", bits, result);
 }
 
 Netlist::Id Netlist::Compare(const std::string& hint, Id a, const char* symbol, Id b) {
   const int bits = std::max(nets_[a].bits, nets_[b].bits);
-  return Wire(hint, 2, CarryDelay(bits), {a, b}, [&](const Ids& in) {
+  const Id truth = Wire(hint, 2, CarryDelay(bits), {a, b}, [&](const Ids& in) {
     return absl::StrCat("{1'b0, ", Signed(in[0], bits), " ", symbol, " ", Signed(in[1], bits), "}");
   });
+  return Doing("comparison", bits, truth);
 }
 
 Netlist::Id Netlist::Slice(const std::string& hint, Id net, int from, int bits) {
@@ -159,9 +163,10 @@ Netlist::Id Netlist::Select(Id condition, Id if_true, Id if_false) {
   if (const std::optional<int64_t> truth = nets_[condition].constant)
     return *truth != 0 ? if_true : if_false;
   const int bits = std::max(nets_[if_true].bits, nets_[if_false].bits);
-  return Wire("chosen", bits, 1, {condition, if_true, if_false}, [&](const Ids& in) {
+  const Id chosen = Wire("chosen", bits, 1, {condition, if_true, if_false}, [&](const Ids& in) {
     return absl::StrCat(Truth(in[0]), " ? ", Signed(in[1], bits), " : ", Signed(in[2], bits));
   });
+  return Doing("choice", bits, chosen);
 }
 
 Netlist::Id Netlist::Decode(const std::string& hint, Id code, ir::DType dtype) {
@@ -275,9 +280,10 @@ Netlist::Id Netlist::Apply(const loops::Expr& expr, const Ids& operands, const s
     const loops::Expr& count = *expr.operands[1];
     const bool is_small = count.kind == loops::Kind::kInt && count.range.Within({0, 63});
     const int count_bits = is_small ? AddressBits(count.range.high + 1) : 6;
-    return Wire(named("shifted"), width, kCycleDelay, {a, b}, [&](const Ids& in) {
+    const Id moved = Wire(named("shifted"), width, kCycleDelay, {a, b}, [&](const Ids& in) {
       return absl::StrCat(Signed(in[0], width), symbol, Bits(in[1], 0, count_bits));
     });
+    return Doing("shift", width * count_bits, moved);
   };
   switch (expr.op()) {
     case Op::kSelect:

@@ -9,6 +9,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "backends/printing/spelling.h"
@@ -20,6 +21,15 @@ namespace regraft::backends::rtl {
 int BitsFor(loops::Range range);
 // The same for any integer, which may be a uint64.
 int BitsFor(loops::Kind kind, loops::Range range);
+
+// A piece of hardware that has a price. rules/targets/rtl/prices.yaml lists the operations. A
+// memory has lines, and is "constant" or "variable".
+struct Piece {
+  std::string operation;
+  int bits = 0;
+  int64_t lines = 0;
+  bool by_constant = false;
+};
 
 class Netlist {
  public:
@@ -65,6 +75,8 @@ class Netlist {
   std::string Text(const std::string& indent) const;
   // The constant memories in Text(), by the names of their files.
   std::map<std::string, ir::Tensor> Memories() const;
+  // What Text() is made of.
+  std::vector<Piece> Pieces() const;
 
  private:
   // Delays are counted in additions of 32 bits.
@@ -88,11 +100,16 @@ class Netlist {
     std::vector<Id> operands;
     // For a line of a constant memory.
     loops::BufferPtr memory;
+    // As in Piece, or empty if it is only wiring.
+    std::string_view operation;
+    int operation_bits = 0;
     bool is_used = false;
     bool is_cut = false;
   };
 
   Id Add(Net net);
+  // Notes the operation that makes a net, and returns the net.
+  Id Doing(const char* operation, int bits, Id net);
   // A wire of logic that takes `delay`. `spell` gets the operands once they are in step.
   Id Wire(const std::string& hint, int bits, int delay, std::vector<Id> operands,
           const std::function<std::string(const std::vector<Id>&)>& spell);

@@ -109,6 +109,7 @@ Partition PartitionOf(const Job& job) {
   dataflow::Commission& design = partition.commission;
   design.depth_of = PipelineDepth;
   design.generate = UnfoldedRuns(job);
+  design.price_of = LoopPrice;
   design.work_cycles = MachineCycles;
   design.inputs = design.outputs = {};
 

@@ -88,7 +88,7 @@ class Pipeline {
     return {absl::Substitute(kPipelineBody, AllCanMove("advance", false, nullptr), handshakes,
                              control, width, netlist_.Text("      ") + results,
                              WrappedList("wire unused_words = &{", unused, "};", "  ")),
-            netlist_.Memories(), depth};
+            netlist_.Memories(), netlist_.Pieces(), depth};
   }
 
  private:

@@ -33,11 +33,9 @@ kernel:
   figures:
     cycles: x.size / lanes
     lanes: lanes
-    luts: |
-      120 + lanes * hls_product_luts(x.dtype, w.dtype) + PE * y.dtype.bits
-        + hls_memory_luts(memory.depth, memory.bits) + hls_memory_luts(folds, PE * y.dtype.bits)
-    brams: hls_memory_brams(memory.depth, memory.bits) + hls_memory_brams(folds, PE * y.dtype.bits)
-    dsps: lanes * hls_product_dsps(x.dtype, w.dtype)
+    price: |
+      fpga_logic(120, 100) + PE * hls_dots_price(x, w, y, 1, SIMD, fabric) + fpga_constants(memory.depth, memory.bits, fabric)
+        + fpga_ram(folds, PE * y.dtype.bits, fabric)
     ram_bits: w.shape[1] * y.dtype.bits
 tests:
   - given: {x: "int5[3,12]", w: "const int3[4,3]"}
@@ -73,8 +71,7 @@ kernel:
     y: {width: PE, step: "hls_last_round(word, folds, taps / SIMD)"}
   figures:
     cycles: x.size / (PE * SIMD)
-    luts: 80 + 2 * PE * SIMD * y.dtype.bits + hls_memory_luts(folds, PE * y.dtype.bits)
-    brams: hls_memory_brams(folds, PE * y.dtype.bits)
+    price: fpga_logic(80, 50) + PE * SIMD * y.dtype.bits * fpga_logic(2, 1) + fpga_ram(folds, PE * y.dtype.bits, fabric)
     ram_bits: y.shape[-1] * y.dtype.bits
 tests:
   - given: {x: "int5[3,12]"}

@@ -45,10 +45,9 @@ kernel:
     cycles: vectors * folds * rounds
     lanes: lanes
     # A lane turns its weight into a float, and multiplies and adds in two DSP slices each.
-    luts: |
-      150 + lanes * (8 * w.dtype.bits + 350) + hls_memory_luts(memory.depth, memory.bits)
-        + hls_memory_luts(totals.depth, totals.bits)
-    brams: hls_memory_brams(memory.depth, memory.bits) + hls_memory_brams(totals.depth, totals.bits)
+    price: |
+      fpga_logic(150, 100) + lanes * fpga_logic(8 * w.dtype.bits + 350, 500) + fpga_constants(memory.depth, memory.bits, fabric)
+        + fpga_ram(max(totals.depth, 1), totals.bits, fabric)
     dsps: 4 * lanes
     ram_bits: totals.depth * totals.bits
 tests:

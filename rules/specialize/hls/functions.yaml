@@ -32,14 +32,6 @@ functions: |
     }
   }
 
-  # A shallow memory is made of LUTs, and any other of 18 Kib block RAMs in their best shape.
-  shared fn hls_memory_luts(depth: int, bits: int) { depth <= 128 ? ceil_div(depth, 64) * bits : 0 }
-
-  shared fn hls_memory_brams(depth: int, bits: int) {
-    let shapes = [[512, 36], [1024, 18], [2048, 9], [4096, 4], [8192, 2], [16384, 1]]
-    depth <= 128 ? 0 : min([ceil_div(depth, shape[0]) * ceil_div(bits, shape[1]) for shape in shapes])
-  }
-
   record HlsMemory(depth: int, bits: int)
 
   # The one that `hls_pack` fills.
@@ -48,12 +40,9 @@ functions: |
     HlsMemory(depth=ceil_div(w.size / lanes, sharing), bits=sharing * lanes * w.dtype.bits)
   }
 
-  # One product: in DSP slices of 27 x 18 bits if both factors are wide, and otherwise in LUTs.
-  shared fn hls_product_dsps(a: dtype, b: dtype) {
-    min(a.bits, b.bits) <= 4 ? 0 : ceil_div(max(a.bits, b.bits), 27) * ceil_div(min(a.bits, b.bits), 18)
-  }
-
-  # The same, with its share of the adder tree.
-  fn hls_product_luts(a: dtype, b: dtype) {
-    (hls_product_dsps(a, b) > 0 ? 0 : a.bits * b.bits) + a.bits + b.bits
+  # `rows` sums of `count` products. Vitis gives a DSP slice to each product whose factors are both wide.
+  fn hls_dots_price(x: tensor, w: tensor, y: tensor, rows: int, count: int, fabric: ints) {
+    let per_dsp = int(min(x.dtype.bits, w.dtype.bits) > 4)
+    let how = fpga_products(x.dtype, w.dtype, fpga_product_range(x, w, 64), count, per_dsp, fabric)
+    fpga_dots(how, rows, count, x.dtype, w.dtype, y.dtype, fabric)
   }

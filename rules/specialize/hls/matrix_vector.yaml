@@ -40,11 +40,9 @@ kernel:
   figures:
     cycles: vectors * rounds * folds
     lanes: lanes
-    luts: |
-      150 + lanes * hls_product_luts(x.dtype, w.dtype) + PE * y.dtype.bits
-        + hls_memory_luts(memory.depth, memory.bits) + hls_memory_luts(kept.depth, kept.bits)
-    brams: hls_memory_brams(memory.depth, memory.bits) + hls_memory_brams(kept.depth, kept.bits)
-    dsps: lanes * hls_product_dsps(x.dtype, w.dtype)
+    price: |
+      fpga_logic(150, 100) + hls_dots_price(x, w, y, PE, SIMD, fabric) + fpga_constants(memory.depth, memory.bits, fabric)
+        + fpga_ram(max(kept.depth, 1), SIMD * x.dtype.bits, fabric)
     ram_bits: kept.depth * kept.bits
 tests:
   - given: {x: "uint3[2,6]", w: "const int3[4,6]"}

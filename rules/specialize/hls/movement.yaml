@@ -60,8 +60,7 @@ kernel:
     y: {width: PE}
   figures:
     cycles: y.size / PE
-    luts: 80 + PE * x.dtype.bits + hls_memory_luts(row, PE * x.dtype.bits)
-    brams: hls_memory_brams(row, PE * x.dtype.bits)
+    price: fpga_logic(80 + PE * x.dtype.bits, 50) + fpga_ram(row, PE * x.dtype.bits, fabric)
     ram_bits: row * PE * x.dtype.bits
 tests:
   - given: {x: "int3[2,2,3,2]"}
@@ -131,8 +130,7 @@ kernel:
     y: {width: PE, step: word + words}
   figures:
     cycles: (groups + 1) * words
-    luts: 70 + hls_memory_luts(2 * words, bits) + hls_memory_luts(words, bit_length(words))
-    brams: hls_memory_brams(2 * words, bits) + hls_memory_brams(words, bit_length(words))
+    price: fpga_logic(70, 50) + fpga_ram(2 * words, bits, fabric) + fpga_constants(words, bit_length(words), fabric)
     ram_bits: 2 * words * bits
 tests:
   # Between two other nodes, since the host does a Transpose at either end.

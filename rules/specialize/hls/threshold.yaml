@@ -31,10 +31,9 @@ kernel:
   figures:
     cycles: x.size / PE
     # Each lane has its comparators, and multiplexers that pick their thresholds.
-    luts: |
-      40 + PE * t.dtype.bits * (bit_length(count) + count / (folds == 1 ? 64 : 4))
-        + (folds == 1 ? 0 : hls_memory_luts(folds, line_bits))
-    brams: hls_memory_brams(folds, line_bits)
+    price: |
+      fpga_logic(40, 30) + PE * t.dtype.bits * fpga_logic(bit_length(count) + count / (folds == 1 ? 64 : 4), bit_length(count))
+        + fpga_constants(folds, line_bits, fabric)
 tests:
   - given: {x: "int4[9,2]", t: "const int5[2,5] = [-8, -2, -2, 3, 8, -1, 0, 1, 2, 7]"}
     graph: integer.Threshold(x, t, lowest=-3, to=int3)

@@ -55,8 +55,7 @@ kernel:
       step: (word / (y.shape[1] * writes) + 1) * lead + hls_spread(word, writes, period)
   figures:
     cycles: x.shape[0] * image_steps
-    luts: 250 + hls_memory_luts(lead + reads, SIMD * x.dtype.bits)
-    brams: hls_memory_brams(lead + reads, SIMD * x.dtype.bits)
+    price: fpga_logic(150, 120) + fpga_ram(lead + reads, SIMD * x.dtype.bits, fabric)
     ram_bits: (lead + reads) * SIMD * x.dtype.bits
 tests:
   - given: {x: "uint3[2,7,6,2]"}
@@ -98,8 +97,7 @@ kernel:
         offset_of([word / product(y.shape[1:3]), (place * strides + span - 1)...], x.shape[:3])
   figures:
     cycles: product(x.shape[:3])
-    luts: 100 + (span[0] - 1) * hls_memory_luts(x.shape[2], pixel_bits)
-    brams: (span[0] - 1) * hls_memory_brams(x.shape[2], pixel_bits)
+    price: fpga_logic(100, 50 + product(span) * pixel_bits) + (span[0] - 1) * fpga_ram(x.shape[2], pixel_bits, fabric)
     ram_bits: ((span[0] - 1) * x.shape[2] + product(span)) * pixel_bits
 tests:
   - given: {x: "uint3[2,7,6,2]"}

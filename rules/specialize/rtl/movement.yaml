@@ -34,7 +34,7 @@ kernel:
     y: {width: SIMD}
   figures:
     cycles: y.size / SIMD
-    price: fpga_logic(14 + SIMD * x.dtype.bits, 2) + fpga_counter(y.shape[1]) + fpga_counter(y.shape[2] * pixel)
+    price: fpga_logic(8 + SIMD * x.dtype.bits, 2) + fpga_counter(y.shape[1]) + fpga_counter(y.shape[2] * pixel)
 tests:
   - given: {x: "int3[2,2,3,2]"}
     graph: hls.Pad(x, pads=[1, 0, 2, 1], value=-3)

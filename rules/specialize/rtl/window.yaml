@@ -44,7 +44,7 @@ kernel:
     cycles: x.shape[0] * image_steps
     depth: 1
     price: |
-      fpga_logic(40, 20) + rtl_levels(lead + reads) * fpga_logic(4, 2) + rtl_levels(image_steps) * fpga_logic(2, 4)
+      fpga_logic(12, 10) + rtl_levels(lead + reads) * fpga_logic(3, 2) + rtl_levels(image_steps) * fpga_logic(1, 3)
         + fpga_ram(lead + reads, SIMD * x.dtype.bits, fabric)
     ram_bits: (lead + reads) * SIMD * x.dtype.bits
 tests:

@@ -35,8 +35,20 @@ functions: |
     is_block ? fpga_blocks(lines, bits, true, fabric) : fpga_logic(min(luts, most), lines == 1 ? 0 : lines <= 8 ? min(bits, most) : bits)
   }
 
+  # Lattice's parts have few block RAMs for their LUTs, so a small memory should leave them to others.
+  fn fpga_is_worth_blocks(blocks: ints, otherwise: ints, fabric: ints) {
+    fpga_area(blocks) * (Fabric(fabric...).lut_inputs < 6 ? 2 : 1) < fpga_area(otherwise)
+  }
+
   shared fn fpga_is_block_rom(lines: int, bits: int, fabric: ints) {
-    fpga_area(fpga_rom(lines, bits, true, fabric)) < fpga_rom(lines, bits, false, fabric)[0]
+    fpga_is_worth_blocks(fpga_rom(lines, bits, true, fabric), fpga_rom(lines, bits, false, fabric), fabric)
+  }
+
+  # A constant memory whose kind is left to the synthesiser.
+  shared fn fpga_constants(lines: int, bits: int, fabric: ints) {
+    let part = Fabric(fabric...)
+    let blocks = fpga_rom(lines, bits, true, fabric)
+    lines * bits >> part.lut_inputs > blocks[1] * (part.bram_bits > 16 ? 129 : 64) ? blocks : fpga_rom(lines, bits, false, fabric)
   }
 
   # `kind` is 0 for LUT RAM, 1 for flip-flops and 2 for block RAM. Only the last has a register for its line.
@@ -52,9 +64,10 @@ functions: |
 
   shared fn fpga_ram_kind(lines: int, bits: int, fabric: ints) {
     let small = Fabric(fabric...).lut_ram_lines > 0 and lines > 1 and lines * bits > 20 ? 0 : 1
-    let areas = [fpga_area(fpga_ram_of_kind(kind, lines, bits, fabric)) for kind in [small, 2]]
-    # Yosys gives up LUT RAM at about half of a block's worth.
-    lines > 2 and areas[1] < areas[0] * (small == 0 ? 2 : 1) ? 2 : small
+    let price, blocks = [fpga_ram_of_kind(kind, lines, bits, fabric) for kind in [small, 2]]
+    # Yosys takes no LUT RAM once it costs half as much as blocks on an AMD part.
+    let is_large = small == 0 and Fabric(fabric...).lut_inputs >= 6 and 2 * fpga_area(price) > fpga_area(blocks)
+    lines > 2 and (is_large or fpga_is_worth_blocks(blocks, price, fabric)) ? 2 : small
   }
 
   # A memory of the kind that suits it, with a register for its line.
@@ -66,6 +79,6 @@ functions: |
   shared fn fpga_fifo(depth: int, bits: int, fabric: ints) {
     let kind = fpga_ram_kind(depth, bits, fabric)
     let places = bit_length(depth - 1)
-    (fpga_ram_of_kind(kind, depth, bits, fabric) + 2 * fpga_counter(depth) + fpga_logic(3 + 2 * places, 2 + places)
+    (fpga_ram_of_kind(kind, depth, bits, fabric) + 2 * fpga_counter(depth) + fpga_logic(depth == 2 ? 3 : 5 + places, 2 + places)
       + (kind == 2 ? fpga_logic(bits + 4, bits + 1) : fpga_logic(0, 0)))
   }

@@ -45,8 +45,8 @@ settings:
   # operation or memory of a stage that is made from loops, a FIFO, and a port. A block's rule has its own figures.
   prices:
     operation: hls_operation_price(operation, bits, is_float, by_constant)
-    memory: "[hls_memory_luts(depth, bits), hls_memory_brams(depth, bits), 0]"
-    fifo: "[12 + hls_memory_luts(depth, bits), hls_memory_brams(depth, bits), 0]"
-    port: "[30 + bits, 0, 0]"
+    memory: "is_constant ? fpga_constants(depth, bits, fabric) : fpga_ram(depth, bits, fabric)"
+    fifo: fpga_fifo(depth, bits, fabric)
+    port: fpga_logic(30 + bits, 30 + 2 * bits)
   # A design takes seconds to build, so only `regraft test --target NAME` runs operators' tests here.
   operator_tests: on_request

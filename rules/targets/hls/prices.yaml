@@ -1,10 +1,12 @@
-# Rough prices, as [LUTs, block RAMs, DSP slices], of the operations in a stage that is made from loops.
+# The prices of the operations in a stage that is made from loops. Those of floats are rough guesses.
 format: 1
 functions: |
-  # `operation` is "sum", "product", "quotient", "function", "conversion" or "other". `bits` are those of its result or
-  # of its last operand, whichever are more, and `by_constant` says whether that operand is a constant.
+  # `operation` is "sum", "product", "quotient", "function", "conversion", "other", or a stage's "control". `bits` are
+  # those of its result or of its last operand, whichever are more, and `by_constant` says whether that operand is a constant.
   shared fn hls_operation_price(operation: string, bits: int, is_float: bool, by_constant: bool) {
-    is_float ? hls_float32_price(operation) * (bits > 32 ? 3 : 1) : hls_integer_price(operation, bits, by_constant)
+    let price = is_float ? hls_float32_price(operation) * (bits > 32 ? 3 : 1) : hls_integer_price(operation, bits, by_constant)
+    # A pipeline has about as many flip-flops as LUTs.
+    [price..., price[0], 0]
   }
 
   fn hls_float32_price(operation: string) {
@@ -20,5 +22,6 @@ functions: |
   fn hls_integer_price(operation: string, bits: int, by_constant: bool) {
     (operation == "product" and bits > 10 ? [0, 0, ceil_div(bits, 27)]
       : operation == "quotient" and not by_constant ? [bits * bits, 0, 0]
-      : [bits, 0, 0])
+      : operation == "control" ? [40, 0, 0]
+      : [by_constant ? bits / 4 : bits, 0, 0])
   }

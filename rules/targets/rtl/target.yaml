@@ -68,8 +68,8 @@ settings:
     ice40: {registers: 6000, adder: 7000, carry: 350}
     other: {registers: 2500, adder: 2200, carry: 40}
   prices:
-    fifo: fpga_fifo(depth, bits, fabric)
-    port: fpga_logic(3, 3)
+    operation: rtl_operation_price(operation, bits, by_constant, fabric)
+    port: fpga_logic(2, 3)
   # Before and after the design, the host does these, as well as all arithmetic on floats.
   host_operators: [Transpose]
   # `regraft ops` says the first of every node, and the second of each operator that takes only floats.
