@@ -10,7 +10,6 @@
 #include "backends/dataflow/fifo_sizing.h"
 #include "backends/dataflow/folding_file.h"
 #include "backends/dataflow/network.h"
-#include "backends/dataflow/prices.h"
 #include "backends/dataflow/resource_limits.h"
 #include "backends/dataflow/wires.h"
 #include "engine/base/error.h"
@@ -108,17 +107,15 @@ class Folder {
     return costs.luts + costs.ram_luts + costs.flip_flops / 4 + 100 * costs.brams + 40 * costs.dsps;
   }
 
-  // With the FIFOs and converters that the choice would need.
+  // With the converters that the choice would need.
   static int64_t Area(const Design& design, size_t stage, const Choice& choice,
                       bool sees_neighbours) {
     constexpr int64_t kLutsForAConverter = 100;
     int64_t area = Area(choice.costs);
-    for (size_t k = 0; k < choice.widths.size(); ++k) {
+    for (size_t k = 0; k < choice.widths.size() && sees_neighbours; ++k) {
       const Port& port = design.stages[stage].ports[k];
       const Stream& stream = design.streams[port.stream];
       const int64_t own = choice.widths[k];
-      area += Area(design.prices->OfFifo(Stream::kLeastDepth, own * port.dtype.bits));
-      if (!sees_neighbours) continue;
       const int64_t other = design.WidthAt(port.is_output ? stream.reader : stream.writer);
       const int64_t offsets = std::min(own, other) / std::gcd(own, other);
       if (own != other) area += kLutsForAConverter + (own + other) * port.dtype.bits * offsets;

@@ -43,6 +43,6 @@ functions: |
   # `rows` sums of `count` products. Vitis gives a DSP slice to each product whose factors are both wide.
   fn hls_dots_price(x: tensor, w: tensor, y: tensor, rows: int, count: int, fabric: ints) {
     let per_dsp = int(min(x.dtype.bits, w.dtype.bits) > 4)
-    let how = fpga_products(x.dtype, w.dtype, fpga_product_range(x, w, 64), count, per_dsp, fabric)
+    let how = fpga_products(x.dtype, w.dtype, fpga_product_range(x, w, 251), count, per_dsp, fabric)
     fpga_dots(how, rows, count, x.dtype, w.dtype, y.dtype, fabric)
   }

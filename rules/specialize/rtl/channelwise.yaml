@@ -17,7 +17,7 @@ let:
     tensor<w.dtype>(line < rounds * folds, p < PE, s < SIMD) { w[line / folds * SIMD + s, line % folds * PE + p] }
   how: fpga_products(x.dtype, w.dtype, fpga_product_range(x, w, w.size), SIMD, PER_DSP, fabric)
   # The figures are worked out for every folding, so they look at only a few weights.
-  likely: fpga_products(x.dtype, w.dtype, fpga_product_range(x, w, 64), SIMD, PER_DSP, fabric)
+  likely: fpga_products(x.dtype, w.dtype, fpga_product_range(x, w, 251), SIMD, PER_DSP, fabric)
   fetch: 'MEMORY == "block" ? 2 : 1'
 where:
   - require: x.dtype.bits + w.dtype.bits <= 62

@@ -17,7 +17,7 @@ let:
     tensor<w.dtype>(line < rounds * folds, p < PE, s < SIMD) { w[line / folds * PE + p, line % folds * SIMD + s] }
   how: fpga_products(x.dtype, w.dtype, fpga_product_range(x, w, w.size), SIMD, PER_DSP, fabric)
   # The figures are worked out for every folding, so they look at only a few weights.
-  likely: fpga_products(x.dtype, w.dtype, fpga_product_range(x, w, 64), SIMD, PER_DSP, fabric)
+  likely: fpga_products(x.dtype, w.dtype, fpga_product_range(x, w, 251), SIMD, PER_DSP, fabric)
   kept: "rounds == 1 ? 1 : folds"
   fetch: 'kept > 1 or MEMORY == "block" ? 2 : 1'
 where:

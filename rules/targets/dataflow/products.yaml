@@ -8,12 +8,13 @@ functions: |
 
   shared fn fpga_signed_bits(type: dtype) { type.is_signed and type != bipolar ? type.bits : type.bits + 1 }
 
-  # The least and the greatest product of `x` and the first `count` weights, or 0.
+  # The least and the greatest product of `x` and `count` weights that are evenly spaced, or 0.
   shared fn fpga_product_range(x: tensor, w: tensor, count: int) {
     let low, high = [reshape(side, [side.size]) for side in bounds(x)]
     let weights = reshape(w, [w.size])
     let xs = [min<int64>(k < low.size) { low[k] }, max<int64>(k < high.size) { high[k] }]
-    let ws = [min<int64>(k < min(count, w.size)) { weights[k] }, max<int64>(k < min(count, w.size)) { weights[k] }]
+    let seen = min(count, w.size)
+    let ws = [min<int64>(k < seen) { weights[k * w.size / seen] }, max<int64>(k < seen) { weights[k * w.size / seen] }]
     let products = [0, [a * b for a in xs, b in ws]...]
     x.dtype == bipolar and w.dtype == bipolar ? [-1, 1] : [min(products), max(products)]
   }

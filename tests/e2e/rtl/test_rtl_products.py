@@ -3,12 +3,12 @@
 import json
 
 import numpy as np
-import onnx
 import pytest
 
 from support.oracles import assert_same_outputs
-from support.program import call, regraft, run_and_measure
+from support.program import run_and_measure
 from support.qonnx.builder import Net, run_qonnx
+from support.rtl.checks import assert_cycles_are_predicted, build, lint, saved
 
 pytestmark = pytest.mark.slow
 
@@ -24,25 +24,17 @@ def operands(net, shape, x_bits, w_bits):
     )
 
 
-def build(model, folder, *options):
-    onnx.save(model, folder / "model.onnx")
-    regraft("compile", folder / "model.onnx", "--target", "rtl", "-o", folder / "out", *options)
-    return json.loads((folder / "out/report.json").read_text())
-
-
-def check_results(net, y, stage, folding, part, folder):
-    """Returns the cycles by which the first frame was early."""
+def assert_is_exact(net, y, stage, folding, part, folder):
     model = net.model(y)
     (folder / "folding.yaml").write_text(json.dumps({"format": 1, "stages": {stage: folding}}))
     options = ["--folding", folder / "folding.yaml", "--part", part]
-    report = build(model, folder, *options)
-    call("verilator", "--lint-only", "-Wall", *sorted(folder.glob("out/*.v")))
+    report = build(saved(model, folder), folder / "out", *options)
+    lint(folder / "out")
     x = net.random.normal(0, 1, net.shape) * 2.0 ** net.random.integers(0, 10, net.shape)
     inputs = [x.astype(np.float32)]
     outputs, measured = run_and_measure(folder / "model.onnx", inputs, "rtl-icarus", *options)
     assert_same_outputs(outputs, run_qonnx(model, inputs[0]))
-    assert measured["cycles_per_frame"] == report["cycles_per_frame"]
-    return report["latency_cycles"] - measured["latency_cycles"]
+    assert_cycles_are_predicted(measured, report)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +57,7 @@ def check_results(net, y, stage, folding, part, folder):
 def test_a_matrix_unit_is_exact(x_bits, w_bits, folding, part, tmp_path):
     net = Net([3, 35])
     y = net.op("MatMul", *operands(net, [35, 6], x_bits, w_bits))
-    assert check_results(net, y, f"{y}_dense", folding, part, tmp_path) == 0
+    assert_is_exact(net, y, f"{y}_dense", folding, part, tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -79,12 +71,12 @@ def test_a_matrix_unit_is_exact(x_bits, w_bits, folding, part, tmp_path):
 def test_a_depthwise_unit_is_exact(x_bits, w_bits, folding, part, tmp_path):
     net = Net([1, 10, 3, 4])
     y = net.op("Conv", *operands(net, [10, 1, 2, 3], x_bits, w_bits), group=10)
-    assert check_results(net, y, f"{y}_depthwise", folding, part, tmp_path) >= 0
+    assert_is_exact(net, y, f"{y}_depthwise", folding, part, tmp_path)
 
 
 def test_what_a_part_lacks_is_traded_for_luts(tmp_path):
     net = Net([1, 64])
-    model = net.model(net.op("MatMul", *operands(net, [64, 64], -8, -8)))
+    model = saved(net.model(net.op("MatMul", *operands(net, [64, 64], -8, -8))), tmp_path)
     speed = ["--cycles-per-frame", 512]
     usual = build(model, tmp_path, *speed)
     assert usual["estimated_dsps"] == usual["lanes"] / 2 and usual["estimated_brams"] > 0
