@@ -123,9 +123,9 @@ class Folder {
     return area;
   }
 
-  // A generated stage has no multipliers to count, so it must be smaller than the best of the
-  // others. It does not unfold a layer far beyond the aim, where the ports would grow for little
-  // gain.
+  // A generated stage has no multipliers to count, so it must be preferred to, or smaller than, the
+  // best of the others. It does not unfold a layer far beyond the aim, where the ports would grow
+  // for little gain.
   size_t Choose(const Design& design, size_t stage, int64_t aim, bool sees_neighbours) const {
     constexpr int64_t kMostSpareSpeed = 16;
     const auto area = [&](size_t k) {
@@ -140,7 +140,8 @@ class Folder {
       const Choice& choice = ChoiceOf(stage, k);
       if (choice.is_generated && choice.costs.cycles <= aim &&
           (choice.costs.lanes == 0 || aim < kMostSpareSpeed * choice.costs.cycles) &&
-          choice.preference <= ChoiceOf(stage, best).preference && area(k) < area(best))
+          std::pair(choice.preference, area(k)) <
+              std::pair(ChoiceOf(stage, best).preference, area(best)))
         best = k;
     }
     return best;

@@ -65,7 +65,7 @@ Stage AsLoops(const Job& job, const ir::Node& node) {
     return buffer->constant || buffer->role == Role::kLocal;
   });
   return dataflow::LoopStage(program, streamed, job.target, dataflow::Prices(job),
-                             rtl::MachineCycles);
+                             rtl::MachineCycles, rtl::LoopPrice);
 }
 
 std::shared_ptr<const dataflow::Hardware> InVerilog(const Job& job, const rules::Target& target,

@@ -94,7 +94,7 @@ kernel:
     price: |
       fpga_logic(8, 6 + PE * SIMD * x.dtype.bits) + fpga_counter(folds) + fpga_counter(taps / SIMD)
         + PE * (mode == "max" ? SIMD * fpga_logic(2 * x.dtype.bits, x.dtype.bits)
-                              : fpga_tree(SIMD, x.dtype.bits) + fpga_logic(y.dtype.bits, y.dtype.bits))
+                              : fpga_tree(SIMD, x.dtype.bits, fabric) + fpga_logic(y.dtype.bits, y.dtype.bits))
         + rtl_ring(folds == 1 ? 0 : folds, PE * y.dtype.bits, fabric)
     ram_bits: y.shape[-1] * y.dtype.bits
 tests:

@@ -30,11 +30,13 @@ functions: |
     FpgaProducts(per_dsp, group, planes, is_table ? least : 0, term_bits)
   }
 
-  # A tree of adders with a register after each.
-  shared fn fpga_tree(count: int, bits: int) {
-    let levels = range(bit_length(count - 1))
-    let nodes = [ceil_div(count, 1 << level) for level in levels]
-    fpga_logic(sum([0, [nodes[h] / 2 * (bits + h) for h in levels]...]), sum([0, [ceil_div(nodes[h], 2) * (bits + h + 1) for h in levels]...]))
+  # A tree of adders with a register after each. Only AMD's carry chains give their last carry for free.
+  shared fn fpga_tree(count: int, bits: int, fabric: ints) {
+    let last_carry = int(Fabric(fabric...).lut_inputs < 6)
+    fold(total = fpga_logic(0, 0), level in range(bit_length(count - 1))) {
+      let numbers = ceil_div(count, 1 << level)
+      total + fpga_logic(numbers / 2 * (bits + level + last_carry), ceil_div(numbers, 2) * (bits + level + 1))
+    }
   }
 
   # `rows` sums of `count` products with one vector, and the adders of their totals.
@@ -50,6 +52,7 @@ functions: |
         ? [0, 0, rows / how.per_dsp * count * slices, is_small ? 2 * bits + count * (x.bits + rows * w.bits) : 0, 0]
       : how.group > 0 ? fpga_logic(is_small ? bits << max(inputs - 4, 0) : inputs <= 5 and terms > 1 ? bits / 2 : bits, bits)
       : fpga_logic(bits * (is_small ? 2 : 1) + count * x.bits, bits + count * (rows * w.bits + 3 * x.bits)))
-    let trees = how.planes * fpga_tree(terms, how.term_bits) + fpga_tree(how.planes, how.term_bits + bit_length(terms - 1))
+    let trees = (how.planes * fpga_tree(terms, how.term_bits, fabric)
+      + fpga_tree(how.planes, how.term_bits + bit_length(terms - 1), fabric))
     products + rows * (trees + fpga_logic(y.bits * (is_small ? 2 : 1), y.bits))
   }
