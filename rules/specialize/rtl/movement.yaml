@@ -34,7 +34,7 @@ kernel:
     y: {width: SIMD}
   figures:
     cycles: y.size / SIMD
-    price: fpga_logic(8 + SIMD * x.dtype.bits, 2) + fpga_counter(y.shape[1]) + fpga_counter(y.shape[2] * pixel)
+    price: "[16 + SIMD * x.dtype.bits, 0, 0, 4 + rtl_levels(y.shape[1]) + rtl_levels(y.shape[2] * pixel), 0]"
 tests:
   - given: {x: "int3[2,2,3,2]"}
     graph: hls.Pad(x, pads=[1, 0, 2, 1], value=-3)
