@@ -125,7 +125,7 @@ class Folder {
 
   // A generated stage has no multipliers to count, so it must be preferred to, or smaller than, the
   // best of the others. It does not unfold a layer far beyond the aim, where the ports would grow
-  // for little gain.
+  // for little gain. One with no lanes waits until it can count its converters.
   size_t Choose(const Design& design, size_t stage, int64_t aim, bool sees_neighbours) const {
     constexpr int64_t kMostSpareSpeed = 16;
     const auto area = [&](size_t k) {
@@ -139,7 +139,8 @@ class Folder {
     for (const size_t k : open_[stage]) {
       const Choice& choice = ChoiceOf(stage, k);
       if (choice.is_generated && choice.costs.cycles <= aim &&
-          (choice.costs.lanes == 0 || aim < kMostSpareSpeed * choice.costs.cycles) &&
+          (choice.costs.lanes == 0 ? sees_neighbours
+                                   : aim < kMostSpareSpeed * choice.costs.cycles) &&
           std::pair(choice.preference, area(k)) <
               std::pair(ChoiceOf(stage, best).preference, area(best)))
         best = k;
