@@ -68,6 +68,19 @@ def test_the_first_of_the_largest_labels_wins(cycles, tmp_path):
     np.testing.assert_array_equal(y, x.argmax(axis=1))
 
 
+def test_a_split_into_many_parts_streams(tmp_path):
+    x, sizes = integers(3, 9), [2, 1, 3, 2, 1]
+    model = onnx.load(one_node(tmp_path, "Split", [x], [np.array(sizes)], axis=1))
+    for k in range(1, len(sizes)):
+        model.graph.node[0].output.append(f"y{k}")
+        model.graph.output.append(helper.make_tensor_value_info(f"y{k}", TensorProto.INT32, None))
+    onnx.save(model, tmp_path / "model.onnx")
+    parts, measured = simulate(tmp_path / "model.onnx", [x])
+    for part, expected in zip(parts, np.split(x, np.cumsum(sizes)[:-1], axis=1), strict=True):
+        np.testing.assert_array_equal(part, expected)
+    assert measured["cycles_per_frame"] == x.size
+
+
 def test_a_state_machine_refuses_an_index_that_is_outside(tmp_path):
     x, indices = integers(5, 2), np.array([4, -5, 2], np.int32)
     model = one_node(tmp_path, "Gather", [x, indices])

@@ -123,7 +123,8 @@ def test_the_folding_file_unfolds_a_layer_or_puts_a_fifo_back(tmp_path):
 
 def test_a_limit_finds_the_unfolded_design_that_needs_no_dsp(tmp_path):
     path = saved(tagger(), tmp_path)
-    luts = build(path, tmp_path, *FASTEST)["estimated_luts"]
+    fastest = build(path, tmp_path, *FASTEST)
+    luts = fastest["estimated_luts"] + fastest["estimated_ram_luts"]
     report = build(path, tmp_path, "--dsp-limit", 1, "--lut-limit", luts)
     assert report["cycles_per_frame"] == 1 and report["estimated_dsps"] == 0
 
