@@ -23,8 +23,9 @@ from support.rtl.operators import random_operator
 from support.tflite.layers import pick
 
 KINDS = [qonnx_graph, tflite_graph, random_operator]
-# regraft checks no estimate against a part that it does not know.
-ANY_SIZE = ["--part", "endless"]
+# One of each family, since that decides the multipliers and the memories.
+PARTS = ["xczu3eg", "xc7z020", "lfe5u-85f", "ice40up5k"]
+ANY_SIZE = [word for name in ("lut", "bram", "dsp") for word in (f"--{name}-limit", "10000000")]
 
 
 def fastest_folding(model, folder, options):
@@ -56,6 +57,7 @@ def check(seed, folder, target="rtl-icarus"):
     model, inputs, options = KINDS[seed % len(KINDS)](seed, folder)
     expected = run_model(model, inputs, "reference", *options)
     rng = np.random.default_rng(seed)
+    options += ["--part", pick(rng, PARTS)]
     lines = fastest_folding(model, folder / "design", options).splitlines()
     # Stages that stay at their fastest may be unfolded, and joined without FIFOs.
     share = pick(rng, [0, 0.3, 0.8, 0.8, 1])
@@ -64,7 +66,7 @@ def check(seed, folder, target="rtl-icarus"):
         for line in lines
     ]
     (folder / "folding.yaml").write_text("\n".join(folding))
-    options += [*ANY_SIZE, "--folding", folder / "folding.yaml"]
+    options += ["--folding", folder / "folding.yaml"]
 
     report = build(model, folder / "design", *options, "--test-frames", 2)
     lint(folder / "design")
