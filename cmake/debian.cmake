@@ -13,9 +13,9 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
 
-# `compile` needs only the shared libraries. `run` needs a compiler, and --html Graphviz.
+# `compile` needs only the shared libraries. `run` needs a compiler, --html Graphviz, and `prove` Z3.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, libc6-dev, graphviz")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, libc6-dev, graphviz, z3")
 set(for_cortex_m gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm clang-19)
 set(for_back_ends cmake g++ pkg-config libabsl-dev libflatbuffers-dev libonnx-dev libprotobuf-dev
   libre2-dev libyaml-cpp-dev)

@@ -70,12 +70,12 @@ int Dispatch(const std::vector<std::string>& words) {
 }  // namespace
 
 std::vector<Command> AllCommands() {
-  std::vector<Command> commands = {CompileCommand(),     RunCommand(),     RewriteCommand(),
-                                   DryRunCommand(),      ExplainCommand(), MatchCommand(),
-                                   ProfileCommand(),     VerifyCommand(),  InspectCommand(),
-                                   DisassembleCommand(), NewCommand(),     LintCommand(),
-                                   TestCommand(),        LspCommand(),     TargetsCommand(),
-                                   OpsCommand(),         ShowCommand(),    CompletionsCommand()};
+  std::vector<Command> commands = {
+      CompileCommand(), RunCommand(),         RewriteCommand(),    DryRunCommand(),
+      ExplainCommand(), MatchCommand(),       ProfileCommand(),    VerifyCommand(),
+      InspectCommand(), DisassembleCommand(), NewCommand(),        LintCommand(),
+      TestCommand(),    ProveCommand(),       LspCommand(),        TargetsCommand(),
+      OpsCommand(),     ShowCommand(),        CompletionsCommand()};
   commands.push_back(HelpCommand(commands));
   return commands;
 }

@@ -23,6 +23,7 @@ Command NewCommand();
 Command LintCommand();
 Command LspCommand();
 Command TestCommand();
+Command ProveCommand();
 Command TargetsCommand();
 Command OpsCommand();
 Command ShowCommand();

@@ -10,7 +10,9 @@
 #include "tools/cli/model_options.h"
 #include "tools/cli/steps.h"
 #include "tools/cli/terminal.h"
+#include "tools/prove/methods/solver.h"
 #include "tools/verify/layers.h"
+#include "tools/verify/proofs.h"
 #include "tools/verify/rewrites.h"
 
 namespace regraft::cli {
@@ -21,6 +23,7 @@ struct VerifyOptions {
   std::vector<std::string> input_paths;
   uint32_t seed = 0;
   bool has_steps = false;
+  bool proves = false;
   std::optional<double> tolerance;
 };
 
@@ -168,6 +171,32 @@ class Verifier {
   std::optional<verify::Trace> layers_;
 };
 
+// Throws an Error if one is refuted.
+void ProveRewrites(const compiler::Request& request) {
+  using prove::Verdict;
+  if (const std::optional<std::string> missing = prove::MissingSolver())
+    PrintError(*missing + "\n", Style::kWarning);
+  ShowProgress("Proving the rewrites");
+  const std::vector<verify::ProvedRewrite> rewrites = verify::ProveRewrites(request);
+  std::vector<Verdict> verdicts;
+  std::optional<std::string> fault;
+  for (const auto& [rule, node, finding] : rewrites) {
+    verdicts.push_back(finding.verdict);
+    const std::string place = absl::StrCat(rule, " at ", node);
+    if (finding.verdict == Verdict::kAsReals) {
+      Print(absl::StrCat("Proved only over the reals: ", place, ".\n"));
+    } else if (finding.verdict == Verdict::kUnknown) {
+      Print(absl::StrCat("Not proved: ", place, ". ", finding.reason, "\n"), Style::kWarning);
+    } else if (finding.verdict == Verdict::kRefuted && !fault) {
+      fault = absl::StrCat(place, " is refuted: ", finding.reason);
+    }
+  }
+  Print(verdicts.empty() ? "No rule rewrote the model, so there is nothing to prove.\n"
+                         : absl::StrCat("Proofs of ", Counted(std::ssize(verdicts), "rewrite"),
+                                        ": ", prove::Tally(verdicts), ".\n"));
+  if (fault) throw Error(*fault);
+}
+
 bool Verify(const VerifyOptions& options) {
   compiler::Request request = options.request;
   ReadInputs(options.input_paths, request);
@@ -177,6 +206,7 @@ bool Verify(const VerifyOptions& options) {
   const auto run = [&] {
     verifier.Run();
     if (options.has_steps) verifier.RunSteps(steps);
+    if (options.proves) ProveRewrites(request);
   };
   WithContext([&] { return request.model; }, run);
   return true;
@@ -194,6 +224,8 @@ Command VerifyCommand() {
                         {"--steps", "",
                          "Compares a sequence: each input has one more leading axis, for time",
                          Into(options->has_steps)},
+                        {"--prove", "", "Also proves each rewrite for all inputs, or names it",
+                         Into(options->proves)},
                         {"--seed", "N", "Gives other generated inputs", Into(options->seed)},
                         {"--tolerance", "NUMBER",
                          "A share of the largest magnitude for floats, and steps for integers",

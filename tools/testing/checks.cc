@@ -23,16 +23,6 @@ struct Piece {
 };
 using Batch = std::span<Piece* const>;
 
-void InParallel(size_t count, const std::function<void(size_t)>& work) {
-  std::atomic<size_t> next = 0;
-  std::vector<std::jthread> workers(std::max(1U, std::thread::hardware_concurrency()));
-  for (std::jthread& worker : workers) {
-    worker = std::jthread([&] {
-      for (size_t k = next++; k < count; k = next++) work(k);
-    });
-  }
-}
-
 // Empty if it does not fail.
 std::string FailureOf(const std::function<void()>& action) {
   try {
@@ -132,6 +122,16 @@ std::string TestCaseXml(const Check& check) {
 }
 
 }  // namespace
+
+void InParallel(size_t count, const std::function<void(size_t)>& work) {
+  std::atomic<size_t> next = 0;
+  std::vector<std::jthread> workers(std::max(1U, std::thread::hardware_concurrency()));
+  for (std::jthread& worker : workers) {
+    worker = std::jthread([&] {
+      for (size_t k = next++; k < count; k = next++) work(k);
+    });
+  }
+}
 
 void RunAlone(const TargetRun& run) {
   const rules::Target& target = *run.target;

@@ -17,7 +17,7 @@ functions: |
   # Whether `y` is worked out from scaled integers, with changes of layout on the way or not.
   fn stems_from_integers(y: tensor) {
     let through = ["elementwise", "BatchNormalization", "movement", "Reshape", "Flatten", "Resize", "MaxPool"]
-    is_scaled(source_of(y, chain_to(y, through, ["integer.Scale"])))
+    has_constant_scale(source_of(y, chain_to(y, through, ["integer.Scale"])))
   }
 
   # The chain of `y`, led by the integer.Scale that it starts from, if it does.

@@ -97,6 +97,8 @@ let:
   ends: at_ends(y, steps, keys)
   middle: at_ends(y, steps, [0, 0])
   found: find_thresholds(y, steps, keys, ends)
+# No finite input moves by a step. A NaN gets the lowest level, so the rule is not exact.
+tolerance: 1e-6
 where:
   - require: has_one_origin(y, steps) and len(steps) > 1 and x.dtype == float32 and not x.is_quantized
     because: The input must be worked out from floats, element by element, with constants that vary along one axis.

@@ -74,7 +74,8 @@ def rule_files_in(page):
     return [
         text
         for language, text in code_blocks(page)
-        if language == "yaml" and re.search(r"^(op|rule|target|functions|domain):", text, re.M)
+        if language == "yaml"
+        and re.search(r"^(op|rule|target|functions|lemma|domain):", text, re.M)
     ]
 
 
