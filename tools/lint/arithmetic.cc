@@ -33,7 +33,7 @@ class Numbers {
       : lets_(lets), op_(op) {}
 
   bool IsSize(const Expr& expr) const {
-    const Expr& value = Resolved(expr);
+    const Expr& value = *Resolved(&expr);
     if (value.form == Expr::Form::kIndex) return IsMember(*value.operands[0], "shape");
     if (value.form == Expr::Form::kCall) return value.builtin != nullptr && value.name == "len";
     if (value.form == Expr::Form::kName && op_ != nullptr) {
@@ -56,9 +56,9 @@ class Numbers {
   }
 
  private:
-  const Expr& Resolved(const Expr& expr) const {
-    const int index = expr.form == Expr::Form::kName ? IndexOfName(lets_, expr.name) : -1;
-    return index < 0 ? expr : *lets_[index].code;
+  const Expr* Resolved(const Expr* expr) const {
+    const int index = expr->form == Expr::Form::kName ? IndexOfName(lets_, expr->name) : -1;
+    return index < 0 ? expr : lets_[index].code.get();
   }
 
   bool HoldsFloats(const Expr& tensor) const {
