@@ -59,7 +59,8 @@ bool Terms::Same::operator()(const Term* a, const Term* b) const {
 }
 
 void Terms::Spend(int64_t steps) {
-  if ((steps_left_ -= steps) < 0) throw OutOfReach("It takes more than the limit on work.");
+  steps_left_ -= steps;
+  if (steps_left_ < 0) throw OutOfReach("It takes more than the limit on work.");
 }
 
 TermId Terms::Make(Term term) {
