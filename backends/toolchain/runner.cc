@@ -5,6 +5,7 @@
 #include <fstream>
 #include <numeric>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "backends/toolchain/cycle_estimate.h"
 #include "backends/toolchain/toolchain.h"
@@ -64,8 +65,10 @@ class Program {
   Program(const Job& job, FileSet sources, const std::string& harness) : target_(job.target) {
     sources["ports.h"] = PortsHeader(job.graph);
     WriteFiles(folder_.path(), sources);
-    CompileObject(target_, "net.c", folder_.path());
-    LinkProgram(target_, {ResourcePath("harness") + "/" + harness, "net.o"}, folder_.path());
+    const Command options = IsFenced(job) ? SanitizerOptions(target_) : Command();
+    CompileObject(target_, "net.c", folder_.path(), options);
+    LinkProgram(target_, With(options, {ResourcePath("harness") + "/" + harness, "net.o"}),
+                folder_.path());
   }
 
   Results Run(const Command& emulator_options = {}) const {
@@ -74,8 +77,10 @@ class Program {
       throw Refusal("the generated code refused these inputs. `--target reference` says why.");
     }
     if (run.status != 0) {
-      throw Error(
-          absl::StrCat("the generated program ended with status ", run.status, ": ", run.output));
+      // AddressSanitizer starts with a line of equals signs.
+      const size_t start = std::min(run.output.find_first_not_of("=\n"), run.output.size());
+      throw Error(absl::StrCat("the generated program ended with status ", run.status, ": ",
+                               absl::StripTrailingAsciiWhitespace(run.output.substr(start))));
     }
     return Results(ReadFile(folder_ / "outputs.bin"));
   }

@@ -10,6 +10,11 @@ namespace regraft::backends::toolchain {
 // The name that the harness knows the model by.
 inline constexpr const char* kHarnessModelName = "net";
 
+// With this among a job's options, which only `regraft test` gives, kernels are called as
+// backends/c/nodes/fenced_call.h says, and the program is built with the target's sanitizers.
+inline constexpr const char* kFenceOption = "fence";
+inline bool IsFenced(const Job& job) { return job.settings.options.contains(kFenceOption); }
+
 std::vector<Outcome> BuildAndRun(const Job& job, FileSet sources, const Steps& steps);
 
 // The function that a model calls where one interval of a profile ends and the next begins.

@@ -1,5 +1,8 @@
 #include "backends/toolchain/toolchain.h"
 
+#include <map>
+#include <mutex>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -96,8 +99,25 @@ Command LinkerOf(const rules::Target& target) {
 }
 
 void CompileObject(const rules::Target& target, const std::string& source,
-                   const std::string& folder) {
-  Build(target, With(target.Setting("compiler"), {"-std=c99", "-I.", "-c", source}), folder);
+                   const std::string& folder, const Command& options) {
+  Build(target, With(With(target.Setting("compiler"), options), {"-std=c99", "-I.", "-c", source}),
+        folder);
+}
+
+Command SanitizerOptions(const rules::Target& target) {
+  const Command options = rules::SettingOf(target, "sanitizers").Words();
+  if (options.empty() || IsEmulated(target)) return {};
+  static std::mutex mutex;
+  static std::map<Command, bool> works;
+  const std::scoped_lock lock(mutex);
+  const auto [entry, is_new] = works.try_emplace(With(LinkerOf(target), options));
+  if (is_new) {
+    const TemporaryFolder folder;
+    WriteFiles(folder.path(), {{"empty.c", "int main(void) { return 0; }\n"}});
+    entry->second = RunProcess(With(entry->first, {"empty.c"}), folder.path()).status == 0 &&
+                    RunProcess({"./a.out"}, folder.path()).status == 0;
+  }
+  return entry->second ? options : Command();
 }
 
 void LinkProgram(const rules::Target& target, const std::vector<std::string>& inputs,

@@ -35,7 +35,10 @@ Command LinkerOf(const rules::Target& target);
 
 // Makes NAME.o of NAME.c in `folder`.
 void CompileObject(const rules::Target& target, const std::string& source,
-                   const std::string& folder);
+                   const std::string& folder, const Command& options = {});
+
+// The setting `sanitizers`, if the target runs on this machine and its compiler has them.
+Command SanitizerOptions(const rules::Target& target);
 
 // Makes the program `program` in `folder`, from objects and sources. It is for the target's board,
 // if there is one.

@@ -58,7 +58,10 @@ void CheckPeakMemory(const ir::Graph& graph) {
 
 class Machine {
  public:
-  explicit Machine(int64_t iteration_limit) : iteration_limit_(iteration_limit) {}
+  explicit Machine(int64_t iteration_limit, bool keeps_code = false)
+      : iteration_limit_(iteration_limit), keeps_code_(keeps_code) {}
+
+  double steps() const { return steps_; }
 
   Outputs Run(const ir::Node& node, const TensorSource& source) {
     if (node.op == nullptr) throw Refusal("No rule file says what it computes.");
@@ -79,6 +82,10 @@ class Machine {
   }
 
  private:
+  // About what takes as long.
+  static constexpr double kStepsToMakeCode = 30'000;
+  static constexpr double kStepsToStart = 1'000;
+
   struct Code {
     loops::Program program;
     loops::Bytecode bytecode;
@@ -86,8 +93,9 @@ class Machine {
 
   // That of a node in a loop is kept for the next turn. The nodes of an expansion do not last.
   std::shared_ptr<const Code> CodeOf(const ir::Node& node) {
-    const bool is_kept = depth_ == 0 && ir::LoopAround(node.region) != nullptr;
+    const bool is_kept = depth_ == 0 && (keeps_code_ || ir::LoopAround(node.region) != nullptr);
     if (is_kept && kept_.contains(&node)) return kept_.at(&node);
+    steps_ += kStepsToMakeCode;
     const auto code = std::make_shared<Code>(Code{StageCompute(node)});
     code->bytecode = loops::Assemble(code->program.body, {});
     if (is_kept) kept_[&node] = code;
@@ -103,6 +111,7 @@ class Machine {
       BindInput(*buffer, source(*node.inputs[buffer->operand]), memory);
     }
     loops::Interpret(code->bytecode, memory, iteration_limit_);
+    steps_ += kStepsToStart + code->bytecode.least_steps;
 
     Outputs outputs(node.outputs.size());
     const std::optional<size_t> view = rules::OperatorOf(node).view;
@@ -151,6 +160,8 @@ class Machine {
   }
 
   int64_t iteration_limit_;
+  bool keeps_code_;
+  double steps_ = 0;
   int depth_ = 0;
   std::unordered_map<const ir::Node*, std::shared_ptr<const Code>> kept_;
 };
@@ -165,6 +176,12 @@ class Instance {
 
   std::vector<ir::Tensor> Step(const std::vector<ir::Tensor>& inputs,
                                const ValueObserver& observe) {
+    Machine machine(limits::kRunIterations);
+    return Step(machine, inputs, observe);
+  }
+
+  std::vector<ir::Tensor> Step(Machine& machine, const std::vector<ir::Tensor>& inputs,
+                               const ValueObserver& observe) {
     for (size_t k = 0; k < graph_.inputs().size(); ++k) {
       const ir::Value* input = graph_.inputs()[k].value;
       given_.insert_or_assign(input, inputs.at(k).WithType(input->type));
@@ -172,7 +189,7 @@ class Instance {
     const auto source = [&](const ir::Value& value) -> const ir::Tensor& {
       return given_.at(&value);
     };
-    std::vector<ir::Tensor> results = Machine(limits::kRunIterations).Run(graph_, source, observe);
+    std::vector<ir::Tensor> results = machine.Run(graph_, source, observe);
     for (size_t k = graph_.states().size(); k > 0; --k) {
       given_.at(graph_.states()[k - 1].current) = results.back();
       results.pop_back();
@@ -213,6 +230,14 @@ std::vector<ir::Tensor> Execute(const ir::Graph& graph, const std::vector<ir::Te
                                 const ValueObserver& observe) {
   return Instance(graph).Step(inputs, observe);
 }
+
+Runner::Runner(const ir::Graph& graph, int64_t iteration_limit)
+    : run_([fresh = Instance(graph), machine = Machine(iteration_limit, /*keeps_code=*/true)](
+               const std::vector<ir::Tensor>& inputs, const ValueObserver& observe,
+               double& steps) mutable {
+        const absl::Cleanup count = [&] { steps = machine.steps(); };
+        return Instance(fresh).Step(machine, inputs, observe);
+      }) {}
 
 std::vector<std::vector<ir::Tensor>> ExecuteSteps(
     const ir::Graph& graph, const std::vector<std::vector<ir::Tensor>>& steps) {

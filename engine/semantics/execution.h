@@ -33,6 +33,26 @@ std::vector<std::optional<ir::Tensor>> FoldNode(const ir::Node& node);
 std::vector<ir::Tensor> Execute(const ir::Graph& graph, const std::vector<ir::Tensor>& inputs,
                                 const ValueObserver& observe = nullptr);
 
+// Runs one graph many times, as Execute() would, and makes the code of each node only once.
+class Runner {
+ public:
+  // A node whose loops turn more often than `iteration_limit` throws an Error.
+  Runner(const ir::Graph& graph, int64_t iteration_limit);
+
+  std::vector<ir::Tensor> Run(const std::vector<ir::Tensor>& inputs,
+                              const ValueObserver& observe = nullptr) {
+    return run_(inputs, observe, steps_);
+  }
+  // About how many steps the interpreter has taken in all the runs.
+  double steps() const { return steps_; }
+
+ private:
+  std::function<std::vector<ir::Tensor>(const std::vector<ir::Tensor>&, const ValueObserver&,
+                                        double&)>
+      run_;
+  double steps_ = 0;
+};
+
 // Runs once for each list of inputs. Each run takes the states that the one before it left.
 std::vector<std::vector<ir::Tensor>> ExecuteSteps(
     const ir::Graph& graph, const std::vector<std::vector<ir::Tensor>>& steps);

@@ -15,6 +15,7 @@
 #include "tools/compiler/selection.h"
 #include "tools/lint/allowance.h"
 #include "tools/testing/alternatives.h"
+#include "tools/testing/claim_variants.h"
 #include "tools/testing/operator_tests.h"
 #include "tools/testing/primitive_tests.h"
 #include "tools/testing/rule_tests.h"
@@ -28,7 +29,7 @@ struct TestOptions {
   std::string filter;
   // For each test of a rewrite, and for each kernel rule as a whole.
   int variants = 100;
-  int kernel_variants = 2;
+  int kernel_variants = -1;
   uint32_t seed = 0;
   bool mutates = false;
   bool only_lists = false;
@@ -36,6 +37,9 @@ struct TestOptions {
 };
 
 using testing::Check;
+
+// In microseconds, for the rule as a whole. The built-in rules are tested by the hundred.
+double WorkForEachVariant(const rules::Rule& rule) { return rule.is_built_in ? 2'000 : 12'000; }
 
 // For a target that is slow to build for.
 bool IsTestedOnRequest(const rules::Target& target) {
@@ -85,6 +89,15 @@ int Breadth(const rules::Rule& rule) {
   return static_cast<int>(1 + operators / kOperatorsInOneRound);
 }
 
+// As many as can be built in about a second. A template is built again for each.
+int AffordableVariants(const rules::KernelTemplate& kernel, const rules::Target& target) {
+  size_t bytes = ReadFile(kernel.source).size();
+  if (!testing::HasCKernels(target)) return std::max(2, static_cast<int>(8'000 / (500 + bytes)));
+  for (const std::string& path : kernel.includes) bytes += ReadFile(path).size();
+  return std::clamp(static_cast<int>(64'000 / (1'000 + (kernel.defines.empty() ? 0 : bytes))), 8,
+                    44);
+}
+
 // Turns the tests of operators and rules into checks, which point into it.
 class Plan {
  public:
@@ -94,20 +107,24 @@ class Plan {
   std::vector<Check>& checks() { return checks_; }
 
   void Add(const rules::Operator& op) {
-    int number = 0;
-    for (const rules::TestCase& test : Read(op)) {
-      const auto start = [this, &op, test] {
-        return testing::StartOperatorTest(library_, op, test, targets_);
+    const std::vector<rules::TestCase> tests = Read(op);
+    for (size_t k = 0; k < tests.size(); ++k) {
+      const int count = options_.variants / (2 * static_cast<int>(tests.size()));
+      const auto start = [this, &op, test = tests[k], count, seed = SeedOf(k)] {
+        testing::TargetRuns runs = testing::StartOperatorTest(library_, op, test, targets_);
+        testing::SearchClaims(op, test, count, seed);
+        return runs;
       };
-      checks_.push_back({op.name, absl::StrCat("test ", ++number), test.where, start});
+      checks_.push_back({op.name, absl::StrCat("test ", k + 1), tests[k].where, start});
     }
   }
 
   void Add(const rules::Rule& rule) {
     const std::vector<rules::TestCase> tests = Read(rule);
     for (size_t k = 0; k < tests.size(); ++k) {
-      const testing::Variants variants{VariantCount(rule, tests, k),
-                                       uint64_t{options_.seed} << 32 | k};
+      const double work =
+          options_.variants * WorkForEachVariant(rule) / static_cast<double>(tests.size());
+      const testing::Variants variants{VariantCount(rule, tests, k), SeedOf(k), work};
       const auto start = [this, &rule, test = tests[k], variants] {
         return testing::StartRuleTest(library_, rule, test, variants);
       };
@@ -138,6 +155,8 @@ class Plan {
   }
 
  private:
+  uint64_t SeedOf(size_t test) const { return uint64_t{options_.seed} << 32 | test; }
+
   // A test that cannot be read counts as one that fails.
   template <typename Definition>
   std::vector<rules::TestCase> Read(const Definition& definition) {
@@ -162,7 +181,10 @@ class Plan {
     const int64_t hands = std::ranges::count_if(tests, fires);
     const int64_t place =
         (std::count_if(tests.begin(), tests.begin() + which, fires) + options_.seed) % hands;
-    return static_cast<int>((options_.kernel_variants + hands - 1 - place) / hands);
+    const int count = options_.kernel_variants >= 0
+                          ? options_.kernel_variants
+                          : AffordableVariants(*rule.kernel, *tests[which].target);
+    return static_cast<int>((count + hands - 1 - place) / hands);
   }
 
   const rules::Library& library_;
@@ -260,7 +282,7 @@ Command TestCommand() {
         absl::StrCat("How many to derive from each rewrite's test; by default ", options->variants),
         Into(options->variants)},
        {"--kernel-variants", "N",
-        absl::StrCat("How many to run of each kernel; by default ", options->kernel_variants),
+        "How many to run of each kernel; by default, what a second allows",
         Into(options->kernel_variants)},
        {"--seed", "N", "Gives other variants", Into(options->seed)},
        {"--mutate", "", "Also names each guard that no test misses", Into(options->mutates)},

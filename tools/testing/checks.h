@@ -12,17 +12,28 @@
 
 namespace regraft::testing {
 
+// Throws an Error if the outputs are wrong.
+using Judge = std::function<void(const std::vector<ir::Tensor>&)>;
+
+struct Case {
+  std::vector<ir::Tensor> inputs;
+  Judge judge;
+};
+
 struct TargetRun {
   const rules::Target* target = nullptr;
   // Lowered for the target, with fixed inputs.
   ir::Graph graph;
   std::vector<ir::Tensor> inputs;
-  // Throws an Error if the outputs are wrong.
-  std::function<void(const std::vector<ir::Tensor>&)> judge;
+  Judge judge;
   // If set, turns a failure into what the user reads.
   std::function<std::string(const std::string&)> explain;
   // For a back end that reads back what it writes.
   const rules::Library* library = nullptr;
+  // Further inputs for the same build.
+  std::vector<Case> more;
+  // Whether its kernels are called with guard bytes, in place and in strips.
+  bool is_fenced = false;
 };
 using TargetRuns = std::vector<TargetRun>;
 
@@ -44,6 +55,9 @@ void InParallel(size_t count, const std::function<void(size_t)>& work);
 
 // Sets `failure` in each check that fails.
 void RunChecks(std::vector<Check>& checks);
+
+// Whether the target's kernels can be fenced, and one build can run on many inputs.
+bool HasCKernels(const rules::Target& target);
 
 // Throws an Error if it fails.
 void RunAlone(const TargetRun& run);

@@ -2,6 +2,7 @@
 #define REGRAFT_TOOLS_TESTING_DICE_H_
 
 #include <initializer_list>
+#include <utility>
 
 #include "tools/testing/samples.h"
 
@@ -23,6 +24,10 @@ class Dice {
   template <typename T>
   T OneOf(std::initializer_list<T> items) {
     return items.begin()[Below(items.size())];
+  }
+  template <typename Items>
+  void Shuffle(Items& items) {
+    for (size_t k = items.size(); k > 1; --k) std::swap(items[k - 1], items[Below(k)]);
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -32,34 +33,34 @@ ir::QuantPtr Resized(const ir::QuantPtr& quant, const std::vector<int64_t>& size
   return std::make_shared<const ir::Quantization>(resized);
 }
 
-// The element of a tensor of shape `from` that goes to `offset` in one of shape `to`.
-int64_t SourceOffset(int64_t offset, const std::vector<int64_t>& from,
-                     const std::vector<int64_t>& to) {
-  int64_t source = 0;
-  int64_t stride = 1;
-  for (size_t axis = to.size(); axis > 0; --axis) {
-    source += offset % to[axis - 1] % from[axis - 1] * stride;
-    offset /= to[axis - 1];
-    stride *= from[axis - 1];
+// Appends `block`, which has the shape `from`, cropped or repeated to the shape `to`.
+void AppendResized(std::string_view block, std::span<const int64_t> from,
+                   std::span<const int64_t> to, bool keeps_last, std::string& bytes) {
+  if (std::ranges::equal(from, to)) {
+    bytes += block;
+    return;
   }
-  return source;
+  const size_t row_bytes = block.size() / from[0];
+  const int64_t first = keeps_last ? std::max<int64_t>(from[0] - to[0], 0) : 0;
+  const size_t start = bytes.size();
+  for (int64_t row = 0; row < std::min(from[0], to[0]); ++row) {
+    AppendResized(block.substr((first + row) * row_bytes, row_bytes), from.subspan(1),
+                  to.subspan(1), keeps_last, bytes);
+  }
+  const size_t end = start + (bytes.size() - start) / std::min(from[0], to[0]) * to[0];
+  while (bytes.size() < end) bytes += bytes.substr(start, end - bytes.size());
 }
 
 class ExampleReader {
  public:
-  Example Read(const rules::TestCase& test) && {
-    const TestGraph built = BuildTestGraph(test);
-    auto port = built.given.begin();
+  Example Read(const TestGraph& built) && {
     auto input = built.inputs.begin();
-    for (const rules::Given& given : test.given) {
-      for (const rules::TensorSpec& spec : given.tensors) {
-        // Equal constants are one value, but each may come to differ.
-        known_.try_emplace(port->value, Operand{example_.leaves.size()});
-        example_.leaves.push_back({port->name, spec.is_const ? *port->value->constant : *input++,
-                                   spec.is_const, spec.type.shape, spec.data.has_value(),
-                                   spec.bounds});
-        ++port;
-      }
+    for (const ir::Port& port : built.given) {
+      const std::optional<ir::Tensor>& constant = port.value->constant;
+      // Equal constants are one value, but each may come to differ.
+      known_.try_emplace(port.value, Operand{example_.leaves.size()});
+      example_.leaves.push_back({port.name, constant ? *constant : *input++, constant.has_value(),
+                                 port.value->type.shape});
     }
     for (const ir::Node* node : built.graph.Nodes()) AddCall(*node);
     for (const ir::Port& output : built.graph.outputs())
@@ -126,7 +127,10 @@ std::string QuantText(const ir::QuantPtr& quant) {
 
 std::string ElementsText(const ir::Tensor& tensor) {
   std::vector<std::string> elements(tensor.size());
-  for (int64_t k = 0; k < tensor.size(); ++k) elements[k] = tensor.ElementText(k);
+  for (int64_t k = 0; k < tensor.size(); ++k) {
+    elements[k] = tensor.ElementText(k);
+    if (elements[k] == "-0") elements[k] = "-0.0";
+  }
   if (elements.size() > 4 && std::ranges::count(elements, elements[0]) == tensor.size())
     return absl::StrCat("repeat(", elements[0], ", ", elements.size(), ")");
   return absl::StrCat("[", absl::StrJoin(elements, ", "), "]");
@@ -134,10 +138,12 @@ std::string ElementsText(const ir::Tensor& tensor) {
 
 std::string LeafText(const Example::Leaf& leaf) {
   const ir::TensorType type{leaf.data.dtype(), leaf.shape};
+  constexpr size_t kLongestList = 8000;
   const ir::QuantPtr& quant = leaf.data.type().quant;
+  const std::string elements = ElementsText(leaf.data);
+  const bool is_listed = type.is_fixed() && elements.size() <= kLongestList;
   return absl::StrCat(leaf.is_const ? "const " : "", type.ToString(),
-                      quant ? " " + QuantText(quant) : "",
-                      type.is_fixed() ? " = " + ElementsText(leaf.data) : "");
+                      quant ? " " + QuantText(quant) : "", is_listed ? " = " + elements : "");
 }
 
 std::string AttributeCode(const ir::Attribute& attribute) {
@@ -174,18 +180,20 @@ std::string CallText(const Example& example, const Example::Call& call) {
 
 }  // namespace
 
-void Example::Leaf::Resize(const std::vector<int64_t>& sizes) {
-  const std::vector<int64_t> old_sizes = data.type().Sizes();
+void Example::Leaf::Resize(const std::vector<int64_t>& sizes, bool keeps_last) {
+  std::vector<int64_t> from = data.type().Sizes();
+  std::vector<int64_t> to = sizes;
   const auto type = ir::TensorType::Fixed(data.dtype(), sizes, Resized(data.type().quant, sizes));
-  const int64_t width = data.dtype().bytes();
   type.Validate();
-  std::string bytes(type.ByteCount(), '\0');
-  for (int64_t k = 0; k < type.ElementCount() && data.size() > 0; ++k) {
-    const int64_t source =
-        sizes.size() == old_sizes.size() ? SourceOffset(k, old_sizes, sizes) : k % data.size();
-    bytes.replace(k * width, width, data.bytes(), source * width, width);
+  if (from.size() != to.size()) {
+    from = {data.size()};
+    to = {type.ElementCount()};
   }
-  data = {type, bytes};
+  std::string bytes;
+  if (data.size() > 0 && type.ElementCount() > 0)
+    AppendResized(data.bytes(), from, to, keeps_last, bytes);
+  bytes.resize(type.ByteCount());
+  data = {type, std::move(bytes)};
   shape = type.shape;
 }
 
@@ -199,7 +207,20 @@ std::vector<double> Example::Leaf::Elements() const {
   return elements;
 }
 
-Example Example::Of(const rules::TestCase& test) { return ExampleReader().Read(test); }
+Example Example::Of(const TestGraph& built) { return ExampleReader().Read(built); }
+
+Example Example::Of(const rules::TestCase& test) {
+  Example example = Of(BuildTestGraph(test));
+  auto leaf = example.leaves.begin();
+  for (const rules::Given& given : test.given) {
+    for (const rules::TensorSpec& spec : given.tensors) {
+      leaf->is_listed = spec.data.has_value();
+      leaf->bounds = spec.bounds;
+      ++leaf;
+    }
+  }
+  return example;
+}
 
 TestGraph Example::Build() const {
   const Usage used(*this);
@@ -248,12 +269,44 @@ std::vector<int64_t> Example::Sizes() const {
   return {sizes.begin(), sizes.end()};
 }
 
-void Example::ReplaceSize(int64_t from, int64_t to) {
+void Example::ReplaceSize(int64_t from, int64_t to, bool keeps_last) {
   for (Leaf& leaf : leaves) {
     std::vector<int64_t> sizes = leaf.data.type().Sizes();
     std::ranges::replace(sizes, from, to);
-    leaf.Resize(sizes);
+    leaf.Resize(sizes, keeps_last);
   }
+}
+
+void Example::Resample(Random& random) {
+  for (Leaf& leaf : leaves) {
+    if (!leaf.is_listed) leaf.data = Sample({false, leaf.data.type(), {}, leaf.bounds}, random);
+  }
+}
+
+std::vector<size_t> Example::Inputs() const {
+  const Usage used(*this);
+  std::vector<size_t> inputs(used.leaves.begin(), used.leaves.end());
+  std::erase_if(inputs, [&](size_t k) { return leaves[k].is_const; });
+  return inputs;
+}
+
+Example Example::WithInputs(const std::vector<ir::Tensor>& inputs) const {
+  Example example = *this;
+  auto input = inputs.begin();
+  for (const size_t k : Inputs()) example.leaves[k].data = *input++;
+  return example;
+}
+
+bool Example::operator==(const Example& other) const {
+  const auto same_leaf = [](const Leaf& a, const Leaf& b) {
+    return a.data == b.data && a.is_const == b.is_const && a.shape == b.shape;
+  };
+  const auto same_call = [](const Call& a, const Call& b) {
+    return a.op == b.op && a.operands == b.operands && a.attributes == b.attributes &&
+           a.quant == b.quant;
+  };
+  return outputs == other.outputs && std::ranges::equal(leaves, other.leaves, same_leaf) &&
+         std::ranges::equal(calls, other.calls, same_call);
 }
 
 std::string Example::Text() const {

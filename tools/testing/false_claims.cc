@@ -214,6 +214,14 @@ Finding RefutePermute(const ir::Node& node) {
 }  // namespace
 
 std::vector<Diagnostic> FalseClaims(const rules::Operator& op, const rules::TestCase& test) {
+  try {
+    return FalseClaims(op, BuildTestGraph(op, test));
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+std::vector<Diagnostic> FalseClaims(const rules::Operator& op, const TestGraph& built) {
   std::vector<Diagnostic> findings;
   const auto report = [&](const rules::Yaml& claim, const std::string& name, const Finding& finding,
                           const char* fix) {
@@ -223,7 +231,6 @@ std::vector<Diagnostic> FalseClaims(const rules::Operator& op, const rules::Test
                         fix});
   };
   try {
-    const TestGraph built = BuildTestGraph(op, test);
     const ir::Graph graph = built.Closed();
     const ir::Node& node = *graph.Nodes().at(0);
     Operands given;

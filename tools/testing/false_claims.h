@@ -5,13 +5,15 @@
 
 #include <vector>
 
-#include "engine/rules/test_case.h"
+#include "tools/testing/test_graph.h"
 
 namespace regraft::testing {
 
 // Each has the place of the claim, the counter-example and the way out. A test that cannot run
 // gives none.
 std::vector<Diagnostic> FalseClaims(const rules::Operator& op, const rules::TestCase& test);
+// The same at the first node of any graph.
+std::vector<Diagnostic> FalseClaims(const rules::Operator& op, const TestGraph& built);
 
 }  // namespace regraft::testing
 

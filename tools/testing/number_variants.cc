@@ -4,7 +4,9 @@
 #include <array>
 #include <cmath>
 
+#include "absl/strings/match.h"
 #include "tools/testing/dice.h"
+#include "tools/testing/edges.h"
 
 namespace regraft::testing {
 namespace {
@@ -18,7 +20,8 @@ class NumberVarier : Dice {
 
   void ChangeValues(bool is_exact) {
     Leaf& leaf = Pick(example_.leaves);
-    const auto [low, high] = Extremes(leaf, is_exact);
+    // A rule that reorders arithmetic may also move the point at which it overflows.
+    const auto [low, high] = Extremes(example_, leaf, is_exact && Toss());
     const ir::QuantPtr& quant = leaf.data.type().quant;
     const double zero = quant && !quant->zero_points.empty() ? quant->zero_points[0] : 0;
     const bool is_float = leaf.data.dtype().is_float();
@@ -55,7 +58,7 @@ class NumberVarier : Dice {
   // float32 becomes float64, int32 or quantised int8 throughout. Not float16, which no tolerance
   // that was stated for float32 allows for.
   void ChangeDType() {
-    if (HasQuant() && Toss()) {
+    if (HasQuant(example_) && Toss()) {
       ChangeStorage(Pick(example_.leaves));
       return;
     }
@@ -80,30 +83,6 @@ class NumberVarier : Dice {
   }
 
  private:
-  bool HasQuant() const {
-    const auto leaf_has = [](const Leaf& leaf) { return leaf.data.type().quant != nullptr; };
-    const auto call_has = [](const Call& call) { return call.first_type.quant != nullptr; };
-    return std::ranges::any_of(example_.leaves, leaf_has) ||
-           std::ranges::any_of(example_.calls, call_has);
-  }
-
-  // The least and the greatest value to try. No guard can see a run-time input, so there the
-  // test's bounds stand for what the rule assumes.
-  std::pair<double, double> Extremes(const Leaf& leaf, bool is_exact) {
-    if (leaf.bounds && !leaf.is_const) return *leaf.bounds;
-    const ir::DType dtype = leaf.data.dtype();
-    if (dtype.is_float()) {
-      // A rule that reorders arithmetic may also move the point at which it overflows.
-      const double most = is_exact && dtype.bits > 16 && Toss() ? 1e30 : 1e4;
-      return {-most, most};
-    }
-    // Beside narrow tensors a wide one is a bias, which must leave its accumulator room.
-    const auto is_narrow = [](const Leaf& other) { return other.data.dtype().bits <= 16; };
-    const bool is_bias = HasQuant() || std::ranges::any_of(example_.leaves, is_narrow);
-    const int64_t most = int64_t{1} << (is_bias ? 16 : 52);
-    return {std::max(dtype.Lowest(), -most), std::min(dtype.Highest(), most)};
-  }
-
   ir::QuantPtr OtherQuant(const ir::TensorType& type, bool may_be_per_axis) {
     ir::Quantization quant = *type.quant;
     const int64_t style = Below(5);
@@ -156,5 +135,38 @@ void VaryQuantization(Example& example, Random& random) {
 }
 
 void VaryDType(Example& example, Random& random) { NumberVarier(example, random).ChangeDType(); }
+
+ir::DType AnyDType(const rules::Rule& rule, Random& random) {
+  Dice dice(random);
+  if (dice.Below(8) == 0 && absl::StrContains(CodeOf(rule), "float16")) return ir::kFloat16;
+  return dice.OneOf({ir::kFloat32, ir::kFloat32, ir::kFloat64, ir::kInt8, ir::kInt8, ir::kUInt8,
+                     ir::kInt16, ir::kUInt16, ir::kInt32, ir::kUInt32, ir::kInt64});
+}
+
+void ReplaceDType(Example& example, ir::DType dtype, Random& random) {
+  Dice dice(random);
+  const ir::DType old = dice.Pick(example.leaves).data.dtype();
+  for (Leaf& leaf : example.leaves) {
+    if (leaf.data.dtype() != old || leaf.data.type().quant) continue;
+    const auto held = [&](double number) {
+      if (dtype.is_float()) return number;
+      constexpr int64_t kMost = int64_t{1} << 52;
+      return std::clamp<double>(std::isnan(number) ? 0 : std::round(number),
+                                std::max(dtype.Lowest(), -kMost), std::min(dtype.Highest(), kMost));
+    };
+    if (leaf.bounds) {
+      auto& [low, high] = *leaf.bounds;
+      if (dtype.is_float() != old.is_float() || held(low) != low || held(high) != high) continue;
+    }
+    std::vector<double> elements = leaf.Elements();
+    std::ranges::transform(elements, elements.begin(), held);
+    leaf.data = ir::Tensor::FromReals({dtype, leaf.data.type().shape}, elements);
+  }
+  for (Call& call : example.calls) {
+    for (ir::Attribute& attribute : call.attributes) {
+      if (attribute == ir::Attribute(old)) attribute = dtype;
+    }
+  }
+}
 
 }  // namespace regraft::testing

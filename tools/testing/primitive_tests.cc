@@ -12,6 +12,7 @@
 #include "absl/strings/substitute.h"
 #include "backends/backend.h"
 #include "backends/c/tuning/primitives.h"
+#include "engine/base/limits.h"
 #include "engine/semantics/execution.h"
 #include "tools/testing/dice.h"
 #include "tools/testing/test_graph.h"
@@ -23,6 +24,8 @@ namespace tuning = backends::c::tuning;
 
 // Odd, so that a vector loop has a tail.
 constexpr int64_t kArgumentCount = 2001;
+// Together they are enough for every value of 16 bits.
+constexpr int64_t kRounds = 33;
 
 float AnyFloat(Dice& dice) {
   const float sign = dice.Toss() ? 1 : -1;
@@ -104,9 +107,9 @@ compute: |
   rules::Operator op_;
 };
 
-rules::TestCase ArgumentsFor(const tuning::Primitive& primitive, uint32_t seed) {
-  Random random(seed);
-  Dice dice(random);
+// Parameters count through all their values, for as long as the rounds have room for that.
+rules::TestCase ArgumentsFor(const tuning::Primitive& primitive, int64_t round, Dice& dice) {
+  int64_t period = 1;
   rules::TestCase test;
   const auto give = [&]<typename T>(const std::string& name, const std::vector<T>& elements) {
     const ir::TensorType type = ir::TensorType::Fixed(
@@ -121,8 +124,14 @@ rules::TestCase ArgumentsFor(const tuning::Primitive& primitive, uint32_t seed) 
       give("all_" + parameter->name, floats);
     } else {
       std::vector<int32_t> integers(kArgumentCount);
-      std::ranges::generate(
-          integers, [&] { return static_cast<int32_t>(AnyInteger(dice, parameter->range)); });
+      const loops::Range range = parameter->range;
+      const int64_t count = range.high - range.low + 1;
+      const bool is_counted = period * count <= kRounds * kArgumentCount;
+      for (int64_t k = 0; k < kArgumentCount; ++k) {
+        const int64_t counted = range.low + (round * kArgumentCount + k) / period % count;
+        integers[k] = static_cast<int32_t>(is_counted ? counted : AnyInteger(dice, range));
+      }
+      if (is_counted) period *= count;
       give("all_" + parameter->name, integers);
     }
   }
@@ -164,8 +173,9 @@ TargetRuns StartPrimitiveTest(const rules::Library& library, const rules::Target
                               const tuning::Primitive& primitive, bool is_for_lanes,
                               uint32_t seed) {
   const auto op = std::make_shared<const PrimitiveOperator>(library, primitive, is_for_lanes);
-  TestGraph built = BuildTestGraph(op->op(), ArgumentsFor(primitive, seed));
-  const ir::Tensor want = semantics::Execute(built.graph, built.inputs).at(0);
+  Random random(seed);
+  Dice dice(random);
+  TestGraph built = BuildTestGraph(op->op(), ArgumentsFor(primitive, 0, dice));
   const backends::Job job{built.graph, target, {}, &library};
   std::string name = FunctionOf(primitive, is_for_lanes);
   const auto files = backends::BackendOf(target).Compile(job).files;
@@ -174,13 +184,22 @@ TargetRuns StartPrimitiveTest(const rules::Library& library, const rules::Target
                 " does not lead to a call of it. List it before any primitive "
                 "that takes the same code.");
   }
-  // The graph points to the operator, which lives as long as the judge.
-  const auto judge = [op, name, primitive, want, inputs = built.inputs](const auto& outputs) {
-    WithContext([&] { return name; },
-                [&] { CompareResults(primitive, inputs, outputs.at(0), want); });
+  semantics::Runner runner(built.graph, limits::kRunIterations);
+  const auto case_of = [&](const std::vector<ir::Tensor>& inputs) {
+    // The graph points to the operator, which lives as long as the judge.
+    return Case{inputs, [op, name, primitive, inputs,
+                         want = runner.Run(inputs).at(0)](const auto& outputs) {
+                  WithContext([&] { return name; },
+                              [&] { CompareResults(primitive, inputs, outputs.at(0), want); });
+                }};
   };
+  const Case first = case_of(built.inputs);
+  std::vector<Case> more;
+  for (int64_t round = 1; round < kRounds; ++round)
+    more.push_back(case_of(BuildTestGraph(op->op(), ArgumentsFor(primitive, round, dice)).inputs));
   TargetRuns runs;
-  runs.push_back({&target, std::move(built.graph), built.inputs, judge, nullptr, &library});
+  runs.push_back({&target, std::move(built.graph), first.inputs, first.judge, nullptr, &library,
+                  std::move(more)});
   return runs;
 }
 

@@ -8,18 +8,11 @@
 #include "engine/rewrite/matcher.h"
 #include "engine/rewrite/placement.h"
 #include "engine/semantics/execution.h"
-#include "tools/testing/shrink.h"
+#include "tools/testing/search.h"
 #include "tools/testing/trial.h"
-#include "tools/testing/variants.h"
 
 namespace regraft::testing {
 namespace {
-
-// Most changes give a graph that is not valid or does not match, which costs little to find out.
-constexpr int kTriesForEachVariant = 4;
-constexpr int kTriesForEachKernelVariant = 16;
-constexpr int kShrinkingSteps = 300;
-constexpr int kSlowShrinkingSteps = 12;
 
 void CheckForm(const rules::Pattern& pattern, const TestGraph& after) {
   const ir::Value* result = after.graph.outputs().at(0).value;
@@ -35,14 +28,6 @@ void CheckForm(const rules::Pattern& pattern, const TestGraph& after) {
   }
   throw Error(absl::StrCat("the result does not match `becomes`. ", miss.reason, "\n",
                            ir::GraphText(after.graph)));
-}
-
-void RunAndJudge(const Subject& subject, const TargetRun& run) {
-  if (subject.rule.kernel) {
-    RunAlone(run);
-  } else {
-    run.judge(semantics::Execute(run.graph, run.inputs));
-  }
 }
 
 // Gives nothing for a test in which the rule refuses.
@@ -67,77 +52,15 @@ std::optional<TargetRun> TryAsWritten(const Subject& subject, const rules::TestC
         throw Error(absl::StrCat("the rule changes output ", k, ": ", *mismatch, "."));
     }
   };
-  return TargetRun{&subject.target, built.Closed(), built.inputs, judge, nullptr, &subject.library};
+  return TargetRun{&subject.target,
+                   built.Closed(),
+                   built.inputs,
+                   judge,
+                   nullptr,
+                   &subject.library,
+                   {},
+                   subject.rule.kernel && HasCKernels(subject.target)};
 }
-
-// Looks for a counter-example among the variants of one test.
-class Search {
- public:
-  Search(const Subject& subject, const rules::TestCase& test)
-      : subject_(subject),
-        example_(Example::Of(test)),
-        most_elements_(std::max<int64_t>(1024, 2 * LargestValue(example_.Build().Closed()))) {}
-
-  void Run(const Variants& variants, TargetRuns& runs) const {
-    const bool has_kernel = subject_.rule.kernel.has_value();
-    Random random(variants.seed);
-    int64_t tries =
-        int64_t{variants.count} * (has_kernel ? kTriesForEachKernelVariant : kTriesForEachVariant);
-    for (int found = 0; found < variants.count && tries > 0; --tries) {
-      const std::optional<Example> variant = Next(random);
-      if (!variant) continue;
-      try {
-        std::optional<TargetRun> run = TryVariant(subject_, *variant, most_elements_);
-        if (!run) continue;
-        ++found;
-        if (!has_kernel) {
-          RunAndJudge(subject_, *run);
-          continue;
-        }
-        run->explain = [*this, variant](const std::string& failure) {
-          return Report(*variant, failure, kSlowShrinkingSteps);
-        };
-        runs.push_back(std::move(*run));
-      } catch (const Error& error) {
-        const bool is_slow = has_kernel || error.diagnostic().code == "no-fixpoint";
-        throw Error(
-            Report(*variant, error.what(), is_slow ? kSlowShrinkingSteps : kShrinkingSteps));
-      }
-    }
-  }
-
- private:
-  std::optional<Example> Next(Random& random) const {
-    try {
-      return Vary(example_, subject_.library, subject_.rule, random);
-    } catch (const Refusal&) {
-      return std::nullopt;
-    }
-  }
-
-  std::string Report(const Example& variant, std::string failure, int steps) const {
-    const auto fails = [&](const Example& smaller) {
-      try {
-        const std::optional<TargetRun> run = TryVariant(subject_, smaller, most_elements_);
-        if (run) RunAndJudge(subject_, *run);
-        return false;
-      } catch (const Error& error) {
-        failure = error.what();
-        return true;
-      }
-    };
-    const Example smallest = Shrink(variant, fails, steps);
-    return absl::StrCat(
-        "in a variant of this test, ", failure,
-        "\nCorrect the rule, add a guard, or state a `tolerance` if it only rounds differently.\n"
-        "Keep the case in `tests`, with `refused` if a guard now stops it:\n",
-        smallest.Text(), "\n    target: ", subject_.target.name);
-  }
-
-  Subject subject_;
-  Example example_;
-  int64_t most_elements_;
-};
 
 }  // namespace
 
@@ -151,7 +74,12 @@ TargetRuns StartRuleTest(const rules::Library& library, const rules::Rule& rule,
   } else if (run) {
     RunAndJudge(subject, *run);
   }
-  if (variants.count > 0) Search(subject, test).Run(variants, runs);
+  if (variants.count == 0 && variants.work == 0) return runs;
+  if (!rule.kernel) {
+    SearchRewrite(subject, Example::Of(test), variants);
+  } else if (!runs.empty()) {
+    AddKernelVariants(subject, Example::Of(test), variants, runs);
+  }
   return runs;
 }
 

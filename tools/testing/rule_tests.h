@@ -10,8 +10,11 @@
 namespace regraft::testing {
 
 struct Variants {
+  // How many to find at least.
   int count = 0;
   uint64_t seed = 0;
+  // The search goes on until it has done about this many microseconds of work.
+  double work = 0;
 };
 
 // Applies this rule alone to the test's graph and to variants of it, and compares the results

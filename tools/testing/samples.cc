@@ -82,6 +82,7 @@ std::optional<std::string> Excess(const ir::Tensor& got, const ir::Tensor& want,
   if (!got.type().HasShapeAndDTypeOf(want.type())) {
     return absl::StrCat("it is ", got.type().ToString(), ", not ", want.type().ToString());
   }
+  if (got.bytes() == want.bytes()) return std::nullopt;
   std::vector<int64_t> wrong;
   for (int64_t k = 0; k < want.size(); ++k) {
     if (Distance(got, want, k) > allowed) wrong.push_back(k);

@@ -34,7 +34,7 @@ class Shrinker {
     } catch (const Error&) {
       return false;
     }
-    if (candidate.Text() == best_.Text()) return false;
+    if (candidate == best_) return false;
     --budget_;
     if (!fails_(candidate)) return false;
     best_ = std::move(candidate);
@@ -53,30 +53,35 @@ class Shrinker {
     }
   }
 
-  // Tries the smallest first.
-  void ReduceSize(int64_t size, const std::function<void(Example&, int64_t)>& resize) {
-    for (const int64_t smaller : std::set<int64_t>{1, 2, size / 2, size - 1}) {
+  // Tries the smallest first. What fails may be in the second half.
+  void ReduceSize(int64_t size, const std::function<void(Example&, int64_t, bool)>& resize) {
+    const int64_t half = (size + 1) / 2;
+    for (const int64_t smaller : std::set<int64_t>{1, 2, half, size - size / 8, size - 1}) {
       if (smaller < 1 || smaller >= size) continue;
-      if (Try([&](Example& example) { resize(example, smaller); })) return;
+      if (Try([&](Example& example) { resize(example, smaller, false); })) return;
+      if (smaller == half && Try([&](Example& example) { resize(example, half, true); })) return;
     }
   }
 
   void ReduceSizes() {
     for (const int64_t size : best_.Sizes())
-      ReduceSize(size, [&](Example& example, int64_t to) { example.ReplaceSize(size, to); });
+      ReduceSize(size, [&](Example& example, int64_t to, bool keeps_last) {
+        example.ReplaceSize(size, to, keeps_last);
+      });
     for (size_t k = 0; k < best_.leaves.size(); ++k) {
       for (size_t axis = 0; axis < best_.leaves[k].shape.size(); ++axis) {
-        ReduceSize(best_.leaves[k].shape[axis].size, [&](Example& example, int64_t to) {
-          std::vector<int64_t> sizes = example.leaves[k].data.type().Sizes();
-          sizes[axis] = to;
-          example.leaves[k].Resize(sizes);
-        });
+        ReduceSize(best_.leaves[k].shape[axis].size,
+                   [&](Example& example, int64_t to, bool keeps_last) {
+                     std::vector<int64_t> sizes = example.leaves[k].data.type().Sizes();
+                     sizes[axis] = to;
+                     example.leaves[k].Resize(sizes, keeps_last);
+                   });
       }
     }
   }
 
   void SimplifyValues(size_t leaf) {
-    const auto try_each = [&](double (*simplify)(double)) {
+    const auto try_each = [&](const std::function<double(double)>& simplify) {
       return Try([&](Example& example) {
         std::vector<double> elements = example.leaves[leaf].Elements();
         std::ranges::transform(elements, elements.begin(), simplify);
@@ -86,6 +91,9 @@ class Shrinker {
     const ir::DType dtype = best_.leaves[leaf].data.dtype();
     if (dtype == ir::kBipolar || try_each([](double) { return 0.0; })) return;
     if (dtype.bits > 1 && try_each([](double) { return 1.0; })) return;
+    if (const ir::Tensor data = best_.leaves[leaf].data;
+        data.size() > 1 && try_each([&](double) { return data.NumberAt(0); }))
+      return;
     if (!dtype.is_float() || try_each([](double x) { return std::round(x) + 0.0; })) return;
     try_each([](double x) { return std::round(x * 8) / 8 + 0.0; });
   }

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "engine/base/limits.h"
 #include "engine/rewrite/driver.h"
 #include "engine/rewrite/lowering.h"
 #include "engine/semantics/execution.h"
@@ -15,6 +16,9 @@ namespace regraft::testing {
 namespace {
 
 using rewrite::Event;
+
+// Of one node in a variant.
+constexpr int64_t kMostIterations = 1 << 20;
 
 // What a variant gives without the rule.
 struct Truth {
@@ -28,16 +32,19 @@ bool HasLostPrecision(double number) {
          (number != 0 && std::abs(number) < std::numeric_limits<float>::min());
 }
 
-std::optional<Truth> TruthOf(const ir::Graph& graph, const std::vector<ir::Tensor>& inputs) {
+// A rule with no tolerance must keep NaN and infinities too.
+std::optional<Truth> TruthOf(semantics::Runner& runner, const std::vector<ir::Tensor>& inputs,
+                             double tolerance) {
   Truth truth;
   bool is_sound = true;
   const auto observe = [&](const ir::Value&, const ir::Tensor& tensor) {
+    if (tolerance == 0 || !tensor.dtype().is_float()) return;
     truth.peak = std::max(truth.peak, Peak(tensor));
-    for (int64_t k = 0; tensor.dtype().is_float() && k < tensor.size(); ++k)
+    for (int64_t k = 0, size = tensor.size(); k < size; ++k)
       is_sound = is_sound && !HasLostPrecision(tensor.NumberAt(k));
   };
   try {
-    truth.outputs = semantics::Execute(graph, inputs, observe);
+    truth.outputs = runner.Run(inputs, observe);
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -71,17 +78,36 @@ double Sensitivity(const Example& example, size_t output, const ir::Tensor& exac
   return farthest;
 }
 
-void Judge(const std::vector<ir::Tensor>& outputs, const Truth& truth, const Example& variant,
-           double tolerance) {
+// Says how the outputs are wrong, if they are.
+std::optional<std::string> Fault(const std::vector<ir::Tensor>& outputs, const Truth& truth,
+                                 const std::function<Example()>& variant, const rules::Rule& rule) {
   constexpr double kMargin = 4;
   for (size_t k = 0; k < outputs.size(); ++k) {
     const ir::Tensor& want = truth.outputs[k];
-    double allowed = tolerance * (want.dtype().is_float() ? truth.peak : 1);
+    double allowed = rule.tolerance * (want.dtype().is_float() ? truth.peak : 1);
+    // Some vector units take a subnormal number for zero.
+    if (rule.kernel) allowed += std::numeric_limits<float>::min();
     if (!Excess(outputs[k], want, allowed)) continue;
-    if (tolerance > 0) allowed += kMargin * Sensitivity(variant, k, want);
+    if (rule.tolerance > 0) allowed += kMargin * Sensitivity(variant(), k, want);
     if (const std::optional<std::string> excess = Excess(outputs[k], want, allowed))
-      throw Error(absl::StrCat("the rule changes output ", k, ": ", *excess, "."));
+      return absl::StrCat("the rule changes output ", k, ": ", *excess, ".");
   }
+  return std::nullopt;
+}
+
+// What it took to make a rewritten graph.
+double WorkOfRewriting(const ir::Graph& graph) {
+  constexpr double kForEachNode = 100;
+  constexpr double kForEachElement = 0.1;
+  double work = kForEachNode;
+  for (const ir::Node* node : graph.Nodes()) {
+    work += kForEachNode;
+    for (const ir::Value* input : node->inputs) {
+      if (input != nullptr && input->constant)
+        work += kForEachElement * static_cast<double>(input->constant->size());
+    }
+  }
+  return work;
 }
 
 }  // namespace
@@ -120,30 +146,91 @@ Attempts Apply(const Subject& subject, ir::Graph& graph) {
   return attempts;
 }
 
-std::optional<TargetRun> TryVariant(const Subject& subject, const Example& variant,
-                                    int64_t most_elements) {
+Trial::Trial(const Subject& subject, const Example& variant, ir::Graph before)
+    : subject_(subject),
+      variant_(std::make_shared<const Example>(variant)),
+      culprit_(std::make_shared<std::optional<Example>>()),
+      before_(std::move(before)),
+      run_before_(before_, kMostIterations) {}
+
+std::unique_ptr<Trial> Trial::Of(const Subject& subject, const Example& variant,
+                                 int64_t most_elements) {
   TestGraph built;
-  ir::Graph before;
+  std::unique_ptr<Trial> trial;
   try {
     built = variant.Build();
-    before = built.Closed();
+    ir::Graph before = built.Closed();
+    if (LargestValue(before) > most_elements) return nullptr;
+    trial.reset(new Trial(subject, variant, std::move(before)));
   } catch (const Error&) {
-    return std::nullopt;
+    return nullptr;
   }
-  if (LargestValue(before) > most_elements) return std::nullopt;
   try {
-    if (Apply(subject, built.graph).firings == 0) return std::nullopt;
+    if (Apply(subject, built.graph).firings == 0) return nullptr;
   } catch (const Error&) {
-    if (TruthOf(before, built.inputs)) throw;
-    return std::nullopt;
+    if (trial->CaseOf(built.inputs)) throw;
+    return nullptr;
   }
-  const std::optional<Truth> truth = TruthOf(before, built.inputs);
-  if (!truth || (subject.rule.kernel && !IsAllPlaced(built.graph))) return std::nullopt;
-  const auto judge = [truth = *truth, variant,
-                      tolerance = subject.rule.tolerance](const std::vector<ir::Tensor>& outputs) {
-    Judge(outputs, truth, variant, tolerance);
-  };
-  return TargetRun{&subject.target, built.Closed(), built.inputs, judge, nullptr, &subject.library};
+  std::optional<Case> own = trial->CaseOf(built.inputs);
+  if (!own || (subject.rule.kernel && !IsAllPlaced(built.graph))) return nullptr;
+  trial->own_case_ = std::move(*own);
+  trial->after_ = built.Closed();
+  for (ir::Node* node : trial->after_.Nodes()) {
+    if (subject.is_lean && node->kernel && node->kernel->lean)
+      node->kernel = std::shared_ptr(node->kernel->lean);
+  }
+  trial->work_ += WorkOfRewriting(trial->after_);
+  return trial;
+}
+
+std::optional<Case> Trial::CaseOf(const std::vector<ir::Tensor>& inputs) {
+  constexpr double kForEachElement = 0.03;
+  for (const ir::Tensor& input : inputs)
+    work_ += kForEachElement * static_cast<double>(input.size());
+  std::optional<Truth> truth = TruthOf(run_before_, inputs, subject_.rule.tolerance);
+  if (!truth) return std::nullopt;
+  return Case{inputs, [truth = std::move(*truth), inputs, variant = variant_, culprit = culprit_,
+                       &rule = subject_.rule](const std::vector<ir::Tensor>& outputs) {
+                const auto tried = [&] { return variant->WithInputs(inputs); };
+                const std::optional<std::string> fault = Fault(outputs, truth, tried, rule);
+                if (!fault) return;
+                *culprit = tried();
+                throw Error(*fault);
+              }};
+}
+
+void Trial::Interpret(const Case& tried) {
+  if (!run_after_) run_after_.emplace(after_, limits::kRunIterations);
+  std::vector<ir::Tensor> outputs;
+  try {
+    outputs = run_after_->Run(tried.inputs);
+  } catch (const Error&) {
+    *culprit_ = variant_->WithInputs(tried.inputs);
+    throw;
+  }
+  tried.judge(outputs);
+}
+
+double Trial::work() const {
+  constexpr double kStepsInAMicrosecond = 300;
+  return work_ +
+         (run_before_.steps() + (run_after_ ? run_after_->steps() : 0)) / kStepsInAMicrosecond;
+}
+
+TargetRun Trial::Release() && {
+  return {.target = &subject_.target,
+          .graph = std::move(after_),
+          .inputs = own_case_.inputs,
+          .judge = own_case_.judge,
+          .library = &subject_.library,
+          .is_fenced = subject_.rule.kernel && HasCKernels(subject_.target)};
+}
+
+std::optional<TargetRun> TryVariant(const Subject& subject, const Example& variant,
+                                    int64_t most_elements) {
+  const std::unique_ptr<Trial> trial = Trial::Of(subject, variant, most_elements);
+  if (!trial) return std::nullopt;
+  return std::move(*trial).Release();
 }
 
 int64_t LargestValue(const ir::Graph& graph) {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
 #include "tools/testing/dice.h"
@@ -21,10 +23,17 @@ constexpr int64_t kLargestStepped = 1 << 20;
 
 class Varier : Dice {
  public:
-  Varier(Example example, const rules::Library& library, const rules::Rule& rule, Random& random)
-      : Dice(random), example_(std::move(example)), library_(library), rule_(rule) {}
+  Varier(Example example, Random& random) : Dice(random), example_(std::move(example)) {}
 
-  Example Run() && {
+  Example ChangeRankOrAttribute() && {
+    if (example_.leaves.empty() || example_.calls.empty()) return std::move(example_);
+    Toss() ? ChangeRank() : ChangeAttribute();
+    return std::move(example_);
+  }
+
+  Example Run(const rules::Library& library, const rules::Rule& rule) && {
+    library_ = &library;
+    rule_ = &rule;
     if (example_.leaves.empty() || example_.calls.empty()) return std::move(example_);
     // Those that find most are listed more than once.
     constexpr std::array kChanges = {
@@ -35,14 +44,13 @@ class Varier : Dice {
         &Varier::ChangeQuant,     &Varier::ChangeQuant,     &Varier::ChangeDType,
         &Varier::ChangeOperands,  &Varier::ChangeOperands,  &Varier::ToggleConstant,
         &Varier::ChangeRank,      &Varier::Broadcast,       &Varier::ChangeDType,
-        &Varier::ShareValue};
+        &Varier::ShareValue,      &Varier::Mirror,          &Varier::ReplaceDType,
+        &Varier::ReplaceDType};
     // A test seldom shows more than one of a pattern's operators, or all of its optional operands.
     if (Toss()) ChangeOperator();
     if (Below(4) == 0) AddOperand();
     for (int64_t left = 1 + Below(3); left > 0; --left) (this->*Pick(kChanges))();
-    for (Leaf& leaf : example_.leaves) {
-      if (!leaf.is_listed) leaf.data = Sample({false, leaf.data.type(), {}, leaf.bounds}, random());
-    }
+    example_.Resample(random());
     return std::move(example_);
   }
 
@@ -129,7 +137,9 @@ class Varier : Dice {
     if (values.empty()) return values;
     T& one = Pick(values);
     if (Below(3) == 0) {
-      std::swap(one, Pick(values));
+      for (int64_t left = 1 + Below(2); left > 0; --left) std::swap(one, Pick(values));
+    } else if (Below(4) == 0) {
+      std::ranges::fill(values, Other(one));
     } else {
       one = Other(one);
     }
@@ -154,7 +164,7 @@ class Varier : Dice {
   void ChangeAttributeOf(Call& call, size_t k) {
     ir::Attribute& attribute = call.attributes[k];
     const bool is_stated = !std::holds_alternative<std::monostate>(attribute);
-    const ir::Attribute old = is_stated ? attribute : call.first_attributes[k];
+    const ir::Attribute old = call.AttributeAt(k);
     const std::vector<std::string>& words = call.op->attribute_rules[k].values;
     using enum ir::AttributeType;
     const ir::AttributeType type = call.op->attributes[k].type;
@@ -172,13 +182,41 @@ class Varier : Dice {
       attribute = OtherThan<std::vector<float>>(old, {1});
     } else if (type == kString && !words.empty()) {
       attribute = Pick(words);
-    } else if (type == kDType) {
-      attribute = OneOf({ir::kFloat32, ir::kInt32, ir::kInt8, ir::kUInt8});
+    } else if (type == kDType && rule_ != nullptr) {
+      attribute = AnyDType(*rule_, random());
     }
   }
 
-  void ChangeValues() { VaryValues(example_, rule_.tolerance == 0, random()); }
+  // Walks an axis the other way: a step changes its sign, and a position counts from the other end.
+  // Files often give the largest integer for an end.
+  void Mirror() {
+    const auto is_step = [](const ir::Signature::AttributeSlot& slot) {
+      return absl::StrContains(slot.name, "step") || absl::StrContains(slot.name, "stride");
+    };
+    Call& call = Pick(example_.calls);
+    if (std::ranges::none_of(call.op->attributes, is_step)) {
+      ChangeAttribute();
+      return;
+    }
+    const int64_t place = Below(12);
+    for (size_t k = 0; k < call.attributes.size(); ++k) {
+      const ir::Signature::AttributeSlot& slot = call.op->attributes[k];
+      const auto* list = std::get_if<std::vector<int64_t>>(&call.AttributeAt(k));
+      if (list == nullptr || list->empty() || (slot.has_default && !is_step(slot))) continue;
+      std::vector<int64_t> mirrored = *list;
+      int64_t& entry = mirrored[place % mirrored.size()];
+      if (is_step(slot)) {
+        entry = -entry;
+      } else {
+        entry = ~(entry > 0 && Below(4) == 0 ? std::numeric_limits<int64_t>::max() : entry);
+      }
+      call.attributes[k] = mirrored;
+    }
+  }
+
+  void ChangeValues() { VaryValues(example_, rule_->tolerance == 0, random()); }
   void ChangeQuant() { VaryQuantization(example_, random()); }
+  void ReplaceDType() { testing::ReplaceDType(example_, AnyDType(*rule_, random()), random()); }
   void ChangeDType() { VaryDType(example_, random()); }
 
   // Swaps two operands, makes one tensor serve as both, or drops an optional one.
@@ -220,7 +258,7 @@ class Varier : Dice {
   // To another that the pattern allows in the same place.
   void ChangeOperator() {
     std::vector<std::pair<Call*, const rules::Operator*>> choices;
-    for (const rules::Pattern::Node& node : rule_.pattern.nodes) {
+    for (const rules::Pattern::Node& node : rule_->pattern.nodes) {
       for (Call& call : example_.calls) {
         if (node.operators.size() < 2 || std::ranges::count(node.operators, call.op) == 0) continue;
         for (const rules::Operator* op : node.operators) choices.emplace_back(&call, op);
@@ -257,8 +295,8 @@ class Varier : Dice {
     const auto passes_on = [](const rules::Operator& op) {
       return op.view && op.inputs.size() == 1 && op.attributes.empty();
     };
-    const auto op = std::ranges::find_if(library_.operators(), passes_on);
-    if (op != library_.operators().end() && Toss()) {
+    const auto op = std::ranges::find_if(library_->operators(), passes_on);
+    if (op != library_->operators().end() && Toss()) {
       example_.calls.push_back({.op = &*op, .operands = {value}});
       value = Operand{example_.calls.size() - 1, 0};
     }
@@ -266,15 +304,20 @@ class Varier : Dice {
   }
 
   Example example_;
-  const rules::Library& library_;
-  const rules::Rule& rule_;
+  // Null when an operator's test is varied.
+  const rules::Library* library_ = nullptr;
+  const rules::Rule* rule_ = nullptr;
 };
 
 }  // namespace
 
 Example Vary(const Example& example, const rules::Library& library, const rules::Rule& rule,
              Random& random) {
-  return Varier(example, library, rule, random).Run();
+  return Varier(example, random).Run(library, rule);
+}
+
+Example VaryRankOrAttribute(const Example& example, Random& random) {
+  return Varier(example, random).ChangeRankOrAttribute();
 }
 
 }  // namespace regraft::testing

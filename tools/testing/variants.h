@@ -12,6 +12,9 @@ namespace regraft::testing {
 Example Vary(const Example& example, const rules::Library& library, const rules::Rule& rule,
              Random& random);
 
+// The example with one change to a rank, or to an attribute that is no dtype.
+Example VaryRankOrAttribute(const Example& example, Random& random);
+
 }  // namespace regraft::testing
 
 #endif  // REGRAFT_TOOLS_TESTING_VARIANTS_H_

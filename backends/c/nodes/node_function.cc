@@ -6,11 +6,14 @@
 #include "absl/strings/str_join.h"
 #include "backends/c/nodes/addresses.h"
 #include "backends/c/nodes/copies.h"
+#include "backends/c/nodes/fenced_call.h"
 #include "backends/c/nodes/fused_text.h"
 #include "backends/c/nodes/parameters.h"
 #include "backends/c/tuning/tuned_loops.h"
+#include "backends/memory/arena_alignment.h"
 #include "backends/memory/rounding.h"
 #include "backends/printing/loop_printer.h"
+#include "backends/toolchain/runner.h"
 #include "engine/base/text.h"
 #include "engine/ir/control_flow.h"
 #include "engine/ir/graph_text.h"
@@ -142,7 +145,7 @@ class Body {
   const Parameters& parameters() const { return parameters_; }
   const std::string& attributes() const { return attributes_; }
 
-  std::string OfKernel() {
+  std::string OfKernel(std::optional<int64_t> fence) {
     const ir::Kernel& kernel = KernelOf(node_, site_.is_lean);
     for (const Argument& argument : kernel.arguments) {
       if (argument.kind >= Argument::Kind::kFirstRow) RowArgument(argument.kind);
@@ -150,6 +153,7 @@ class Body {
     std::vector<std::string> arguments;
     arguments.reserve(kernel.arguments.size());
     for (const Argument& argument : kernel.arguments) arguments.push_back(ArgumentOf(argument));
+    if (fence) return FencedCall(node_, arguments, *fence, file_);
     return WrappedList(file_.Instantiate(kernel) + "(", arguments, ");", "  ");
   }
 
@@ -258,6 +262,7 @@ LocalArrays LocalArraysOf(const loops::Program& program) {
 
 NodeFunction::NodeFunction(const Job& job, const ir::Node& node)
     : node_(&node), library_(job.library), disabled_rules_(job.settings.disabled_rules) {
+  if (toolchain::IsFenced(job)) fence_ = TensorAlignment(job.target, sizeof(int32_t));
   if (node.kernel || ir::BoundsLoop(node)) return;
   if (!rules::OperatorOf(node).has_loops() && semantics::FusedOperatorOf(node) == nullptr)
     throw Refusal("It has neither a `compute` nor a kernel.");
@@ -297,7 +302,7 @@ std::string NodeFunction::Print(const CallSite& site, SourceFile& file) const {
   Body body(*node_, site, file);
   const StripLoops* strip = site.form != nullptr && site.form->loops ? &*site.form->loops : nullptr;
   const loops::Program whole = WithoutIdleCopy(*node_, loops.program, site.plan);
-  const std::string statements = node_->kernel      ? body.OfKernel()
+  const std::string statements = node_->kernel      ? body.OfKernel(fence_)
                                  : strip != nullptr ? body.OfStrip(*strip, loops.program)
                                                     : body.OfLoops(whole, whole.body);
   const bool can_fail = loops.program.can_fail;

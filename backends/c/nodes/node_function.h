@@ -63,6 +63,8 @@ class NodeFunction {
   const ir::Node* node_;
   const rules::Library* library_;
   std::set<std::string> disabled_rules_;
+  // In a fenced build, the target's alignment.
+  std::optional<int64_t> fence_;
   // Empty if it has a kernel.
   loops::Program program_;
   std::vector<Copy> copies_;

@@ -8,6 +8,7 @@
 #include "backends/memory/arena_map.h"
 #include "backends/memory/node_order.h"
 #include "backends/strips/search.h"
+#include "backends/toolchain/runner.h"
 
 namespace regraft::backends::c {
 namespace {
@@ -214,7 +215,9 @@ Schedule MakeSchedule(const Job& job) {
       states = States::kStay;
       whole = Reorder(job, schedule.functions, schedule.stages, states);
     }
-    Attempt best = Search(job, schedule, std::move(whole), states).Run();
+    // A fenced call makes its own strips.
+    Attempt best = toolchain::IsFenced(job) ? std::move(whole)
+                                            : Search(job, schedule, std::move(whole), states).Run();
     schedule.stages = std::move(best.stages);
     schedule.plan = std::move(best.plan);
   }

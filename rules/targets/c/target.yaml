@@ -40,6 +40,9 @@ settings:
   product_scratch: 4096
   compiler: [cc, -O2]
   compiler_packages: [gcc, libc6-dev]
+  # The second line makes the build three times as quick.
+  sanitizers: ["-fsanitize=address,alignment", -fno-sanitize-recover=all, -fno-pie, -no-pie,
+               -O1, -fno-inline, --param=asan-instrumentation-with-call-threshold=0]
   objdump: [objdump]
   objdump_packages: [binutils]
   # What a target may do in its own way, by listing it under `scalars` or `lanes`.
