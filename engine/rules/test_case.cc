@@ -147,6 +147,12 @@ class TestReader {
     try {
       lang::Parser parser(SpanOf(yaml));
       TensorSpec spec{parser.Accept("const"), Type(parser)};
+      if (parser.Accept("in")) {
+        const lang::List bounds = Elements(*parser.Expression());
+        if (bounds.size() != 2 || !(bounds[0].AsReal() <= bounds[1].AsReal()))
+          throw Error("Bounds are [low, high].");
+        spec.bounds = {bounds[0].AsReal(), bounds[1].AsReal()};
+      }
       if (parser.Accept("=")) {
         const lang::List elements = Elements(*parser.Expression());
         if (!spec.type.is_fixed() || std::ssize(elements) != spec.type.ElementCount()) {
@@ -155,11 +161,6 @@ class TestReader {
         }
         lang::Stage stage;
         spec.data = lang::TensorFromList(stage, spec.type.dtype, elements).WithType(spec.type);
-      } else if (parser.Accept("in")) {
-        const lang::List bounds = Elements(*parser.Expression());
-        if (bounds.size() != 2 || !(bounds[0].AsReal() <= bounds[1].AsReal()))
-          throw Error("Bounds are [low, high].");
-        spec.bounds = {bounds[0].AsReal(), bounds[1].AsReal()};
       }
       parser.ExpectEnd();
       if (spec.is_const && !spec.type.is_fixed())

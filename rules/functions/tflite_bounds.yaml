@@ -24,6 +24,7 @@ functions: |
 
   # The pair of the layer's result `y`. Rescaling never falls, as long as nothing overflows.
   fn layer_result_bounds(x: tensor, w: tensor, b: tensor, y: tensor, pads: ints, axis: int) {
+    require b == none or b.dtype.is_int, "The bias must be integers."
     let totals = total_bounds(x, w, b, pads, axis)
     let scales = channel_scales(x, w, y, axis)
     let multipliers = multipliers_of(scales)

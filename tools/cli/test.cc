@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <memory>
 
 #include "absl/strings/str_cat.h"
@@ -38,8 +39,16 @@ struct TestOptions {
 
 using testing::Check;
 
-// In microseconds, for the rule as a whole. The built-in rules are tested by the hundred.
-double WorkForEachVariant(const rules::Rule& rule) { return rule.is_built_in ? 2'000 : 12'000; }
+// What each of --variants buys: variants of each test, and microseconds of search for the rule as a
+// whole. The built-in rules are tested by the hundred, and get less.
+struct Effort {
+  double count = 1;
+  double work = 12'000;
+};
+
+Effort EffortFor(const rules::Definition& definition) {
+  return definition.is_built_in ? Effort{0.5, 1'500} : Effort();
+}
 
 // For a target that is slow to build for.
 bool IsTestedOnRequest(const rules::Target& target) {
@@ -109,7 +118,7 @@ class Plan {
   void Add(const rules::Operator& op) {
     const std::vector<rules::TestCase> tests = Read(op);
     for (size_t k = 0; k < tests.size(); ++k) {
-      const int count = options_.variants / (2 * static_cast<int>(tests.size()));
+      const int count = CountFor(op) / (2 * static_cast<int>(tests.size()));
       const auto start = [this, &op, test = tests[k], count, seed = SeedOf(k)] {
         testing::TargetRuns runs = testing::StartOperatorTest(library_, op, test, targets_);
         testing::SearchClaims(op, test, count, seed);
@@ -123,7 +132,7 @@ class Plan {
     const std::vector<rules::TestCase> tests = Read(rule);
     for (size_t k = 0; k < tests.size(); ++k) {
       const double work =
-          options_.variants * WorkForEachVariant(rule) / static_cast<double>(tests.size());
+          options_.variants * EffortFor(rule).work / static_cast<double>(tests.size());
       const testing::Variants variants{VariantCount(rule, tests, k), SeedOf(k), work};
       const auto start = [this, &rule, test = tests[k], variants] {
         return testing::StartRuleTest(library_, rule, test, variants);
@@ -155,6 +164,9 @@ class Plan {
   }
 
  private:
+  int CountFor(const rules::Definition& definition) const {
+    return static_cast<int>(std::ceil(options_.variants * EffortFor(definition).count));
+  }
   uint64_t SeedOf(size_t test) const { return uint64_t{options_.seed} << 32 | test; }
 
   // A test that cannot be read counts as one that fails.
@@ -175,7 +187,7 @@ class Plan {
   // A kernel's variants are dealt out to the tests in which it fires.
   int VariantCount(const rules::Rule& rule, const std::vector<rules::TestCase>& tests,
                    size_t which) const {
-    if (!rule.kernel) return options_.variants * Breadth(rule);
+    if (!rule.kernel) return CountFor(rule) * Breadth(rule);
     if (tests[which].refused) return 0;
     const auto fires = [](const rules::TestCase& test) { return !test.refused; };
     const int64_t hands = std::ranges::count_if(tests, fires);

@@ -26,7 +26,7 @@ bool HasClaims(const rules::Operator& op) {
 Answer IsValid(const Example& example) {
   try {
     const ir::Graph graph = example.Build().Closed();
-    return LargestValue(graph) <= kLargestOperand ? Answer::kTaken : Answer::kInvalid;
+    return IsWithin(graph, kLargestOperand) ? Answer::kTaken : Answer::kInvalid;
   } catch (const Error&) {
     return Answer::kInvalid;
   }

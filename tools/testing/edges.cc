@@ -198,7 +198,8 @@ ir::Scalar InputMaker::Spread(const Input& input) {
   if (input.count() > 0) return {.integer = input.low + Below(input.count())};
   const double unit = std::ldexp(static_cast<double>(random()() >> 11), -52) - 1;
   const auto [low, high] = input.reals;
-  if (input.leaf->bounds) return Held(input, low + (unit + 1) / 2 * (high - low));
+  if (input.leaf->bounds && (Toss() || high - low < 100))
+    return Held(input, low + (unit + 1) / 2 * (high - low));
   const int64_t exponent = input.dtype().is_float() ? Below(16) - 6
                            : Toss()                 ? input.dtype().bits - 1
                                                     : Below(input.dtype().bits);

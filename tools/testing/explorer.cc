@@ -104,7 +104,7 @@ Question Explorer::Asker(int64_t most) {
     ir::Graph graph;
     try {
       graph = example.Build().Closed();
-      if (LargestValue(graph) > most) return Answer::kInvalid;
+      if (!IsWithin(graph, most)) return Answer::kInvalid;
     } catch (const Error&) {
       return Answer::kInvalid;
     }

@@ -16,6 +16,7 @@ using Leaf = Example::Leaf;
 
 // An attribute is seldom larger, and a window of this size is slow already.
 constexpr int64_t kLargeAttribute = 300;
+constexpr int64_t kFarthestAttribute = 4200;
 constexpr int64_t kLongestLine = 1 << 16;
 
 int64_t PositionOf(double number) {
@@ -194,7 +195,7 @@ class Collector {
     knobs_.push_back({Kind::kAttribute,
                       false,
                       value,
-                      {-kLongestLine, kLongestLine},
+                      {-kFarthestAttribute, kFarthestAttribute},
                       {-kLargeAttribute, kLargeAttribute},
                       set});
   }

@@ -10,6 +10,7 @@
 #include "engine/rewrite/driver.h"
 #include "engine/rewrite/lowering.h"
 #include "engine/semantics/execution.h"
+#include "engine/semantics/graph_walk.h"
 #include "tools/testing/samples.h"
 
 namespace regraft::testing {
@@ -19,6 +20,11 @@ using rewrite::Event;
 
 // Of one node in a variant.
 constexpr int64_t kMostIterations = 1 << 20;
+constexpr size_t kMostOutputs = 16;
+// Of one firing. A rule that makes a node for each row would take minutes on a large variant.
+constexpr size_t kMostNewNodes = 128;
+
+class TooManyNodes : public std::exception {};
 
 // What a variant gives without the rule.
 struct Truth {
@@ -51,24 +57,39 @@ std::optional<Truth> TruthOf(semantics::Runner& runner, const std::vector<ir::Te
   return is_sound ? std::optional(truth) : std::nullopt;
 }
 
-// How far an output moves when each float that goes in is off by a few roundings. Where sums cancel
-// or a result is on the edge of a step, a true rule moves it as far.
+ir::Tensor Nudged(const ir::Tensor& tensor, Random& random) {
+  if (!tensor.dtype().is_float()) return tensor;
+  const double nudge = std::ldexp(1.0, tensor.dtype() == ir::kFloat16 ? -10 : -21);
+  std::vector<double> elements(tensor.size());
+  for (int64_t k = 0; k < tensor.size(); ++k)
+    elements[k] = tensor.NumberAt(k) * (random() % 2 == 0 ? 1 + nudge : 1 - nudge);
+  return ir::Tensor::FromReals(tensor.type(), elements);
+}
+
+// How far an output moves when each float that goes in, or is made from integers, is off by a few
+// roundings. Where sums cancel or a result is on the edge of a step, a true rule moves it as far.
 double Sensitivity(const Example& example, size_t output, const ir::Tensor& exact) {
   constexpr int kTrials = 12;
   Random random(output);
+  const auto run = [&](const ir::Node& node, const semantics::TensorSource& source) {
+    auto results = semantics::ExecuteNode(node, source, limits::kRunIterations);
+    const bool reads_integers =
+        !node.inputs.empty() && node.inputs[0] != nullptr && !node.inputs[0]->type.dtype.is_float();
+    if (reads_integers && results.at(0)) results[0] = Nudged(*results[0], random);
+    return results;
+  };
   double farthest = 0;
   for (int trial = 0; trial < kTrials; ++trial) {
     Example nudged = example;
-    for (Example::Leaf& leaf : nudged.leaves) {
-      if (!leaf.data.dtype().is_float()) continue;
-      const double nudge = std::ldexp(1.0, leaf.data.dtype() == ir::kFloat16 ? -10 : -21);
-      std::vector<double> elements = leaf.Elements();
-      for (double& element : elements) element *= random() % 2 == 0 ? 1 + nudge : 1 - nudge;
-      leaf.Fill(elements);
-    }
+    for (Example::Leaf& leaf : nudged.leaves) leaf.data = Nudged(leaf.data, random);
     try {
       const TestGraph built = nudged.Build();
-      const ir::Tensor moved = semantics::Execute(built.Closed(), built.inputs)[output];
+      const ir::Graph graph = built.Closed();
+      const auto given = [&](const ir::Value& input) -> const ir::Tensor& {
+        const auto port = std::ranges::find(graph.inputs(), &input, &ir::Port::value);
+        return built.inputs[port - graph.inputs().begin()];
+      };
+      const ir::Tensor moved = semantics::WalkGraph(graph, given, run, nullptr)[output];
       farthest = std::max(farthest, LargestError(moved, exact));
     } catch (const Error&) {
       // An operator wants one of these floats to be exact.
@@ -81,14 +102,14 @@ double Sensitivity(const Example& example, size_t output, const ir::Tensor& exac
 // Says how the outputs are wrong, if they are.
 std::optional<std::string> Fault(const std::vector<ir::Tensor>& outputs, const Truth& truth,
                                  const std::function<Example()>& variant, const rules::Rule& rule) {
-  constexpr double kMargin = 4;
   for (size_t k = 0; k < outputs.size(); ++k) {
     const ir::Tensor& want = truth.outputs[k];
     double allowed = rule.tolerance * (want.dtype().is_float() ? truth.peak : 1);
     // Some vector units take a subnormal number for zero.
     if (rule.kernel) allowed += std::numeric_limits<float>::min();
     if (!Excess(outputs[k], want, allowed)) continue;
-    if (rule.tolerance > 0) allowed += kMargin * Sensitivity(variant(), k, want);
+    const double margin = want.dtype().is_float() ? 4 : 1.5;
+    if (rule.tolerance > 0) allowed += margin * Sensitivity(variant(), k, want);
     if (const std::optional<std::string> excess = Excess(outputs[k], want, allowed))
       return absl::StrCat("the rule changes output ", k, ": ", *excess, ".");
   }
@@ -117,11 +138,12 @@ std::string Attempts::Reasons() const {
                          : absl::StrJoin(reasons, " ");
 }
 
-Attempts Apply(const Subject& subject, ir::Graph& graph) {
+Attempts Apply(const Subject& subject, ir::Graph& graph, bool is_variant) {
   const rules::Rule& rule = subject.rule;
   Attempts attempts;
   int committed = 0;
   const auto listen = [&](const Event& event) {
+    if (is_variant && event.created.size() > kMostNewNodes) throw TooManyNodes();
     if (event.kind == Event::Kind::kTrying || event.kind == Event::Kind::kPlaced)
       committed = attempts.firings;
     if (event.kind == Event::Kind::kFired && event.rule == rule.name) {
@@ -160,13 +182,15 @@ std::unique_ptr<Trial> Trial::Of(const Subject& subject, const Example& variant,
   try {
     built = variant.Build();
     ir::Graph before = built.Closed();
-    if (LargestValue(before) > most_elements) return nullptr;
+    if (!IsWithin(before, most_elements)) return nullptr;
     trial.reset(new Trial(subject, variant, std::move(before)));
   } catch (const Error&) {
     return nullptr;
   }
   try {
-    if (Apply(subject, built.graph).firings == 0) return nullptr;
+    if (Apply(subject, built.graph, /*is_variant=*/true).firings == 0) return nullptr;
+  } catch (const TooManyNodes&) {
+    return nullptr;
   } catch (const Error&) {
     if (trial->CaseOf(built.inputs)) throw;
     return nullptr;
@@ -231,6 +255,11 @@ std::optional<TargetRun> TryVariant(const Subject& subject, const Example& varia
   const std::unique_ptr<Trial> trial = Trial::Of(subject, variant, most_elements);
   if (!trial) return std::nullopt;
   return std::move(*trial).Release();
+}
+
+bool IsWithin(const ir::Graph& graph, int64_t most_elements) {
+  const auto is_wide = [](const ir::Node* node) { return node->outputs.size() > kMostOutputs; };
+  return LargestValue(graph) <= most_elements && std::ranges::none_of(graph.Nodes(), is_wide);
 }
 
 int64_t LargestValue(const ir::Graph& graph) {

@@ -33,8 +33,8 @@ struct Attempts {
   std::string Reasons() const;
 };
 
-// Applies this rule alone.
-Attempts Apply(const Subject& subject, ir::Graph& graph);
+// Applies this rule alone. On a variant, only a Trial may do so.
+Attempts Apply(const Subject& subject, ir::Graph& graph, bool is_variant = false);
 
 // A variant that the rule has rewritten, which can then be tried on many inputs.
 class Trial {
@@ -80,6 +80,8 @@ class Trial {
 std::optional<TargetRun> TryVariant(const Subject& subject, const Example& variant,
                                     int64_t most_elements);
 
+// Whether a variant is small enough to try.
+bool IsWithin(const ir::Graph& graph, int64_t most_elements);
 // The number of elements in the graph's largest value.
 int64_t LargestValue(const ir::Graph& graph);
 

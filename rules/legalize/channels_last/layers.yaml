@@ -95,7 +95,7 @@ let:
 where:
   - require: x.dtype == float32 and x.size > 0 and y.size > 0
     because: The tensors must be float32, and not empty.
-  - require: all(border < [kernel..., kernel...])
+  - require: all(border < [kernel..., kernel...]) and (not y.node.ceil_mode or all(zeros[2:] < kernel))
     because: Each window must reach the input.
 rewrite: |
   let image = max(zeros) == 0 ? x : Pad(x, pads=[0, zeros[:2]..., 0, 0, zeros[2:]..., 0])
@@ -124,6 +124,9 @@ tests:
     becomes: Transpose(tfl.AveragePool2D(Pad(x), pads=[0, 0, 1, 1]))
   - given: {x: "float32[1,2,2,3]"}
     graph: MaxPool(Transpose(x, perm=[0, 3, 1, 2]), kernel_shape=[1, 1], pads=[1, 0, 0, 0])
+    refused: must reach the input
+  - given: {x: "float32[1,1,1,1]"}
+    graph: AveragePool(Transpose(x, perm=[0, 3, 1, 2]), kernel_shape=[1, 2], pads=[0, 0, 0, 3], ceil_mode=true, count_include_pad=true)
     refused: must reach the input
 ---
 rule: global-pool-as-channels-last

@@ -81,7 +81,7 @@ where:
   - require: is_integer_layer(x, w, b, y, unit_axis)
     because: "{integer_layer_terms()}"
 rewrite: |
-  let rows = (is_upright else false) ? Transpose(x) : x
+  let rows = (is_upright else false) ? Transpose(x, perm=last_two_swapped(range(x.rank))) : x
   tfl.FullyConnected(rows, unit_axis == 0 ? w : Transpose(w), integer_bias(x, w, b, y, unit_axis),
                      keep_dims=true, clamp=clamp, rounding=layer_rounding(x, w, b, y, unit_axis))
 tolerance: 1
@@ -95,6 +95,8 @@ tests:
   - given: {x: "int16[8,9] q(0.5, 3) in [-900, 900]", w: "const int8[8,4] q(0.25, 0)"}
     graph: Quantize(Gemm(Dequantize(x), Dequantize(w), transA=true), to=int16, quant=q(1, -7))
     becomes: tfl.FullyConnected(Transpose(x), const _, rounding="even")
+  - given: {x: "int8[2,2,2] q(0.1, 3)", w: "const int8[2,3] q(0.01, 0)"}
+    graph: Quantize(Gemm(Dequantize(x), Dequantize(w), transA=true), quant=q(0.05, 9))
   - given: {x: "int8[2,2] q(0.1, 3)", w: "const int8[2,2] q(0.01, 0)", b: "const float32[2,1] = [20, -20]"}
     graph: Quantize(Gemm(Dequantize(x), Dequantize(w), b), quant=q(0.3, 0))
     refused: one value for each of its units

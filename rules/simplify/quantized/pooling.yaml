@@ -83,6 +83,8 @@ where:
     because: The quantisation must stay as it is, or change at most 16 times in a small pool that no convolution can do.
   - require: x.dtype == int8 or cells < 1 << 15
     because: A window of int16 must have fewer than 32768 cells.
+  - require: not (means.node.ceil_mode else false) or all(zeros[2:] < window.kernel)
+    because: With `ceil_mode`, the padding at the end must be shorter than a window.
 rewrite: |
   let last = Transpose(x, perm=channels_last(x.rank))
   let image = x.rank == 3 ? Reshape(last, shape=[0, 0, 1, x.shape[1]]) : last
@@ -118,6 +120,9 @@ tests:
   - given: {x: "int16[1,1,32768] q(0.1, 3)"}
     graph: Quantize(GlobalAveragePool(Dequantize(x)), to=int16, quant=x.quant)
     refused: fewer than 32768
+  - given: {x: "int8[1,1,2] q(0.1, 3)"}
+    graph: Quantize(AveragePool(Dequantize(x), kernel_shape=[2], pads=[0, 3], ceil_mode=true, count_include_pad=true), quant=x.quant)
+    refused: shorter than a window
 ---
 rule: integer-average-as-conv
 doc: An average with another scale is a convolution of each channel with equal weights.

@@ -173,19 +173,25 @@ doc: Quantising what was just dequantised needs no floats in between, and often 
 phase: simplify
 targets: [device]
 match: y = Quantize(shared Dequantize(x), clamp=clamp, to=to)
+let:
+  # The ends of the clamp round as Quantize does, with ties to even.
+  stays: |
+    y.quant == x.quant and to == x.dtype and len(x.scales) == 1
+      and [onnx_stored(end / y.scale, y.zero_point, to) for end in clamp] == [to.min, to.max]
 where:
-  - require: x.dtype == int8 and len(x.scales) == 1 or (x.dtype == int16 and x.quant == y.quant and to == int16 and is_idle_clamp(clamp, y))
+  - require: x.dtype == int8 and len(x.scales) == 1 or (x.dtype == int16 and stays)
     because: The input must be int8 with one scale, or int16 that stays as it is.
 rewrite: |
-  y.quant == x.quant and to == x.dtype and is_idle_clamp(clamp, y)
-    ? x
-    : Lookup(x, Quantize(every_value(x), clamp=clamp, to=to, quant=y.quant))
+  stays ? x : Lookup(x, Quantize(every_value(x), clamp=clamp, to=to, quant=y.quant))
 tests:
   - given: {x: "int8[8] q(0.1, -128)"}
     graph: Quantize(Dequantize(x), clamp=[0, inf], quant=q(0.1, -128))
     becomes: x
   - given: {x: "int8[32] q(0.5, 10)"}
     graph: Quantize(Dequantize(x), clamp=[0, 6], quant=q(0.25, -20))
+    becomes: Lookup(x, _)
+  - given: {x: "int8[1] q(1, -1) = [-128]"}
+    graph: Quantize(Dequantize(x), clamp=[-126.5, inf], quant=x.quant)
     becomes: Lookup(x, _)
   - given: {x: "int16[8] q(0.1, 5)"}
     graph: Quantize(Dequantize(x), to=int16, quant=x.quant)

@@ -44,6 +44,9 @@ tests:
   - given: {x: "int4[1,2,2,2]"}
     graph: Resize(Transpose(x, perm=[0, 3, 1, 2]), scales=[1, 1, 2, 2], nearest_mode="ceil")
     refused: equally often
+  - given: {x: "int4[1,1,1,2]"}
+    graph: Resize(Transpose(x, perm=[0, 3, 1, 2]), scales=[1, 1.4, 2, 3], coordinate_transformation_mode="asymmetric", nearest_mode="floor")
+    refused: equally often
 ---
 rule: depth-to-space-with-channels-last
 doc: DepthToSpace has a form for images with their channels last.
@@ -109,8 +112,10 @@ tests:
 functions: |
   fn is_integer_image(x: tensor) { x.dtype.is_int and are_plain([x]) and is_transposed_by(x, [0, 3, 1, 2]) }
 
-  # Tries the Resize that makes `y` on an image whose pixels are numbered.
+  # Tries the Resize that makes `y` on an image whose elements are numbered.
   shared fn repeats_evenly(y: tensor, x: tensor, factors: ints) {
-    let resized = evaluate(y, x, tensor<int32>(_n < x.shape[0], _c < x.shape[1], p... < x.shape[2:]) { offset_of(p, x.shape[2:]) })
+    let resized = evaluate(y, x, tensor<int32>(i... < x.shape) { wrap<int32>(offset_of(i, x.shape)) })
+    let corner = repeat(0, x.rank - 2)
     min<bool>(p... < y.shape[2:]) { resized[0, 0, p...] == offset_of(p / factors, x.shape[2:]) }
+      and min<bool>(i... < x.shape[:2]) { resized[i..., corner...] == offset_of([i..., corner...], x.shape) }
   }

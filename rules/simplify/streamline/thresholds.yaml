@@ -84,7 +84,7 @@ tests:
     refused: 4,095 times
 ---
 rule: float-chain-as-thresholds
-doc: The same search over all floats makes one input quantiser of the arithmetic that a model starts with.
+doc: The same search over all floats makes one input quantiser of the arithmetic that a model starts with. It is for finite inputs.
 phase: simplify
 targets: [device]
 priority: -1
@@ -120,24 +120,25 @@ rewrite: |
   let rising = is_all(signs, 1) ? moved : Mul(moved, as_float32(signs))
   let levels = integer.Threshold(rising, thresholds, to=y.dtype, lowest=level_range(ends)[0])
   Transpose(levels, perm=inverse_permutation(order))
+# The bounds leave out NaN, which gets the lowest level, and infinities.
 tests:
-  - given: {x: "float32[3] = [0, 1e25, 3e25]"}
+  - given: {x: "float32[3] in [-3.4e38, 3.4e38] = [0, 1e25, 3e25]"}
     graph: integer.Quantize(Mul(x, 1e-25), 1, 0, to=uint2)
-  - given: {x: "float32[6] = [0, 0.25, 0.2500001, 0.5, 0.75, 0.7500001]"}
+  - given: {x: "float32[6] in [-3.4e38, 3.4e38] = [0, 0.25, 0.2500001, 0.5, 0.75, 0.7500001]"}
     graph: integer.Quantize(Sub(Mul(x, 2), 1), 1, 0, to=int2, low=-1)
     becomes: Transpose(integer.Threshold(_, _, lowest=-1))
-  - given: {x: "float32[4]"}
+  - given: &finite {x: "float32[4] in [-3.4e38, 3.4e38] = [-1.7, -0.5, 0.4, 1.5]"}
     graph: integer.Quantize(x, 1, 0, to=int2)
     refused: must be worked out from floats
-  - given: {x: "float32[4,3]", gain: "const float32[3] = [-2, 0, 0.5]"}
+  - given: {x: "float32[4,3] in [-3.4e38, 3.4e38] = 0.3 * range(-6, 6)", gain: "const float32[3] = [-2, 0, 0.5]"}
     graph: integer.Quantize(Mul(x, gain), 1, 0, to=int3)
     becomes: Transpose(integer.Threshold(Mul(_, _), _))
-  - given: {x: "float32[4]"}
+  - given: *finite
     graph: integer.Quantize(Abs(x), 1, 0, to=int2)
     refused: must rise or fall
-  - given: {x: "float32[4]"}
+  - given: *finite
     graph: integer.Quantize(Add(Mul(Mul(x, 4), 0), 1), 1, 0, to=int2)
     refused: into NaN
-  - given: {x: "float32[4]"}
+  - given: *finite
     graph: integer.Quantize(Sign(x), 1, 0, to=int2)
     refused: positive subnormal

@@ -10,7 +10,7 @@ from onnx.helper import make_node
 from support.onnx.builder import write_onnx
 from support.program import DIGITS, regraft
 
-# True only for a factor that is not negative.
+# True only for a positive factor.
 SCALE_AFTER_RELU = """
 rule: scale-after-relu
 doc: A factor can wait until after a Relu.
@@ -23,7 +23,7 @@ tests:
   - given: {x: "float32[4,5]", c: "const float32[5] in [1, 2]"}
     graph: Relu(Mul(x, c))
 """
-SIGN_GUARD = "  - {require: all(values(c) >= 0), because: The factor must not be negative.}\n"
+SIGN_GUARD = "  - {require: all(values(c) > 0), because: The factor must be positive.}\n"
 GUARDED = SCALE_AFTER_RELU.replace("rewrite:", SIGN_GUARD + "rewrite:")
 
 TWICE = """
@@ -59,7 +59,7 @@ def test_a_counter_example_is_small_and_fails_when_pasted(write):
     pasted = regraft("test", write(SCALE_AFTER_RELU + case), "--variants", 0, status=1)
     assert "1 passed, 1 failed" in pasted.stdout
     assert "the rule changes output" in pasted.stderr
-    regraft("test", write(GUARDED + case + "    refused: not be negative\n"))
+    regraft("test", write(GUARDED + case + "    refused: be positive\n"))
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ tests:
   - given: {{a: "float32[8]", b: "float32[8]", c: "const float32[8]"}}
     graph: {match.replace("const ", "")}
 """
-    regraft("test", write(rule), "--variants", 1000)
+    regraft("test", write(rule), "--variants", 200)
 
 
 def test_mutate_names_the_guard_that_no_test_misses(write):
@@ -96,7 +96,7 @@ def test_mutate_names_the_guard_that_no_test_misses(write):
     regraft("test", rules)
     (line,) = regraft("test", rules, "--mutate", status=1).stderr.splitlines()
     assert "mine.yaml:8:" in line
-    assert "no test fails without the guard `all(values(c) >= 0)`" in line
+    assert "no test fails without the guard `all(values(c) > 0)`" in line
     allowed = GUARDED.replace(SIGN_GUARD, "  # lint: allow untested-guard\n" + SIGN_GUARD)
     regraft("test", write(allowed + refusal), "--mutate")
 

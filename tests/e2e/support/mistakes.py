@@ -20,10 +20,14 @@ class Twins:
     def __str__(self):
         return self.name
 
+    @property
+    def is_kernel(self):
+        return "kernels.c" in self.text
+
     def plant(self, folder: Path) -> Path:
         """Writes the wrong twin, and returns its rule file."""
         files = {"planted.yaml": "format: 1\n" + self.text}
-        if "kernels.c" in self.text:
+        if self.is_kernel:
             files["kernels.c"] = (FOLDER / "kernels.c").read_text()
         assert sum(text.count(self.old) for text in files.values()) == 1, self
         for name, text in files.items():

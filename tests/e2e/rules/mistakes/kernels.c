@@ -85,3 +85,8 @@ static inline void dots(const int8_t* x, const int8_t* w, const int32_t* b, int3
     }
   }
 }
+
+static inline void floor_floats(const float* x, float* y, int strip, int all) {
+  for (int i = 0; i < strip; ++i) y[i] = floorf(x[i]);
+  (void)all;
+}

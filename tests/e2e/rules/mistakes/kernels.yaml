@@ -149,3 +149,18 @@ kernel: {source: kernels.c, call: "dots(x, w, b, y, first_row, end_row, columns,
 tests:
   - given: {x: "int8[15]", w: "const int8[10]", b: "const int32[2]"}
     graph: micro.Product(x, w, b, rows=3, columns=2, depth=5)
+---
+# wrong: i < strip; => i < (strip + 3) / 4 * 4 && i < all;
+rule: lost-strips
+doc: Works on a strip at a time.
+phase: specialize
+targets: [c]
+priority: 20
+match: y = Floor(x)
+where:
+  - require: x.dtype == float32 and y.dtype == float32
+    because: It must have these types.
+kernel: {source: kernels.c, call: "floor_floats(x, y, strip_size, x.size)"}
+tests:
+  - given: {x: "float32[4,3]"}
+    graph: Floor(x)
