@@ -95,7 +95,7 @@ let:
 where:
   - require: x.dtype == float32 and x.size > 0 and y.size > 0
     because: The tensors must be float32, and not empty.
-  - require: all(border < [kernel..., kernel...]) and (not y.node.ceil_mode or all(zeros[2:] < kernel))
+  - require: all(border < [kernel..., kernel...]) and min(zeros) >= 0 and (not y.node.ceil_mode or all(zeros[2:] < kernel))
     because: Each window must reach the input.
 rewrite: |
   let image = max(zeros) == 0 ? x : Pad(x, pads=[0, zeros[:2]..., 0, 0, zeros[2:]..., 0])

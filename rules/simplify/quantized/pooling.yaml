@@ -83,8 +83,8 @@ where:
     because: The quantisation must stay as it is, or change at most 16 times in a small pool that no convolution can do.
   - require: x.dtype == int8 or cells < 1 << 15
     because: A window of int16 must have fewer than 32768 cells.
-  - require: not (means.node.ceil_mode else false) or all(zeros[2:] < window.kernel)
-    because: With `ceil_mode`, the padding at the end must be shorter than a window.
+  - require: min(zeros) >= 0 and (not (means.node.ceil_mode else false) or all(zeros[2:] < window.kernel))
+    because: Padding that counts must not be negative, and with `ceil_mode` it must be shorter than a window.
 rewrite: |
   let last = Transpose(x, perm=channels_last(x.rank))
   let image = x.rank == 3 ? Reshape(last, shape=[0, 0, 1, x.shape[1]]) : last

@@ -12,6 +12,8 @@ settings:
   product_scratch: 65536
   byte_order: little
   compiler: [cc, -O2, -mavx2, -mfma]
+  # With them, the unrolled kernels take minutes to build.
+  sanitizers: []
   processor_features: [avx2, fma]
   lanes:
     count: 8
