@@ -96,14 +96,19 @@ std::vector<Knob> Explorer::Knobs(const Example& example, int64_t most) const {
 // Matching is much quicker than rewriting.
 Question Explorer::Asker(int64_t most) {
   return [this, most](const Example& example) {
-    constexpr double kForEachCall = 30;
+    constexpr double kForEachCall = 20;
+    constexpr double kForEachOutput = 10;
     constexpr double kForEachElement = 0.005;
     work_ += kForEachCall * static_cast<double>(example.calls.size());
     for (const Example::Leaf& leaf : example.leaves)
       work_ += kForEachElement * static_cast<double>(leaf.data.size());
     ir::Graph graph;
     try {
-      graph = example.Build().Closed();
+      const TestGraph built = example.Build();
+      // An operator may give an output for each row.
+      for (const ir::Node* node : built.graph.Nodes())
+        work_ += kForEachOutput * static_cast<double>(node->outputs.size());
+      graph = built.Closed();
       if (!IsWithin(graph, most)) return Answer::kInvalid;
     } catch (const Error&) {
       return Answer::kInvalid;

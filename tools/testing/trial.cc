@@ -31,6 +31,8 @@ struct Truth {
   std::vector<ir::Tensor> outputs;
   // The largest float on the way, whose rounding error stays even if the number cancels.
   double peak = 1;
+  // As Attempts::steps_of_others.
+  double slack = 0;
 };
 
 bool HasLostPrecision(double number) {
@@ -105,6 +107,7 @@ std::optional<std::string> Fault(const std::vector<ir::Tensor>& outputs, const T
   for (size_t k = 0; k < outputs.size(); ++k) {
     const ir::Tensor& want = truth.outputs[k];
     double allowed = rule.tolerance * (want.dtype().is_float() ? truth.peak : 1);
+    if (!want.dtype().is_float()) allowed += truth.slack;
     // Some vector units take a subnormal number for zero.
     if (rule.kernel) allowed += std::numeric_limits<float>::min();
     if (!Excess(outputs[k], want, allowed)) continue;
@@ -144,6 +147,10 @@ Attempts Apply(const Subject& subject, ir::Graph& graph, bool is_variant) {
   int committed = 0;
   const auto listen = [&](const Event& event) {
     if (is_variant && event.created.size() > kMostNewNodes) throw TooManyNodes();
+    if (event.kind == Event::Kind::kFired && event.rule != rule.name) {
+      if (const rules::Rule* other = subject.library.FindRule(event.rule))
+        attempts.steps_of_others = std::max(attempts.steps_of_others, std::floor(other->tolerance));
+    }
     if (event.kind == Event::Kind::kTrying || event.kind == Event::Kind::kPlaced)
       committed = attempts.firings;
     if (event.kind == Event::Kind::kFired && event.rule == rule.name) {
@@ -188,7 +195,9 @@ std::unique_ptr<Trial> Trial::Of(const Subject& subject, const Example& variant,
     return nullptr;
   }
   try {
-    if (Apply(subject, built.graph, /*is_variant=*/true).firings == 0) return nullptr;
+    const Attempts attempts = Apply(subject, built.graph, /*is_variant=*/true);
+    if (attempts.firings == 0) return nullptr;
+    trial->steps_of_others_ = attempts.steps_of_others;
   } catch (const TooManyNodes&) {
     return nullptr;
   } catch (const Error&) {
@@ -213,6 +222,7 @@ std::optional<Case> Trial::CaseOf(const std::vector<ir::Tensor>& inputs) {
     work_ += kForEachElement * static_cast<double>(input.size());
   std::optional<Truth> truth = TruthOf(run_before_, inputs, subject_.rule.tolerance);
   if (!truth) return std::nullopt;
+  truth->slack = steps_of_others_;
   return Case{inputs, [truth = std::move(*truth), inputs, variant = variant_, culprit = culprit_,
                        &rule = subject_.rule](const std::vector<ir::Tensor>& outputs) {
                 const auto tried = [&] { return variant->WithInputs(inputs); };

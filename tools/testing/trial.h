@@ -26,6 +26,8 @@ struct Subject {
 struct Attempts {
   int firings = 0;
   std::vector<std::string> reasons;
+  // The most steps by which another rule, in lowering the result, may have moved an integer.
+  double steps_of_others = 0;
   // For each firing, the way of the pattern that matched.
   std::vector<size_t> ways;
 
@@ -73,6 +75,7 @@ class Trial {
   semantics::Runner run_before_;
   std::optional<semantics::Runner> run_after_;
   Case own_case_;
+  double steps_of_others_ = 0;
   double work_ = 0;
 };
 

@@ -1,4 +1,4 @@
-"""The definitions in rules/mistakes, each as it stands and with the mistake that its comment plants."""
+"""The definitions in rules/mistakes, and the mistake that the comment of each one plants."""
 
 import re
 from dataclasses import dataclass
