@@ -100,6 +100,8 @@ int Breadth(const rules::Rule& rule) {
 
 // As many as can be built in about a second. A template is built again for each.
 int AffordableVariants(const rules::KernelTemplate& kernel, const rules::Target& target) {
+  // A generated block has no source.
+  if (kernel.source.empty()) return 2;
   size_t bytes = ReadFile(kernel.source).size();
   if (!testing::HasCKernels(target)) return std::max(2, static_cast<int>(8'000 / (500 + bytes)));
   for (const std::string& path : kernel.includes) bytes += ReadFile(path).size();
