@@ -24,7 +24,7 @@ namespace tuning = backends::c::tuning;
 
 // Odd, so that a vector loop has a tail.
 constexpr int64_t kArgumentCount = 2001;
-// Together they are enough for every value of 16 bits.
+// For an exact primitive. Together they are enough for every value of 16 bits.
 constexpr int64_t kRounds = 33;
 
 float AnyFloat(Dice& dice) {
@@ -195,7 +195,7 @@ TargetRuns StartPrimitiveTest(const rules::Library& library, const rules::Target
   };
   const Case first = case_of(built.inputs);
   std::vector<Case> more;
-  for (int64_t round = 1; round < kRounds; ++round)
+  for (int64_t round = 1; round < kRounds && primitive.tolerance == 0; ++round)
     more.push_back(case_of(BuildTestGraph(op->op(), ArgumentsFor(primitive, round, dice)).inputs));
   TargetRuns runs;
   runs.push_back({&target, std::move(built.graph), first.inputs, first.judge, nullptr, &library,

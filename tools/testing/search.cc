@@ -225,6 +225,13 @@ class KernelSearch {
     for (int64_t left = 1 + dice.Below(3); variant && left > 0; --left) {
       if (std::optional<Example> nudged = explorer_.Nudged(*variant, small_)) variant = nudged;
     }
+    if (!variant || dice.Below(4) != 0) return variant;
+    // Weights at the end of their type, where products overflow.
+    for (const Knob& knob : KnobsOf(*variant, small_, false)) {
+      if (knob.kind != Knob::Kind::kConstant || knob.is_float) continue;
+      const int64_t end = dice.Toss() ? knob.plausible.low : knob.plausible.high;
+      return explorer_.Moved(*variant, {knob, end}, small_);
+    }
     return variant;
   }
 
