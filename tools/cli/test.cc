@@ -39,17 +39,6 @@ struct TestOptions {
 
 using testing::Check;
 
-// What each of --variants buys: variants of each test, and microseconds of search for the rule as a
-// whole. The built-in rules are tested by the hundred, and get less.
-struct Effort {
-  double count = 1;
-  double work = 12'000;
-};
-
-Effort EffortFor(const rules::Definition& definition) {
-  return definition.is_built_in ? Effort{0.5, 1'500} : Effort();
-}
-
 // For a target that is slow to build for.
 bool IsTestedOnRequest(const rules::Target& target) {
   const auto setting = target.settings.find("operator_tests");
@@ -90,14 +79,6 @@ std::string MissingTool(const rules::Rule& rule, const rules::TestCase& test) {
   return MissingTool(*test.target).value_or("");
 }
 
-// A pattern with a tag stands for many rules, and needs more variants to meet them all.
-int Breadth(const rules::Rule& rule) {
-  constexpr size_t kOperatorsInOneRound = 12;
-  size_t operators = 0;
-  for (const rules::Pattern::Node& node : rule.pattern.nodes) operators += node.operators.size();
-  return static_cast<int>(1 + operators / kOperatorsInOneRound);
-}
-
 // As many as can be built in about a second. A template is built again for each.
 int AffordableVariants(const rules::KernelTemplate& kernel, const rules::Target& target) {
   // A generated block has no source.
@@ -133,9 +114,9 @@ class Plan {
   void Add(const rules::Rule& rule) {
     const std::vector<rules::TestCase> tests = Read(rule);
     for (size_t k = 0; k < tests.size(); ++k) {
-      const double work =
-          options_.variants * EffortFor(rule).work / static_cast<double>(tests.size());
-      const testing::Variants variants{VariantCount(rule, tests, k), SeedOf(k), work};
+      testing::Variants variants =
+          testing::VariantsFor(rule, options_.variants, tests.size(), SeedOf(k));
+      if (rule.kernel) variants.count = VariantCount(rule, tests, k);
       const auto start = [this, &rule, test = tests[k], variants] {
         return testing::StartRuleTest(library_, rule, test, variants);
       };
@@ -167,7 +148,7 @@ class Plan {
 
  private:
   int CountFor(const rules::Definition& definition) const {
-    return static_cast<int>(std::ceil(options_.variants * EffortFor(definition).count));
+    return static_cast<int>(std::ceil(options_.variants * testing::EffortFor(definition).count));
   }
   uint64_t SeedOf(size_t test) const { return uint64_t{options_.seed} << 32 | test; }
 
@@ -189,7 +170,6 @@ class Plan {
   // A kernel's variants are dealt out to the tests in which it fires.
   int VariantCount(const rules::Rule& rule, const std::vector<rules::TestCase>& tests,
                    size_t which) const {
-    if (!rule.kernel) return CountFor(rule) * Breadth(rule);
     if (tests[which].refused) return 0;
     const auto fires = [](const rules::TestCase& test) { return !test.refused; };
     const int64_t hands = std::ranges::count_if(tests, fires);

@@ -4,7 +4,7 @@
 #include "engine/semantics/execution.h"
 #include "tools/prove/graphs.h"
 #include "tools/prove/proofs.h"
-#include "tools/testing/rule_tests.h"
+#include "tools/testing/search.h"
 #include "tools/testing/shrink.h"
 #include "tools/testing/trial.h"
 #include "tools/testing/variants.h"
@@ -18,15 +18,6 @@ constexpr int64_t kStepsForAnInstance = 60'000'000;
 constexpr int kMostUnknown = 3;
 constexpr int kTriesToFindAVariant = 4;
 constexpr int kTriesToShrink = 100;
-
-Example WithInputs(Example example, const ir::Graph& graph, const std::vector<ir::Tensor>& inputs) {
-  for (size_t k = 0; k < inputs.size(); ++k) {
-    for (Example::Leaf& leaf : example.leaves) {
-      if (leaf.name == graph.inputs()[k].name) leaf.data = inputs[k];
-    }
-  }
-  return example;
-}
 
 // One test of a rule, with its variants.
 class TestProof {
@@ -56,15 +47,10 @@ class TestProof {
     }
   }
 
-  void Sample(int count, uint64_t seed) {
-    if (count == 0 || proof_.finding.verdict == Verdict::kRefuted) return;
+  void Sample(const testing::Variants& variants) {
+    if (variants.count == 0 || proof_.finding.verdict == Verdict::kRefuted) return;
     try {
-      testing::StartRuleTest(subject_.library, subject_.rule, test_, {});
-    } catch (const Error&) {
-      return;
-    }
-    try {
-      testing::StartRuleTest(subject_.library, subject_.rule, test_, {count, seed});
+      testing::SearchRewrite(subject_, example_, variants);
     } catch (const Error& error) {
       proof_.Add({Verdict::kRefuted, error.what()});
     }
@@ -121,7 +107,7 @@ class TestProof {
     const ir::Graph before = example.Build().Closed();
     const double tolerance = subject_.rule.tolerance;
     const auto report = [&](const std::vector<ir::Tensor>& inputs, const std::string& difference) {
-      Example counter = WithInputs(example, before, inputs);
+      Example counter = example.WithInputs(inputs);
       counter.Close();
       // A tolerance also covers what a few roundings of the inputs would do.
       const std::optional<std::string> failure = tolerance > 0 ? FailureOf(counter) : difference;
@@ -156,7 +142,7 @@ Proof ProveRule(const rules::Library& library, const rules::Rule& rule, const Ef
       TestProof one({library, rule, *tests[k].target}, tests[k], experience, proof);
       one.ProveAsWritten();
       one.ProveVariants(effort.variants, seed);
-      one.Sample(effort.samples, seed);
+      one.Sample(testing::VariantsFor(rule, effort.samples, tests.size(), seed));
     } catch (const Error& error) {
       proof.Add({Verdict::kUnknown, error.what()});
     }

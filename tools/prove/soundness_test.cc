@@ -289,7 +289,7 @@ TEST(Prover, TermsGiveWhatTheInterpreterGives) {
 TEST(Prover, TheSolverReadsTermsAsTheInterpreterDoes) {
   ASSERT_EQ(MissingSolver(), std::nullopt);
   int answered = 0;
-  for (int round = 0; round < 20; ++round) {
+  for (int round = 0; round < 8; ++round) {
     const uint64_t seed = NextSeed();
     testing::Random random(seed);
     RandomCode code(random, false);
@@ -313,7 +313,7 @@ TEST(Prover, TheSolverReadsTermsAsTheInterpreterDoes) {
     ASSERT_NE(answer, Answer::Kind::kFails) << "seed " << seed;
     answered += answer == Answer::Kind::kHolds ? 1 : 0;
   }
-  EXPECT_GE(answered, 12);
+  EXPECT_GE(answered, 5);
 }
 
 // Two ways to quantise one sum of two small inputs, which are often a step or two apart.

@@ -1,6 +1,7 @@
 #include "tools/testing/rule_tests.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -62,7 +63,25 @@ std::optional<TargetRun> TryAsWritten(const Subject& subject, const rules::TestC
                    subject.rule.kernel && HasCKernels(subject.target)};
 }
 
+// A pattern with a tag stands for many rules, and needs more variants to meet them all.
+int Breadth(const rules::Rule& rule) {
+  constexpr size_t kOperatorsInOneRound = 12;
+  size_t operators = 0;
+  for (const rules::Pattern::Node& node : rule.pattern.nodes) operators += node.operators.size();
+  return static_cast<int>(1 + operators / kOperatorsInOneRound);
+}
+
 }  // namespace
+
+Effort EffortFor(const rules::Definition& definition) {
+  return definition.is_built_in ? Effort{0.5, 1'500} : Effort();
+}
+
+Variants VariantsFor(const rules::Rule& rule, int asked, size_t test_count, uint64_t seed) {
+  const Effort effort = EffortFor(rule);
+  return {static_cast<int>(std::ceil(asked * effort.count)) * Breadth(rule), seed,
+          asked * effort.work / static_cast<double>(test_count)};
+}
 
 TargetRuns StartRuleTest(const rules::Library& library, const rules::Rule& rule,
                          const rules::TestCase& test, const Variants& variants) {

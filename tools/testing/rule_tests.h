@@ -17,6 +17,18 @@ struct Variants {
   double work = 0;
 };
 
+// What each of --variants buys: variants of each test, and microseconds of search for the rule as a
+// whole. The built-in rules are tested by the hundred, and get less.
+struct Effort {
+  double count = 1;
+  double work = 12'000;
+};
+
+Effort EffortFor(const rules::Definition& definition);
+
+// What `--variants asked` buys for one of the rule's tests.
+Variants VariantsFor(const rules::Rule& rule, int asked, size_t test_count, uint64_t seed);
+
 // Applies this rule alone to the test's graph and to variants of it, and compares the results
 // before and after. Throws an Error that says how it fails. A kernel is left to be run.
 TargetRuns StartRuleTest(const rules::Library& library, const rules::Rule& rule,

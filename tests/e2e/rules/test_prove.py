@@ -200,6 +200,24 @@ def test_without_the_solver_its_claims_are_unknown(tmp_path):
     assert done.stdout.endswith("1 unknown\n")
 
 
+MERGE_CLIPS = """format: 1
+rule: merge-clips
+phase: simplify
+match: Clip(Clip(x, const a, const b), const c, const d)
+where: [{require: not x.is_quantized, because: It must not be quantised.}]
+rewrite: Clip(x, max(values(a)[0], values(c)[0]), min(values(b)[0], values(d)[0]))
+tests:
+  - given: {x: "float32[4]"}
+    graph: Clip(Clip(x, 0, 6), -1, 4)
+"""
+
+
+def test_a_fault_at_other_constants_is_left_to_the_search(tmp_path):
+    (tmp_path / "r.yaml").write_text(MERGE_CLIPS)
+    assert verdicts_of(tmp_path, *AS_WRITTEN) == {"merge-clips": "exact"}
+    assert verdicts_of(tmp_path, status=1) == {"merge-clips": "refuted"}
+
+
 def test_a_rule_that_never_fires_is_not_proved():
     assert verdicts_of("--filter", "^quantize-declared-input$", *AS_WRITTEN) == {
         "quantize-declared-input": "unknown"
