@@ -78,6 +78,7 @@ class Printer {
   int32_t rg_first = 0;
   $7 {
     const int32_t rg_end = rg_first + rg_step < rg_rows ? rg_first + rg_step : rg_rows;
+    (void)rg_end;
     $8
   }
   rg_leave(rg_shared);
@@ -106,7 +107,8 @@ class Printer {
       case Kind::kConstant:
         return plain;
       case Kind::kScratch:
-        return "(void *)" + Plot(argument, "\"scratch\", NULL, NULL", kernel_.scratch_bytes);
+        return absl::StrCat("((void)", plain, ", (void *)",
+                            Plot(argument, "\"scratch\", NULL, NULL", kernel_.scratch_bytes), ")");
       case Kind::kInput:
       case Kind::kOutput:
         return Operand(argument, plain);

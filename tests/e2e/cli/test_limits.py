@@ -216,7 +216,8 @@ def test_very_many_rows(capped):
     weights = np.ones([1, 1, 3, 1], np.float32)
     model = parse("(float[1, 1, 100000000, 1] x) => (float[] y)", nodes, w=weights)
     capped(model, "compile --target cortex-m4 --optimize ram", status=0)
-    assert "words in a frame" in capped(model, "compile --target hls --bram-limit 1000000")
+    limits = "--bram-limit 1000000 --lut-limit 1000000"
+    assert "words in a frame" in capped(model, f"compile --target hls {limits}")
 
 
 def test_a_window_that_a_kernel_could_not_index(capped):

@@ -13,7 +13,7 @@ from support.program import DIGITS, regraft
 LOST_EPSILON = Mistake("fold-batch-norm-into-conv", "let/factor", " + epsilon", "")
 SWAPPED_PERMUTATIONS = Mistake("merge-transposes", "rewrite", "first[second]", "second[first]")
 LOST_CLAMP = Mistake(
-    "fuse-activation", "rewrite", "activation_clamp(y.op, low, high)", "[-inf, inf]"
+    "fuse-activation", "let/clamp", "activation_clamp(y.op, low, high)", "[-inf, inf]"
 )
 WRONG_POOLING = Mistake("m4-pooling", "kernel/defines/AVERAGE", "int(average)", "int(not average)")
 WITHOUT_TIES = """{
@@ -39,7 +39,7 @@ MISTAKES = [
     # Swapped operands.
     SWAPPED_PERMUTATIONS,
     Mistake("merge-slices", "rewrite", "axes..., more_axes", "more_axes..., axes"),
-    Mistake("fuse-activation", "rewrite", "low, high", "high, low"),
+    Mistake("fuse-activation", "let/clamp", "low, high", "high, low"),
     Mistake("fold-pad-into-conv", "rewrite", "before[2:]..., after", "after[2:]..., before"),
     # A wrong axis.
     Mistake("fold-batch-norm-into-conv", "rewrite", "factor[i[0]]", "factor[i[1]]"),
