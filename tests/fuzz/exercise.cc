@@ -64,7 +64,7 @@ void Exercise(formats::Model model, const rules::Library& library, const rules::
   if (!target.accepts.Has(nullptr)) formats::RequireFixedInputs(model.graph);
   rewrite::RequireAllPlaced(model.graph);
   if (target.backend == "reference") return Interpret(model.graph);
-  compiler::ReportText(model.graph, library, target, backend.Compile(job));
+  compiler::ReportText(model.graph, library, target, backend.Compile(job), {});
 }
 
 void ExerciseFile(const std::string& contents, const std::vector<std::string>& targets) {

@@ -31,7 +31,7 @@ void CompileTests(const rules::Library& library) {
 
 void Load(const std::string& text) {
   const rules::Library library(std::vector<SourceFile>{{kPath, text}});
-  for (const Diagnostic& finding : lint::Lint(library, compiler::Selection({kPath}))) {
+  for (const Diagnostic& finding : lint::Lint(library, compiler::Selection(SourceFile{kPath}))) {
     finding.ToString();
     finding.where.Excerpt();
   }

@@ -72,8 +72,12 @@ struct Lowering {
 std::vector<Lowering> LoweringsFor(const rules::Library& library, const rules::Target& target) {
   std::vector<Lowering> lowerings;
   if (!target.Runs(rules::Phase::kLegalize)) return lowerings;
+  // A lowering may do part of the work, and leave the rest to itself.
+  const auto add = [&](const std::string& name, const ir::Signature* from, const Operators& into) {
+    lowerings.emplace_back(Lowering{name, from, into}).into.erase(from);
+  };
   for (const rules::Operator& op : library.operators()) {
-    if (op.expand) lowerings.push_back({semantics::ExpansionName(op), &op, CalledIn(*op.expand)});
+    if (op.expand) add(semantics::ExpansionName(op), &op, CalledIn(*op.expand));
   }
   for (const rules::Rule& rule : library.rules()) {
     const bool lowers = rule.phase == rules::Phase::kLegalize && rule.pattern.MayBeOneNode();
@@ -81,10 +85,7 @@ std::vector<Lowering> LoweringsFor(const rules::Library& library, const rules::T
     const Operators called = CalledIn(*rule.rewrite);
     // A rule that calls no operator only drops or adjusts a node in a special case.
     if (called.empty()) continue;
-    for (const rules::Operator* op : rule.pattern.root().operators) {
-      // A rule may do part of the work, and leave the rest to itself.
-      lowerings.emplace_back(Lowering{rule.name, op, called}).into.erase(op);
-    }
+    for (const rules::Operator* op : rule.pattern.root().operators) add(rule.name, op, called);
   }
   return lowerings;
 }

@@ -114,8 +114,8 @@ class RandomCode : testing::Dice {
 
   ExprPtr Condition() {
     const Kind kind = AnyKind();
-    const ExprPtr test = Binary(OneOf({Op::kLess, Op::kLessOrEqual, Op::kEqual, Op::kNotEqual}),
-                                Earlier(kind), Operand(kind));
+    ExprPtr test = Binary(OneOf({Op::kLess, Op::kLessOrEqual, Op::kEqual, Op::kNotEqual}),
+                          Earlier(kind), Operand(kind));
     if (Below(4) > 0) return test;
     return Toss() ? Unary(Op::kNot, test) : Binary(OneOf({Op::kAnd, Op::kOr}), test, Condition());
   }
@@ -296,6 +296,7 @@ TEST(Prover, TheSolverReadsTermsAsTheInterpreterDoes) {
     Translation translation(code);
     Terms& terms = translation.terms;
     std::vector<Scalar> arguments;
+    arguments.reserve(code.arguments.size());
     for (const RandomCode::Argument& argument : code.arguments)
       arguments.push_back(code.AnyValue(argument.dtype));
     const std::vector<Scalar> wanted = code.Interpret(arguments);
