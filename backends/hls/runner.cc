@@ -30,7 +30,7 @@ namespace fs = std::filesystem;
 
 // As in runtime/threads.hpp.
 constexpr int kDeadlock = 3;
-constexpr int kFramesForAnInterval = 3;
+constexpr int64_t kFewestFrames = 3;
 constexpr size_t kLongestOutput = 4000;
 constexpr const char* kHeadersVariable = "REGRAFT_HLS_INCLUDE";
 
@@ -102,6 +102,16 @@ void Build(const Job& job, const std::vector<const Stage*>& verilog, const std::
   RunCompiler(toolchain::With(command, objects), folder);
 }
 
+// While the FIFOs fill, frames can be further apart than they are afterwards.
+int64_t FramesForAnInterval(const Design& design) {
+  constexpr int64_t kMostFrames = 24;
+  Simulator simulator(design);
+  const dataflow::Timing timing = simulator.Run(kMostFrames);
+  if (!timing.deadlock.empty()) return kFewestFrames;
+  return std::max(kFewestFrames,
+                  simulator.FirstFrameAt(timing.cycles_per_frame, kMostFrames).value_or(0) + 1);
+}
+
 // Each line of `text` has a stage, its iterations in a frame, and the cycles between its last
 // frames.
 Figures CheckCycles(const Design& design, const std::string& text, bool has_intervals) {
@@ -127,7 +137,7 @@ Figures CheckCycles(const Design& design, const std::string& text, bool has_inte
 
 // Each line of `text` has a FIFO, and the sums of the steps in which it was written and read. The
 // depths rest on what the rules say of those.
-void CheckSteps(const Design& design, const std::string& text) {
+void CheckSteps(const Design& design, uint64_t frames, const std::string& text) {
   const Simulator simulator(design);
   std::istringstream lines(text);
   std::string name;
@@ -138,7 +148,7 @@ void CheckSteps(const Design& design, const std::string& text) {
       for (int64_t word = 0; word < design.Words(stream); ++word)
         stated += simulator.StepOf(end, word);
       const Stage& stage = design.stages[end.stage];
-      if (counted == kFramesForAnInterval * stated || stage.hardware->DependsOnData()) continue;
+      if (counted == frames * stated || stage.hardware->DependsOnData()) continue;
       throw Error(absl::StrCat("the stage ", Quoted(stage.name), " does not move the words of `",
                                design.PortAt(end).name, "` in the steps that ",
                                stage.choice().implementation, " states."));
@@ -166,8 +176,8 @@ Outcome BuildAndRun(const Job& job, const Design& design, FileSet files,
   const bool uses_threads = UsesThreads(job.settings);
   const std::vector<const Stage*> verilog = VerilogStages(job, design);
   std::string& frames = files[name + "_inputs.bin"];
-  for (int k = 0; k < (uses_threads ? kFramesForAnInterval : 1); ++k)
-    frames += InputFrame(design, inputs);
+  const int64_t frame_count = uses_threads ? FramesForAnInterval(design) : 1;
+  for (int64_t k = 0; k < frame_count; ++k) frames += InputFrame(design, inputs);
   const TemporaryFolder folder;
   WriteFiles(folder.path(), files);
   Build(job, verilog, folder.path());
@@ -179,7 +189,7 @@ Outcome BuildAndRun(const Job& job, const Design& design, FileSet files,
   if (run.status != 0 || absl::StrContains(run.output, "WARNING"))
     throw Error(absl::StrCat("the test bench failed, with status ", run.status, ": ", output));
   for (const Stage* stage : verilog) CheckBlackBox(*stage, name, folder.path());
-  if (uses_threads) CheckSteps(design, ReadFile(folder / (name + "_steps.txt")));
+  if (uses_threads) CheckSteps(design, frame_count, ReadFile(folder / (name + "_steps.txt")));
   return {OutputFrame(design, job.graph, ReadFile(folder / (name + "_outputs.bin"))),
           CheckCycles(design, ReadFile(folder / (name + "_cycles.txt")), uses_threads)};
 }
