@@ -113,6 +113,9 @@ def c_units() -> list[Unit]:
     includes = [f"-I{folder}", f"-I{ROOT}/backends/toolchain/harness", f"-I{ROOT}/rules/targets"]
     preambles = [file for file in tracked("rules/targets/device/*.h") if file.name != "board.h"]
     units = [Unit(file, CORTEX_M55, C_CHECKS) for file in preambles]
+    fence = GENERATED / "fence.c"
+    fence.write_text(BEFORE_PRIMITIVES + '#include "fence.h"\n')
+    units.append(Unit(fence, [*HOST, *includes], C_CHECKS))
     for board in tracked("rules/targets/*/board.c"):
         units.append(Unit(board, [*BOARDS[board.parent.name], *includes], C_CHECKS))
     return units + [

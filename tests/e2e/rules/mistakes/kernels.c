@@ -1,5 +1,7 @@
 // The kernels of kernels.yaml.
 #include <math.h>
+#include <stddef.h>
+#include <stdint.h>
 
 static inline void abs_by_sixteen(const float* x, float* y, int size) {
   for (int block = size >> 4; block > 0; --block) {
