@@ -54,7 +54,7 @@ ethos-u55-128 vww_int8 for ram: {estimated_cycles: 143953, flash_bytes: 50700, r
 ethos-u55-128 vww_int8 for speed: {estimated_cycles: 142858, flash_bytes: 49204, ram_bytes: 55296}
 ethos-u55-128 wakeword_int8 for ram: {estimated_cycles: 82479, flash_bytes: 58524, ram_bytes: 4704}
 ethos-u55-128 wakeword_int8 for speed: {estimated_cycles: 59519, flash_bytes: 58380, ram_bytes: 6656}
-hls cnv_w2a2: {cycles_per_frame: 115200, estimated_brams: 233, estimated_dsps: 15, estimated_luts: 14456, lanes: 533, latency_cycles: 516499}
-hls digits.tflite: {cycles_per_frame: 24576, estimated_brams: 7, estimated_dsps: 28, estimated_luts: 4761, lanes: 4, latency_cycles: 30952}
-hls tfc_w1a1: {cycles_per_frame: 64, estimated_brams: 0, estimated_dsps: 15, estimated_luts: 10140, lanes: 922, latency_cycles: 261}
-hls tfc_w2a2: {cycles_per_frame: 64, estimated_brams: 0, estimated_dsps: 15, estimated_luts: 16299, lanes: 922, latency_cycles: 292}
+hls cnv_w2a2: {cycles_per_frame: 115200, estimated_brams: 194, estimated_dsps: 15, estimated_luts: 13412, lanes: 533, latency_cycles: 516932}
+hls digits.tflite: {cycles_per_frame: 24576, estimated_brams: 5, estimated_dsps: 28, estimated_luts: 3406, lanes: 4, latency_cycles: 30952}
+hls tfc_w1a1: {cycles_per_frame: 64, estimated_brams: 0, estimated_dsps: 15, estimated_luts: 7715, lanes: 922, latency_cycles: 261}
+hls tfc_w2a2: {cycles_per_frame: 64, estimated_brams: 0, estimated_dsps: 15, estimated_luts: 11385, lanes: 922, latency_cycles: 276}
