@@ -40,18 +40,19 @@ Json RangeAt(const Location& where) {
 }
 
 Json Completion(const Document& document, const Cursor& cursor) {
+  const Json word = RangeOf(cursor.text, cursor.Word().first, cursor.offset);
+  const Json long_word = RangeOf(cursor.text, cursor.Word(".-").first, cursor.offset);
   Json items = Json::array();
   for (const Name& name : Candidates(document, cursor)) {
     const bool is_long = name.kind == Name::Kind::kTarget || (cursor.key() == "accepts");
-    const size_t start = cursor.Word(is_long ? ".-" : "").first;
-    items.push_back({{"label", name.text},
-                     {"kind", name.kind},
-                     {"detail", name.signature},
-                     {"documentation", Markdown(name.doc)},
-                     {"sortText", absl::StrFormat("%05d", items.size())},
-                     {"textEdit",
-                      {{"range", RangeOf(cursor.text, start, cursor.offset)},
-                       {"newText", name.text + name.suffix}}}});
+    items.push_back(
+        {{"label", name.text},
+         {"kind", name.kind},
+         {"detail", name.signature},
+         {"documentation", Markdown(name.doc)},
+         {"sortText", absl::StrFormat("%05d", items.size())},
+         {"textEdit",
+          {{"range", is_long ? long_word : word}, {"newText", name.text + name.suffix}}}});
   }
   return items;
 }
