@@ -36,7 +36,7 @@ struct Settings {
   // In bytes.
   std::optional<int64_t> ram_limit;
   std::optional<int64_t> flash_limit;
-  // Values for the back end's own options, by name.
+  // Values for the back end's own options, by name. A repeated one has a line for each value.
   std::map<std::string, std::string> options;
   // For a back end that tries rules itself, as for micro-kernels.
   std::set<std::string> disabled_rules;
@@ -45,7 +45,11 @@ struct Settings {
   // Whether C is to report to a self-test, as backends/c/model/layer_reports.h says.
   bool reports_layers = false;
 
+  bool Has(const std::string& option) const { return options.contains(option); }
   std::optional<std::string> Text(const std::string& option) const;
+  // The values of a repeated option, in the order in which Add() got them.
+  std::vector<std::string> Texts(const std::string& option) const;
+  void Add(const std::string& option, const std::string& value);
   // These throw unless the value is a positive number, and for the first a whole one.
   std::optional<int64_t> Count(const std::string& option) const;
   std::optional<double> Number(const std::string& option) const;
@@ -54,11 +58,12 @@ struct Settings {
 // An option that only one back end has. On the command line it is --NAME VALUE.
 struct Option {
   std::string name;
-  // What the help calls the value, such as "FILE".
+  // What the help calls the value, such as "FILE". A flag has none; see Settings::Has().
   std::string value_name;
   std::string help;
   // If not empty, the values allowed.
   std::vector<std::string> choices;
+  bool is_repeated = false;
 };
 
 struct Job {

@@ -3,6 +3,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "backends/backend.h"
 #include "engine/base/text.h"
 #include "engine/base/usage_error.h"
@@ -12,6 +13,16 @@ namespace regraft::backends {
 std::optional<std::string> Settings::Text(const std::string& option) const {
   const auto found = options.find(option);
   return found == options.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<std::string> Settings::Texts(const std::string& option) const {
+  if (!Has(option)) return {};
+  return absl::StrSplit(options.at(option), '\n');
+}
+
+void Settings::Add(const std::string& option, const std::string& value) {
+  const auto [entry, is_first] = options.emplace(option, value);
+  if (!is_first) absl::StrAppend(&entry->second, "\n", value);
 }
 
 std::optional<int64_t> Settings::Count(const std::string& option) const {
@@ -34,12 +45,13 @@ std::optional<double> Settings::Number(const std::string& option) const {
 
 void CheckOptions(const Settings& settings, const rules::Target& target) {
   const std::vector<Option> known = BackendOf(target).Options();
-  for (const auto& [name, value] : settings.options) {
+  for (const auto& [name, lines] : settings.options) {
     const auto option = std::ranges::find(known, name, &Option::name);
     if (option == known.end()) {
       throw UsageError(absl::StrCat("The target ", target.name, " has no option --", name, "."));
     }
-    if (!option->choices.empty() && std::ranges::count(option->choices, value) == 0) {
+    for (const std::string& value : settings.Texts(name)) {
+      if (option->choices.empty() || std::ranges::count(option->choices, value) > 0) continue;
       throw UsageError(absl::StrCat("--", name, " cannot be ", Quoted(value), ". ",
                                     SuggestOneOf(value, option->choices)));
     }

@@ -24,7 +24,7 @@ namespace regraft {
 using backends::Backend;          // Compile(), Run(), Options(), MissingTool()
 using backends::Goal;             // kSpeed, kRam
 using backends::Job;              // graph, target, settings
-using backends::Option;           // name, value_name, help, choices
+using backends::Option;           // name, value_name, help, choices, is_repeated
 using backends::RegisterBackend;  // (name, backend)
 using backends::Settings;         // name, goal, ram_limit, Text(), Count(), Number()
 using rules::Target;              // name, Setting(), NumberSetting()

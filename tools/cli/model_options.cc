@@ -96,8 +96,9 @@ Option BackendOption(const backends::Option& option, backends::Settings& setting
   return {.name = "--" + option.name,
           .value = option.value_name,
           .help = option.help,
-          .store = [&settings, name = option.name](
-                       const std::string& value) { settings.options[name] = value; },
+          .store = [&settings,
+                    name = option.name](const std::string& value) { settings.Add(name, value); },
+          .use = option.is_repeated ? Use::kRepeated : Use::kOptional,
           .choices = option.choices,
           .heading = "For targets of the " + absl::StrJoin(owners, " or ") + " back end"};
 }
