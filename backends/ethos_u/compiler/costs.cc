@@ -69,10 +69,10 @@ int64_t Costs::StagingCycles(int64_t bytes) const {
 
 Cost Costs::Estimate(Chain& chain) const {
   chain.ShareBlock();
-  const Cost cost = EstimateKernel(chain.head, machine_.chip, machine_.mode);
-  return chain.follower
-             ? Chained(cost, EstimateKernel(*chain.follower, machine_.chip, machine_.mode))
-             : cost;
+  Cost cost = EstimateKernel(chain.head, machine_.chip, machine_.mode);
+  for (const KernelOperation& follower : chain.followers)
+    cost = Chained(cost, EstimateKernel(follower, machine_.chip, machine_.mode));
+  return cost;
 }
 
 Chain Costs::Sample(size_t layer, int64_t rows, const Tactic& tactic) const {

@@ -34,13 +34,19 @@ class Emitter {
 
   void Add(const Task& task) {
     const Layer& layer = network_.layers[task.piece.layer];
+    if (layer.is_gather) {
+      sequencer_.Add(DmaFor(network_, layer, stores_));
+      nodes_.resize(sequencer_.operations().size(), layer.node);
+      return;
+    }
     Chain chain = ChainFor(network_, task.piece, stores_);
     if (!SetTiling(task.tiling, chip_, chain.head))
       throw Error(layer.node->Describe() + ": its block does not fit in the NPU's memory.");
     if (task.weights != nullptr) SetWeights(task, chain.head);
     if (!layer.table.empty()) {
-      (chain.head.activation != Activation::kClampOnly ? chain.head : *chain.follower).table_index =
-          LoadTable(layer);
+      chain.head.table_index = LoadTable(layer);
+      for (KernelOperation& follower : chain.followers)
+        follower.table_index = chain.head.table_index;
     } else if (chip_.shares_table_banks()) {
       slots_ = {};
     }

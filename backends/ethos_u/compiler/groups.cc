@@ -19,14 +19,6 @@ constexpr int64_t kCascadeCommandBytes = 132;
 constexpr int64_t kSliceCommandBytes = 48;
 constexpr int64_t kDmaCommandBytes = 36;
 
-bool IsPointwise(const KernelOperation& operation) {
-  const Window& window = operation.window;
-  return operation.command == Command::kElementwise ||
-         (operation.command == Command::kPool && !geometry::SumsChannels(operation) &&
-          !geometry::Rearranges(operation) && operation.upscale == Upscale::kNone &&
-          window.height * window.width * window.stride_y * window.stride_x == 1);
-}
-
 std::set<int64_t> StripeHeights(int64_t height) {
   std::set<int64_t> heights;
   for (int64_t count = 2; count < std::min(2 * height, kMostStripes); count += (count + 2) / 3) {
@@ -235,16 +227,11 @@ std::optional<size_t> ConsumedStore(const Network& network, size_t first, size_t
 std::optional<size_t> OverwrittenStore(const Network& network, size_t index) {
   const Layer& layer = network.layers[index];
   const Store& output = network.stores[layer.ofm.store];
-  const bool is_pointwise = IsPointwise(layer.operation);
   if (!layer.ofm.Covers(output)) return std::nullopt;
-  const bool reads_twice = layer.ifm2 && layer.ifm2->store == layer.ifm.store &&
-                           (*layer.ifm2 != layer.ifm || !is_pointwise);
   for (const View* input : layer.Inputs()) {
-    if (!is_pointwise && !(layer.follower && input != &layer.ifm)) continue;
     const Store& store = network.stores[input->store];
-    if (!reads_twice && !store.is_fed && IsConsumed(store, index, index) && input->Covers(store) &&
-        input->shape == layer.ofm.shape && store.bytes() == output.bytes() &&
-        store.layout == output.layout) {
+    if (layer.ReadsInPlace(*input) && !store.is_fed && IsConsumed(store, index, index) &&
+        input->Covers(store) && store.bytes() == output.bytes() && store.layout == output.layout) {
       return input->store;
     }
   }

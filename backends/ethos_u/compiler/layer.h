@@ -13,6 +13,13 @@
 
 namespace regraft::backends::ethos_u {
 
+// An elementwise operation that is chained to the one before it, and takes its result as the IFM.
+struct Follower {
+  const ir::Node* node = nullptr;
+  KernelOperation operation;
+  std::optional<View> ifm2;
+};
+
 struct Layer {
   // What it is for. A convolution's node has its weights.
   const ir::Node* node = nullptr;
@@ -28,9 +35,11 @@ struct Layer {
   // An average whose scale only stands in for the division that padding would bring.
   bool is_mean = false;
 
-  // An elementwise operation that is chained to it, and gives the output. `ifm2` is then its
-  // operand.
-  std::optional<KernelOperation> follower;
+  // The last of these gives the output.
+  std::vector<Follower> followers;
+  // A DMA that takes the pixels of `ifm` which `ifm2` lists, in each row. Its `operation` is a copy
+  // that only stands in for its cost.
+  bool is_gather = false;
 
   bool has_weights() const { return geometry::HasWeights(operation); }
   std::vector<const View*> Inputs() const;
@@ -38,6 +47,8 @@ struct Layer {
   Interval RowsNeeded(const View& input, const Interval& rows) const;
   // A stripe may begin at each multiple of this many rows.
   int64_t RowGranule() const;
+  // Whether each output reads only the element in its own place, of this input and its store.
+  bool ReadsInPlace(const View& input) const;
 };
 
 // The layers of one command stream, in order.
@@ -53,18 +64,20 @@ struct Piece {
   Interval channels;
 };
 
-// A kernel operation, and any that is chained to it.
+// A kernel operation, and any that are chained to it.
 struct Chain {
   KernelOperation head;
-  std::optional<KernelOperation> follower;
+  std::vector<KernelOperation> followers;
 
-  const KernelOperation& last() const { return follower ? *follower : head; }
-  // Gives the follower the head's block, and all that goes with it.
+  const KernelOperation& last() const { return followers.empty() ? head : followers.back(); }
+  // Gives the followers the head's block, and all that goes with it.
   void ShareBlock();
 };
 
 // The operations for a piece, without a block and weights. There is an address for each store.
 Chain ChainFor(const Network& network, const Piece& piece, const std::vector<Address>& addresses);
+// For a gather, which is always one piece.
+Dma DmaFor(const Network& network, const Layer& layer, const std::vector<Address>& addresses);
 
 }  // namespace regraft::backends::ethos_u
 

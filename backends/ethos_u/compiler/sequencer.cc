@@ -79,6 +79,21 @@ void AddFootprint(const KernelOperation& operation, const Chip& chip, Footprint&
                          : Interval{table, table + geometry::TableBytes(operation, chip)}});
 }
 
+Footprint FootprintOf(const Dma& dma) {
+  const auto reach = [&](int64_t first, int64_t rows, const Dma::Strides& strides) {
+    return Interval{
+        first, first + (dma.planes - 1) * strides.plane + (rows - 1) * strides.row + dma.bytes};
+  };
+  const bool gathers = dma.indexed == Dma::Indexed::kSource;
+  Footprint footprint = {
+      {dma.destination_region, reach(dma.destination, dma.rows, dma.destination_strides), true},
+      {dma.source_region,
+       reach(dma.source, gathers ? dma.largest_index + 1 : dma.rows, dma.source_strides)}};
+  if (gathers)
+    footprint.push_back({dma.index_region, {dma.indices, dma.indices + 4 * dma.planes * dma.rows}});
+  return footprint;
+}
+
 bool Conflict(const Footprint& a, const Footprint& b) {
   return std::ranges::any_of(a, [&](const Sequencer::Access& one) {
     return std::ranges::any_of(b, [&](const Sequencer::Access& other) {
@@ -153,24 +168,21 @@ void Sequencer::Add(Chain chain) {
   Footprint footprint;
   AddFootprint(chain.head, chip_, footprint);
   chain.head.block_dependency = BlockDependency(chain.head);
-  if (chain.follower) {
-    AddFootprint(*chain.follower, chip_, footprint);
-    chain.head.block_dependency =
-        std::min(chain.head.block_dependency, BlockDependency(*chain.follower));
-    chain.ShareBlock();
+  for (const KernelOperation& follower : chain.followers) {
+    AddFootprint(follower, chip_, footprint);
+    chain.head.block_dependency = std::min(chain.head.block_dependency, BlockDependency(follower));
   }
+  chain.ShareBlock();
   WaitFor(Wait::Queue::kDma, footprint);
   operations_.emplace_back(chain.head);
-  if (chain.follower) operations_.emplace_back(*chain.follower);
+  operations_.insert(operations_.end(), chain.followers.begin(), chain.followers.end());
   previous_ = chain.last();
   kernels_.push_back(std::move(footprint));
   if (kernels_.size() > kKernelsInFlight) kernels_.pop_front();
 }
 
 void Sequencer::Add(const Dma& dma) {
-  // Sources are constants, which nothing writes.
-  Footprint footprint = {
-      {dma.destination_region, {dma.destination, dma.destination + dma.bytes}, true}};
+  Footprint footprint = FootprintOf(dma);
   WaitFor(Wait::Queue::kKernel, footprint);
   if (chip_.dmas_in_flight > 1) WaitFor(Wait::Queue::kDma, footprint);
   operations_.emplace_back(dma);

@@ -70,14 +70,14 @@ void Adapt(Layer& layer) {
 bool MayChain(const Layer& head, const Layer& next) {
   const bool has_full_operands =
       !next.ifm2 || (next.ifm2->shape == next.ofm.shape && next.ifm2->store != next.ifm.store);
-  return geometry::HasWindow(head.operation) && !head.ifm2 && !head.follower &&
+  return geometry::HasWindow(head.operation) && !head.ifm2 && head.followers.empty() &&
          !geometry::Rearranges(head.operation) && next.operation.command == Command::kElementwise &&
          has_full_operands && (next.ifm == head.ofm || next.ifm2 == head.ofm) &&
          (head.table.empty() || next.table.empty());
 }
 
 void ChainTo(Layer& head, Layer next) {
-  KernelOperation& follower = head.follower.emplace(next.operation);
+  KernelOperation& follower = next.operation;
   if (next.ifm != head.ofm) {
     std::swap(next.ifm, *next.ifm2);
     std::swap(follower.ifm, follower.ifm2);
@@ -88,7 +88,7 @@ void ChainTo(Layer& head, Layer next) {
     map->element_bytes = head.ofm.dtype.bytes();
     map->is_signed = head.ofm.dtype.is_signed();
   }
-  head.ifm2 = next.ifm2;
+  head.followers.push_back({next.node, follower, next.ifm2});
   head.ofm = next.ofm;
   head.table += next.table;
 }
