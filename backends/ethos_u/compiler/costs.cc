@@ -6,7 +6,7 @@
 namespace regraft::backends::ethos_u {
 
 Costs::Costs(const Network& network, const Machine& machine, WeightPacker& packer)
-    : network_(network), machine_(machine) {
+    : network_(network), machine_(machine), packer_(packer) {
   for (const Store& store : network.stores) {
     addresses_.push_back({store.constant         ? kConstantRegion
                           : store.values.empty() ? machine.private_region()
@@ -35,13 +35,15 @@ Tactic Costs::Choose(size_t layer, int64_t rows, bool is_staged, int64_t slice_d
       if (!SetTiling(tiling, machine_.chip, chain.head)) continue;
       // Between blocks that are as fast, one that leaves the ports free is better for a DMA.
       const Cost cost = Estimate(chain);
-      const int64_t price = 16 * cost.cycles + cost.external_cycles + cost.sram_cycles / 4;
+      int64_t price = 16 * cost.cycles + cost.external_cycles + cost.sram_cycles / 4;
+      if (!packer_.KeepsOrder(network_.layers[layer], tiling)) price += INT64_MAX / 2;
       if (price > least) continue;
       least = price;
       entry->second = tiling;
     }
     if (least == INT64_MAX)
       throw Error(network_.layers[layer].node->Describe() + ": no block fits in the NPU's memory.");
+    packer_.NoteBlock(network_.layers[layer], entry->second);
   }
   tactic.tiling = entry->second;
   return tactic;

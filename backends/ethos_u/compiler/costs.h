@@ -53,6 +53,7 @@ class Costs {
 
   const Network& network_;
   const Machine& machine_;
+  WeightPacker& packer_;
   std::vector<Address> addresses_;
   std::vector<int64_t> weight_bytes_;
   std::map<std::tuple<size_t, int64_t, Tactic>, Tiling> tilings_;

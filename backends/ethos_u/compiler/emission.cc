@@ -13,6 +13,8 @@ namespace {
 
 constexpr int kTableSlots = 8;
 constexpr int kSlotBytes = 256;
+// To share fewer bytes than this saves less than a DMA of their own costs.
+constexpr int64_t kWorthAnotherDma = 256;
 
 class Emitter {
  public:
@@ -66,21 +68,49 @@ class Emitter {
     return offset;
   }
 
-  void SetWeights(const Task& task, KernelOperation& operation) {
+  // Where the records and the weights are. They are stored apart, since layers may share only one.
+  std::pair<Stream, Stream> StoreWeights(const Task& task) {
     const PackedWeights& packed = *task.weights;
-    const auto [stored, is_new] = weight_offsets_.try_emplace(&packed);
-    if (is_new) stored->second = AddConstant(packed.bytes, network_.layers[task.piece.layer]);
-    const Address address = task.weight_buffer ? buffers_[*task.weight_buffer]
-                                               : Address{kConstantRegion, stored->second};
-    if (task.loads_weights)
-      sequencer_.Add(Dma{kConstantRegion, stored->second, address.region, address.base,
-                         std::ssize(packed.bytes)});
-    operation.weight_region = operation.record_region = address.region;
-    const auto moved = [&](const Stream& stream) {
-      return stream.bytes == 0 ? Stream{} : Stream{address.base + stream.base, stream.bytes};
+    const auto [entry, is_new] = stored_weights_.try_emplace(&packed);
+    if (!is_new) return entry->second;
+    const Layer& layer = network_.layers[task.piece.layer];
+    const int64_t cut = packed.weights[0].base;
+    const int64_t rest = std::ssize(packed.bytes) - cut;
+    const bool stays_whole =
+        task.weight_buffer && std::min(cut, rest) < kWorthAnotherDma && !SharesWeights(layer);
+    const int64_t records =
+        AddConstant(stays_whole ? packed.bytes : packed.bytes.substr(0, cut), layer);
+    const int64_t weights =
+        stays_whole ? records + cut : AddConstant(packed.bytes.substr(cut), layer);
+    return entry->second = {{records, cut}, {weights, rest}};
+  }
+
+  void SetWeights(const Task& task, KernelOperation& operation) {
+    auto [records, weights] = StoreWeights(task);
+    int region = kConstantRegion;
+    if (task.weight_buffer) {
+      const Address& buffer = buffers_[*task.weight_buffer];
+      const auto load = [&](int64_t source, int64_t offset, int64_t bytes) {
+        if (task.loads_weights)
+          sequencer_.Add(Dma{kConstantRegion, source, buffer.region, buffer.base + offset, bytes});
+      };
+      const bool are_together = records.base + records.bytes == weights.base;
+      load(records.base, 0, records.bytes + (are_together ? weights.bytes : 0));
+      if (!are_together) load(weights.base, records.bytes, weights.bytes);
+      region = buffer.region;
+      records.base = buffer.base;
+      weights.base = buffer.base + records.bytes;
+    }
+    operation.weight_region = operation.record_region = region;
+    const auto moved_by = [](int64_t offset) {
+      return [offset](const Stream& stream) {
+        return stream.bytes == 0 ? Stream{} : Stream{offset + stream.base, stream.bytes};
+      };
     };
-    std::ranges::transform(packed.weights, operation.weights.begin(), moved);
-    std::ranges::transform(packed.records, operation.records.begin(), moved);
+    std::ranges::transform(task.weights->records, operation.records.begin(),
+                           moved_by(records.base));
+    std::ranges::transform(task.weights->weights, operation.weights.begin(),
+                           moved_by(weights.base - records.bytes));
   }
 
   // Returns its first slot. Slots are taken in turn, so a load seldom waits for a running
@@ -105,7 +135,7 @@ class Emitter {
   const Chip& chip_;
   ConstantPool& constants_;
   std::vector<Address> stores_;
-  std::unordered_map<const PackedWeights*, int64_t> weight_offsets_;
+  std::unordered_map<const PackedWeights*, std::pair<Stream, Stream>> stored_weights_;
   // The constant that each slot holds a part of.
   std::array<std::optional<int64_t>, kTableSlots> slots_;
   int next_slot_ = 0;

@@ -81,7 +81,8 @@ class GroupFinder {
     group.tail_cycles = cost.cycles - cost.external_cycles;
     groups_[layer].push_back(group);
     if (!network_.layers[layer].has_weights()) return;
-    for (int64_t slice = kBrickDepth; slice < 2 * depth; slice *= 2) {
+    const int64_t thinnest = SharesWeights(network_.layers[layer]) ? depth : kBrickDepth;
+    for (int64_t slice = thinnest; slice < 2 * depth; slice *= 2) {
       groups_[layer].push_back(Sliced(group, std::min(slice, depth)));
     }
   }

@@ -122,28 +122,49 @@ void ChooseWeightOrder(const Chip& chip, Layer& layer) {
       PaddedTaps(layer.operation, 1) * RoundUp(depth, 32 / bytes);
 }
 
+bool SharesWeights(const Layer& layer) {
+  constexpr int64_t kLeastWorthSharing = 256;
+  if (!layer.has_weights()) return false;
+  const ir::Value& weights = *layer.node->inputs[1];
+  return weights.uses.size() > 1 && weights.constant->size() >= kLeastWorthSharing;
+}
+
 const PackedWeights& WeightPacker::Pack(const Layer& layer, int64_t first_channel,
                                         const KernelOperation& operation) {
   const Window& window = operation.window;
-  const auto [entry, is_new] = packed_.try_emplace(
-      Key{{layer.node->inputs.begin() + 1, layer.node->inputs.end()},
-          {static_cast<int64_t>(operation.command), Get<int64_t>(*layer.node, "w_zero_point"),
-           layer.ifm.dtype.bytes(), window.dilation_y, window.dilation_x, window.stride_y,
-           window.stride_x, operation.is_part_kernel_first, operation.has_sparse_weights,
-           static_cast<int64_t>(operation.accumulator), first_channel, operation.ofm_shape.depth,
-           operation.block.depth, operation.micro_block.depth}});
+  Key key = {{layer.node->inputs.begin() + 1, layer.node->inputs.end()},
+             {static_cast<int64_t>(operation.command), Get<int64_t>(*layer.node, "w_zero_point"),
+              layer.ifm.dtype.bytes(), window.dilation_y, window.dilation_x, window.stride_y,
+              window.stride_x, operation.is_part_kernel_first, operation.has_sparse_weights,
+              static_cast<int64_t>(operation.accumulator), first_channel, operation.ofm_shape.depth,
+              operation.block.depth, operation.micro_block.depth}};
+  const auto [entry, is_new] = packed_.try_emplace(key);
   PackedWeights& packed = entry->second;
+  if (!is_new) return packed;
+  key.first.resize(1);
+  std::vector<std::string>& streams = streams_[key];
+  for (int k = static_cast<int>(streams.size()); k < chip_.weight_decoders; ++k)
+    streams.push_back(EncodeWeights(OrderedWeights(layer, first_channel, operation, chip_, k)));
   const auto append = [&](const std::string& bytes) {
     packed.bytes += bytes;
     return Stream{std::ssize(packed.bytes) - std::ssize(bytes), std::ssize(bytes)};
   };
-  for (int k = 0; is_new && k < chip_.weight_decoders; ++k) {
-    if (k < chip_.cores)
-      packed.records[k] = append(Records(*layer.node, first_channel, operation, chip_, k));
-    packed.weights[k] =
-        append(EncodeWeights(OrderedWeights(layer, first_channel, operation, chip_, k)));
-  }
+  for (int core = 0; core < chip_.cores; ++core)
+    packed.records[core] = append(Records(*layer.node, first_channel, operation, chip_, core));
+  std::ranges::transform(streams, packed.weights.begin(), append);
   return packed;
+}
+
+void WeightPacker::NoteBlock(const Layer& layer, const Tiling& tiling) {
+  if (SharesWeights(layer)) first_blocks_.try_emplace(layer.node->inputs[1], tiling);
+}
+
+bool WeightPacker::KeepsOrder(const Layer& layer, const Tiling& tiling) const {
+  if (!SharesWeights(layer)) return true;
+  const auto first = first_blocks_.find(layer.node->inputs[1]);
+  return first == first_blocks_.end() ||
+         (first->second.block.depth == tiling.block.depth &&
+          first->second.micro_block.depth == tiling.micro_block.depth);
 }
 
 }  // namespace regraft::backends::ethos_u

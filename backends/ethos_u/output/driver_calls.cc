@@ -115,6 +115,8 @@ std::string Array(const std::string& name, const std::string& bytes) {
 }
 
 std::string ConstantsArray(const std::string& bytes) {
+  // C has no empty array.
+  if (bytes.empty()) return Array("constants", std::string(1, 0));
   if (std::ssize(bytes) < kLeastBytesForStrings) return Array("constants", bytes);
   std::string text = kAboutStrings;
   AppendByteStrings("constants NPU_DATA",

@@ -12,9 +12,6 @@
 namespace regraft::backends::ethos_u {
 namespace {
 
-// Neither C nor TFLite has an empty constant.
-constexpr size_t kLeastConstantBytes = 16;
-
 void RequireNoFindings(std::span<const Operation> operations, const Image& image) {
   const Program& program = image.program;
   const std::array<int64_t, 3> regions = {std::ssize(program.constants), program.plan.arena_bytes,
@@ -46,10 +43,7 @@ Image BuildImage(const Job& job) {
   // Past the limit, the commands' addresses may not fit their registers.
   CheckMemoryLimit(compiled.plan.arena_bytes, "RAM");
   Image image{std::move(compiled), {}, {{"command_bytes", 0}}};
-  Program& program = image.program;
-  for (const auto& [node, words] : program.streams) AddStream(node, words, image);
-  if (program.constants.empty() && !program.streams.empty())
-    program.constants.resize(kLeastConstantBytes);
+  for (const auto& [node, words] : image.program.streams) AddStream(node, words, image);
   return image;
 }
 

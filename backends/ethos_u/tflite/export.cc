@@ -258,7 +258,7 @@ class Exporter {
     return entry->second = Add({.name = block.name,
                                 .type = ir::TensorType::Fixed(ir::kUInt8, {bytes}),
                                 .data = block.data,
-                                .place = block.data.empty() ? Place{0, bytes} : Place{}});
+                                .place = block.working_bytes > 0 ? Place{0, bytes} : Place{}});
   }
 
   void AddCustom(const ir::Node& node, int64_t step) {
