@@ -105,15 +105,15 @@ class Encoder : CommandWriter {
     Act(wait.queue == Wait::Queue::kDma ? Code::kDmaWait : Code::kKernelWait, wait.in_flight);
   }
 
-  // Of one row.
   void operator()(const Dma& dma) {
-    Set(Code::kDma0SrcRegion, dma.source_region);
+    Put(Field::kSourceRegion, dma.source_region);
     SetWide(Code::kDma0Src, dma.source);
     Set(Code::kDma0DstRegion, dma.destination_region);
     SetWide(Code::kDma0Dst, dma.destination);
     SetWide(Code::kDma0Len, dma.bytes);
-    // Vela sets this even so.
-    if (chip_.is_u85()) Set(Code::kDma0Size0, 1);
+    // Vela sets this even for one row.
+    if (chip_.is_u85()) Set(Code::kDma0Size0, dma.rows);
+    if (dma.indexed == Dma::Indexed::kSource) SetGather(dma);
     Act(Code::kDmaStart, 0);
   }
 
@@ -145,6 +145,22 @@ class Encoder : CommandWriter {
     if (operation.command == Command::kPool) return static_cast<int>(operation.pool_mode);
     if (operation.command == Command::kResize) return static_cast<int>(operation.resize_mode);
     return operation.has_weights_in_ifm2 ? 1 : 0;
+  }
+
+  // No other DMA of the compiler's has several rows.
+  void SetGather(const Dma& dma) {
+    Put(Field::kDmaAxesM1, dma.planes > 1 ? 2 : dma.rows > 1 ? 1 : 0);
+    Put(Field::kIsSourceIndexed, true);
+    Set(Code::kDma0IdxRegion, dma.index_region);
+    SetWide(Code::kDma0Idx, dma.indices);
+    Put(Field::kLargestIndex, dma.largest_index);
+    SetWide(Code::kDma0SrcStride0, dma.source_strides.row);
+    SetWide(Code::kDma0DstStride0, dma.destination_strides.row);
+    if (dma.planes == 1) return;
+    Set(Code::kDma0Size1, dma.planes);
+    SetWide(Code::kDma0SrcStride1, dma.source_strides.plane);
+    SetWide(Code::kDma0DstStride1, dma.destination_strides.plane);
+    SetWide(Code::kDma0IdxSkip1, dma.index_gap);
   }
 
   void SetScale(const ScaleFields& fields, const Scale& scale) {

@@ -26,14 +26,6 @@ void CutSampling(const Interval& outputs, Sampling& sampling) {
   sampling.inputs = inputs.size();
 }
 
-bool IsPointwise(const KernelOperation& operation) {
-  const Window& window = operation.window;
-  return operation.command == Command::kElementwise ||
-         (operation.command == Command::kPool && !geometry::SumsChannels(operation) &&
-          operation.upscale == Upscale::kNone &&
-          window.height * window.width * window.stride_y * window.stride_x == 1);
-}
-
 // Whether a row of the output may come from any row of the input.
 bool MixesRows(const Layer& layer) {
   return layer.is_gather || geometry::Rearranges(layer.operation);
@@ -81,7 +73,8 @@ int64_t Layer::RowGranule() const {
 bool Layer::ReadsInPlace(const View& input) const {
   const auto is_harmless = [&](const View* other) {
     const bool is_own = other == &ifm || (ifm2 && other == &*ifm2);
-    return other->store != input.store || (*other == input && (!is_own || IsPointwise(operation)));
+    return other->store != input.store ||
+           (*other == input && (!is_own || geometry::IsPointwise(operation)));
   };
   return !MixesRows(*this) && input.shape == ofm.shape &&
          std::ranges::all_of(Inputs(), is_harmless);

@@ -6,6 +6,7 @@
 
 #include "backends/ethos_u/compiler/node_layers.h"
 #include "backends/ethos_u/compiler/u85_layers.h"
+#include "engine/base/text.h"
 #include "engine/rules/operator.h"
 
 namespace regraft::backends::ethos_u {
@@ -28,6 +29,27 @@ Shape Triple(const ir::Node& node, const std::string& name, size_t k = 0) {
 const ir::Value* Viewed(const ir::Node& node) {
   const std::optional<size_t>& view = rules::OperatorOf(node).view;
   return view ? node.inputs[*view] : nullptr;
+}
+
+// Whether its result is in its input's place, though it is no view.
+bool IsOnlyAddressed(const ir::Node& node) {
+  return node.op_name() == "npu.Slice" || ChecksIndices(node);
+}
+
+// The bytes of a view, with the dtype and the shape of a value. Empty if strides cannot express it.
+std::optional<View> SameBytes(const View& view, const ir::Value& value) {
+  const ir::DType dtype = value.type.dtype;
+  const int64_t pixel_bytes = view.shape.depth * view.dtype.bytes();
+  View bytes = view;
+  bytes.dtype = ir::kInt8;
+  bytes.shape.depth = pixel_bytes;
+  const Shape shape = ShapeOf(value);
+  std::optional<View> same =
+      bytes.Reshaped({shape.height, shape.width, shape.depth * dtype.bytes()});
+  if (!same) return std::nullopt;
+  same->dtype = dtype;
+  same->shape = shape;
+  return same;
 }
 
 View PartOf(const ir::Node& assembly, const View& whole, size_t k) {
@@ -58,7 +80,7 @@ class Builder {
     for (const ir::Node* node : run_.nodes) {
       WithContext([&] { return node->Describe(); }, [&] { Add(*node); });
     }
-    if (chip_.is_u85()) AdaptToU85(network_);
+    if (chip_.is_u85()) AdaptToU85(network_, chip_);
     ListUsers();
     for (Store& store : network_.stores) {
       if (MayBeBricks(store)) store.layout = Layout::kNhcwb16;
@@ -94,9 +116,8 @@ class Builder {
   void House(const ir::Value* value, const View& home) {
     if (value->constant || views_.contains(value) || IsOutput(value)) return;
     if (const ir::Value* viewed = Viewed(*value->producer)) {
-      if (const std::optional<View> reshaped = home.Reshaped(ShapeOf(*viewed)))
-        House(viewed, *reshaped);
-    } else if (value->producer->op_name() != "npu.Slice") {
+      if (const std::optional<View> same = SameBytes(home, *viewed)) House(viewed, *same);
+    } else if (!IsOnlyAddressed(*value->producer)) {
       views_[value] = home;
     }
   }
@@ -116,11 +137,18 @@ class Builder {
     } else if (op == "npu.Permute") {
       const View from = ViewOf(node.inputs[0]);
       Append(PermutingLayer(node, from, ViewOf(result), Get<std::vector<int64_t>>(node, "order")));
+    } else if (op == "npu.Reverse") {
+      const View from = ViewOf(node.inputs[0]);
+      Append(ReversingLayer(node, from, ViewOf(result), Get<int64_t>(node, "axis")));
+    } else if (op == "npu.Gather") {
+      AddGather(node);
+    } else if (ChecksIndices(node)) {
+      views_[result] = ViewOf(node.inputs[0]);
     } else if (op == "npu.Assemble") {
       for (size_t k = 0; k < node.inputs.size(); ++k) AddPart(node, k);
-    } else if (node.op->HasTag("npu_kernel")) {
+    } else if (node.op->HasTag("npu_kernel") || node.op->HasTag("npu_plain_kernel")) {
       std::vector<View> inputs = {ViewOf(node.inputs[0])};
-      if ((op == "npu.Elementwise" || op == "npu.MatMul") && node.inputs[1] != nullptr)
+      if (IndexOfName(node.op->inputs, "x2") == 1 && node.inputs[1] != nullptr)
         inputs.push_back(ViewOf(node.inputs[1]));
       Append(LayerOf(node, inputs, ViewOf(result), chip_));
     } else {
@@ -139,10 +167,24 @@ class Builder {
 
   void AddReshape(const ir::Node& node, const ir::Value& viewed) {
     const ir::Value* result = node.outputs[0];
-    std::optional<View> view = ViewOf(&viewed).Reshaped(ShapeOf(*result));
-    if (!view) view = DenseCopy(node, viewed).Reshaped(ShapeOf(*result));
-    view->dtype = result->type.dtype;
-    views_[result] = *view;
+    const std::optional<View> view = SameBytes(ViewOf(&viewed), *result);
+    views_[result] = view ? *view : *SameBytes(DenseCopy(node, viewed), *result);
+  }
+
+  // What a DMA does with an index that is out of range is not known, so it never gets one.
+  void AddGather(const ir::Node& node) {
+    const View from = ViewOf(node.inputs[0]);
+    View indices = ViewOf(node.inputs[1]);
+    const auto limit = [&](ElementwiseMode mode, int64_t index) {
+      const View limited = NewView(*node.inputs[1]);
+      Append(LimitingLayer(node, mode, index, indices, limited));
+      indices = limited;
+    };
+    if (!node.inputs[1]->constant) {
+      limit(ElementwiseMode::kMax, 0);
+      limit(ElementwiseMode::kMin, from.shape.width - 1);
+    }
+    Append(GatheringLayer(node, from, indices, ViewOf(node.outputs[0])));
   }
 
   void AddPart(const ir::Node& assembly, size_t k) {
@@ -193,12 +235,13 @@ class Builder {
     };
     const auto reads_bricks = [&](size_t k) {
       const Layer& layer = network_.layers[k];
-      return layer.operation.pool_mode != PoolMode::kReduceSum &&
+      return layer.operation.pool_mode != PoolMode::kReduceSum && !layer.is_gather &&
              std::ranges::all_of(layer.Inputs(), suits);
     };
     return std::ranges::all_of(store.readers, reads_bricks) &&
-           std::ranges::all_of(store.writers,
-                               [&](size_t k) { return suits(&network_.layers[k].ofm); });
+           std::ranges::all_of(store.writers, [&](size_t k) {
+             return !network_.layers[k].is_gather && suits(&network_.layers[k].ofm);
+           });
   }
 
   const Run& run_;
@@ -208,6 +251,8 @@ class Builder {
 };
 
 }  // namespace
+
+bool ChecksIndices(const ir::Node& node) { return node.op_name() == "npu.CheckIndices"; }
 
 Network NetworkOf(const Run& run, const Chip& chip) { return Builder(run, chip).Build(); }
 

@@ -23,6 +23,9 @@ struct Run {
   int64_t bystander_bytes = 0;
 };
 
+// The NPU cannot report bad data, so the C checks the input of such a node once its run is over.
+bool ChecksIndices(const ir::Node& node);
+
 Network NetworkOf(const Run& run, const Chip& chip);
 
 }  // namespace regraft::backends::ethos_u

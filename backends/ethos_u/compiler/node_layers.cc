@@ -1,6 +1,7 @@
 #include "backends/ethos_u/compiler/node_layers.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "backends/ethos_u/compiler/weights.h"
@@ -125,8 +126,8 @@ void ReadPool(const ir::Node& node, const Chip& chip, Layer& layer) {
   operation.ofm_scale = layer.is_mean
                             ? Reciprocal(operation.window.height * operation.window.width, chip)
                             : ScaleOf(node);
-  if (mode == "max") {
-    operation.pool_mode = PoolMode::kMax;
+  if (mode == "max" || mode == "min") {
+    operation.pool_mode = mode == "max" ? PoolMode::kMax : PoolMode::kMin;
     operation.ofm_scale = {};
   }
   PreferNaturalRounding(operation.ofm_scale.shift, operation);
@@ -139,7 +140,6 @@ void ReadPool(const ir::Node& node, const Chip& chip, Layer& layer) {
 void ReadSecondOperand(const ir::Node& node, const View& second, const Chip& chip, Layer& layer) {
   KernelOperation& operation = layer.operation;
   layer.ifm2 = second;
-  operation.ifm2.zero_point = Get<int64_t>(node, "x2_zero_point");
   // Only IFM2 can be repeated, or be a number in a register.
   operation.swaps_operands = layer.ifm.shape != layer.ofm.shape ||
                              (node.inputs[0]->constant && second.shape == layer.ofm.shape);
@@ -182,7 +182,41 @@ void ReadElementwise(const ir::Node& node, const std::vector<View>& inputs, cons
     operation.opa_scale = {static_cast<uint32_t>(scales[0]), static_cast<int>(scales[1])};
     operation.opb_scale.multiplier = scales[2];
   }
-  if (inputs.size() > 1) ReadSecondOperand(node, inputs[1], chip, layer);
+  if (inputs.size() == 1) return;
+  operation.ifm2.zero_point = Get<int64_t>(node, "x2_zero_point");
+  ReadSecondOperand(node, inputs[1], chip, layer);
+}
+
+void ReadLogic(const ir::Node& node, const View& second, const Chip& chip, Layer& layer) {
+  using enum ElementwiseMode;
+  constexpr std::array kModes = {kEqual, kNotEqual, kAtLeast, kGreater, kAnd,
+                                 kOr,    kXor,      kAndNot,  kDiv};
+  layer.operation.command = Command::kElementwise;
+  layer.operation.elementwise_mode = kModes[Choose<size_t>(
+      node, "mode",
+      {"equal", "not_equal", "at_least", "greater", "and", "or", "xor", "and_not", "divide"})];
+  ReadSecondOperand(node, second, chip, layer);
+}
+
+void ReadArgMax(Layer& layer) {
+  KernelOperation& operation = layer.operation;
+  operation.pool_mode = PoolMode::kArgMaxX;
+  operation.window.width = layer.ifm.shape.width;
+  // The hardware gives the place above 16 bits of the value.
+  operation.ofm_scale = {1, 16};
+  operation.rounding = Rounding::kFloor;
+}
+
+// A copy, until it is given another operation. Its clamp changes nothing.
+Layer PlainLayer(const ir::Node& node, const View& from, const View& to) {
+  const ir::DType range = to.dtype.bytes() > 2 ? ir::kInt16 : to.dtype;
+  return {.node = &node,
+          .operation = {.uses_ofm_scale = true,
+                        .activation_min = range.Lowest(),
+                        .activation_max = range.Highest()},
+          .ifm = from,
+          .ofm = to,
+          .extent_rows = from.shape.height};
 }
 
 }  // namespace
@@ -195,9 +229,14 @@ const ir::Attribute& AttributeOf(const ir::Node& node, const std::string& name) 
 
 Layer LayerOf(const ir::Node& node, const std::vector<View>& inputs, const View& output,
               const Chip& chip) {
+  const std::string& op = node.op_name();
+  if (op == "npu.Logic" || op == "npu.ArgMax") {
+    Layer layer = PlainLayer(node, inputs[0], output);
+    op == "npu.Logic" ? ReadLogic(node, inputs[1], chip, layer) : ReadArgMax(layer);
+    return layer;
+  }
   Layer layer{.node = &node, .ifm = inputs[0], .ofm = output};
   ReadOutputStage(node, layer);
-  const std::string& op = node.op_name();
   if (op == "npu.Conv" || op == "npu.Depthwise") {
     ReadConvolution(node, op == "npu.Conv" ? Command::kConv : Command::kDepthwise, chip, layer);
   } else if (op == "npu.Pool") {
@@ -213,19 +252,13 @@ Layer LayerOf(const ir::Node& node, const std::vector<View>& inputs, const View&
 }
 
 Layer CopyLayer(const ir::Node& node, View from, View to) {
-  // Pooling takes no int32, so each goes as two halves.
-  if (to.dtype == ir::kInt32) {
+  // Pooling takes at most 16 bits, so wider numbers go in parts.
+  if (const int parts = to.dtype.bytes() / 2; parts > 1) {
     from.dtype = to.dtype = ir::kInt16;
-    from.shape.depth *= 2;
-    to.shape.depth *= 2;
+    from.shape.depth *= parts;
+    to.shape.depth *= parts;
   }
-  return {.node = &node,
-          .operation = {.uses_ofm_scale = true,
-                        .activation_min = to.dtype.Lowest(),
-                        .activation_max = to.dtype.Highest()},
-          .ifm = from,
-          .ofm = to,
-          .extent_rows = from.shape.height};
+  return PlainLayer(node, from, to);
 }
 
 Layer PermutingLayer(const ir::Node& node, const View& from, const View& to,
@@ -235,6 +268,31 @@ Layer PermutingLayer(const ir::Node& node, const View& from, const View& to,
   for (const Transposition each : {kWhc, kHcw, kWch, kChw, kCwh}) {
     if (std::ranges::equal(geometry::StoredAxes(each), order)) layer.operation.transposition = each;
   }
+  return layer;
+}
+
+Layer ReversingLayer(const ir::Node& node, const View& from, const View& to, int64_t axis) {
+  Layer layer = CopyLayer(node, from, to);
+  layer.operation.reversal = static_cast<Reversal>(1 + axis);
+  return layer;
+}
+
+Layer GatheringLayer(const ir::Node& node, const View& from, const View& indices, const View& to) {
+  Layer layer = CopyLayer(node, from, to);
+  layer.ifm2 = indices;
+  layer.is_gather = true;
+  return layer;
+}
+
+Layer LimitingLayer(const ir::Node& node, ElementwiseMode mode, int64_t limit, const View& from,
+                    const View& to) {
+  Layer layer = PlainLayer(node, from, to);
+  KernelOperation& operation = layer.operation;
+  operation.command = Command::kElementwise;
+  operation.elementwise_mode = mode;
+  operation.is_ifm2_scalar = true;
+  operation.ifm2_scalar = limit;
+  operation.ifm2.element_bytes = from.dtype.bytes();
   return layer;
 }
 

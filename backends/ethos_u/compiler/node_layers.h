@@ -24,11 +24,18 @@ Layer LayerOf(const ir::Node& node, const std::vector<View>& inputs, const View&
 
 // These serve `node`, which only moves elements.
 Layer CopyLayer(const ir::Node& node, View from, View to);
-// For a U85. Axis k of `to` is axis `order[k]` of `from`.
-Layer PermutingLayer(const ir::Node& node, const View& from, const View& to,
-                     const std::vector<int64_t>& order);
 // The value must have at most 16 bits.
 Layer FillLayer(const ir::Node& node, int64_t value, const View& to);
+
+// The rest are for a U85. Axis k of `to` is axis `order[k]` of `from`.
+Layer PermutingLayer(const ir::Node& node, const View& from, const View& to,
+                     const std::vector<int64_t>& order);
+Layer ReversingLayer(const ir::Node& node, const View& from, const View& to, int64_t axis);
+// The indices must be dense, and in range.
+Layer GatheringLayer(const ir::Node& node, const View& from, const View& indices, const View& to);
+// The minimum or the maximum of int32 and a number.
+Layer LimitingLayer(const ir::Node& node, ElementwiseMode mode, int64_t limit, const View& from,
+                    const View& to);
 
 }  // namespace regraft::backends::ethos_u
 

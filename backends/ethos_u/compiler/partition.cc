@@ -57,6 +57,10 @@ class Partitioner {
   Run RunOf(size_t first, size_t end) const {
     Run run{{nodes_.begin() + first, nodes_.begin() + end}};
     const std::set<const ir::Node*> inside(run.nodes.begin(), run.nodes.end());
+    const auto is_checked = [](const ir::Value* value) {
+      return std::ranges::any_of(value->uses,
+                                 [](const ir::Use& use) { return ChecksIndices(*use.node); });
+    };
     for (const ir::Node* node : run.nodes) {
       for (const ir::Value* input : node->inputs) {
         const bool is_given =
@@ -65,7 +69,8 @@ class Partitioner {
       }
       const auto is_outside = [&](const ir::Use& use) { return !inside.contains(use.node); };
       for (const ir::Value* output : node->outputs) {
-        if (!output->notes().ports.empty() || std::ranges::any_of(output->uses, is_outside))
+        if (!output->notes().ports.empty() || is_checked(output) ||
+            std::ranges::any_of(output->uses, is_outside))
           run.outputs.push_back(output);
       }
     }
@@ -73,7 +78,8 @@ class Partitioner {
     for (const ir::Value* input : run.inputs) ++aliases[lifetimes_.Root(input)];
     for (const ir::Value* input : run.inputs) {
       const ir::Value* root = lifetimes_.Root(input);
-      if (lifetimes_.Outlives(root, end - 1) || aliases.at(root) > 1) run.kept.push_back(input);
+      if (lifetimes_.Outlives(root, end - 1) || aliases.at(root) > 1 || is_checked(input))
+        run.kept.push_back(input);
       if (fed_.contains(root)) run.fed.push_back(input);
     }
     run.bystander_bytes = lifetimes_.BytesBefore(first);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "backends/ethos_u/compiler/u85_chains.h"
 #include "backends/ethos_u/stream/curve_table.h"
 
 namespace regraft::backends::ethos_u {
@@ -15,7 +16,7 @@ constexpr Scale kFullUnit = {1 << 30, 30};
 
 void AdaptPool(Layer& layer) {
   KernelOperation& operation = layer.operation;
-  operation.accumulator = Accumulator::kInt32;
+  operation.accumulator = layer.ofm.dtype == ir::kInt64 ? Accumulator::kInt48 : Accumulator::kInt32;
   if (operation.pool_mode != PoolMode::kAverage) return;
   const bool is_small =
       std::max(operation.window.height, operation.window.width) <= kSubKernelExtent;
@@ -59,61 +60,17 @@ void Adapt(Layer& layer) {
   }
   if (operation.activation == Activation::kTanh || operation.activation == Activation::kSigmoid)
     layer.table = CurveTable(operation.activation);
-  if (layer.ofm.dtype == ir::kInt32 && layer.table.empty()) {
+  if (layer.ofm.dtype.bytes() >= 4 && layer.table.empty()) {
     operation.skips_clamp = true;
     operation.ofm.zero_point = 0;
   }
 }
 
-// Whether `next` can take the result of `head` as it is made. Its other operand must not be
-// repeated.
-bool MayChain(const Layer& head, const Layer& next) {
-  const bool has_full_operands =
-      !next.ifm2 || (next.ifm2->shape == next.ofm.shape && next.ifm2->store != next.ifm.store);
-  return geometry::HasWindow(head.operation) && !head.ifm2 && head.followers.empty() &&
-         !geometry::Rearranges(head.operation) && next.operation.command == Command::kElementwise &&
-         has_full_operands && (next.ifm == head.ofm || next.ifm2 == head.ofm) &&
-         (head.table.empty() || next.table.empty());
-}
-
-void ChainTo(Layer& head, Layer next) {
-  KernelOperation& follower = next.operation;
-  if (next.ifm != head.ofm) {
-    std::swap(next.ifm, *next.ifm2);
-    std::swap(follower.ifm, follower.ifm2);
-    follower.swaps_operands = !follower.swaps_operands;
-  }
-  for (FeatureMap* map : {&head.operation.ofm, &follower.ifm}) {
-    map->storage = Storage::kChained;
-    map->element_bytes = head.ofm.dtype.bytes();
-    map->is_signed = head.ofm.dtype.is_signed();
-  }
-  head.followers.push_back({next.node, follower, next.ifm2});
-  head.ofm = next.ofm;
-  head.table += next.table;
-}
-
 }  // namespace
 
-void AdaptToU85(Network& network) {
-  std::vector<int> uses(network.stores.size());
-  for (Layer& layer : network.layers) {
-    Adapt(layer);
-    ++uses[layer.ofm.store];
-    for (const View* input : layer.Inputs()) ++uses[input->store];
-  }
-  std::vector<Layer> layers;
-  for (Layer& layer : network.layers) {
-    const auto is_private = [&](size_t store) {
-      return uses[store] == 2 && network.stores[store].values.empty();
-    };
-    if (!layers.empty() && is_private(layers.back().ofm.store) && MayChain(layers.back(), layer)) {
-      ChainTo(layers.back(), std::move(layer));
-    } else {
-      layers.push_back(std::move(layer));
-    }
-  }
-  network.layers = std::move(layers);
+void AdaptToU85(Network& network, const Chip& chip) {
+  std::ranges::for_each(network.layers, Adapt);
+  JoinLayers(network, chip);
 }
 
 }  // namespace regraft::backends::ethos_u

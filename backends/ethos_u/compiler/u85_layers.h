@@ -7,8 +7,8 @@
 
 namespace regraft::backends::ethos_u {
 
-// It also chains elementwise layers to the layers before them. The stores must list no users yet.
-void AdaptToU85(Network& network);
+// It also joins layers into chains. The stores must list no users yet.
+void AdaptToU85(Network& network, const Chip& chip);
 
 }  // namespace regraft::backends::ethos_u
 

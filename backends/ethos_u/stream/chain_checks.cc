@@ -10,9 +10,6 @@ namespace regraft::backends::ethos_u {
 
 namespace {
 
-constexpr size_t kLongestChain = 4;
-constexpr int kMostChainInputs = 3;
-
 int InputsInMemory(const KernelOperation& operation) {
   return (geometry::ReadsIfm(operation) ? 1 : 0) + (geometry::ReadsIfm2(operation) ? 1 : 0);
 }

@@ -9,6 +9,10 @@
 
 namespace regraft::backends::ethos_u {
 
+inline constexpr size_t kLongestChain = 4;
+// Of the feature maps that a chain reads from memory.
+inline constexpr int kMostChainInputs = 3;
+
 class ChainCheck {
  public:
   explicit ChainCheck(const Objection& object) : object_(object) {}

@@ -66,6 +66,14 @@ bool SumsChannels(const KernelOperation& operation) {
   return operation.command == Command::kConv || IsPool(operation, PoolMode::kReduceSum);
 }
 
+bool IsPointwise(const KernelOperation& operation) {
+  const Window& window = operation.window;
+  return operation.command == Command::kElementwise ||
+         (operation.command == Command::kPool && !SumsChannels(operation) &&
+          operation.upscale == Upscale::kNone &&
+          window.height * window.width * window.stride_y * window.stride_x == 1);
+}
+
 bool HasTwoOperands(const KernelOperation& operation) {
   const ElementwiseMode mode = operation.elementwise_mode;
   return operation.command == Command::kElementwise && mode != ElementwiseMode::kLeakyRelu &&

@@ -68,6 +68,8 @@ bool IsPool(const KernelOperation& operation, PoolMode mode);
 bool IsElementwise(const KernelOperation& operation, ElementwiseMode mode);
 // Whether each output reads every input channel.
 bool SumsChannels(const KernelOperation& operation);
+// Whether each output is computed from the input in its own place.
+bool IsPointwise(const KernelOperation& operation);
 bool HasTwoOperands(const KernelOperation& operation);
 // On a U85, LRELU has that scale for its negative side.
 bool ScalesSecondOperand(const KernelOperation& operation);

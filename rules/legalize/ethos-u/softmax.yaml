@@ -73,15 +73,17 @@ rewrite: |
   let distances = npu.Elementwise(rows, npu.Peaks(rows), mode="sub", dtype=int32)
   let exps = npu.Elementwise(npu.Elementwise(distances, npu_word(multiplier), mode="mul", shift=shift), npu_word(32767),
                              mode="add", dtype=int16, activation="table", table=npu_lines("exp", -10.0, 10.0))
-  let total = npu.Pool(exps, mode="reduce_sum", dtype=int32)
+  let totals = npu.Pool(exps, mode="reduce_sum", dtype=int32)
+  let total = Reshape(totals, shape=[1, totals.shape[:3]...])
   let room = npu.Elementwise(total, mode="clz")
   let near_one = npu.Elementwise(total, npu.Elementwise(room, npu_word(1), mode="sub"), mode="shl")
   let reciprocal = npu.Elementwise(npu.Elementwise(near_one, npu_word(14), mode="shr", rounding="natural"),
                                    npu_word(3 << 15), mode="sub", dtype=int16, activation="table",
                                    table=npu_lines("reciprocal", 0.0, 1.0))
-  let shares = npu.Elementwise(exps, reciprocal, mode="mul", dtype=int32)
-  Reshape(npu.Elementwise(shares, npu.Elementwise(npu_word(31), room, mode="sub"), mode="shr", rounding="natural",
-                          dtype=int16, clamp=[0, 32767], quant=y.quant), shape=y.shape)
+  let shares = npu.Elementwise(exps, Reshape(reciprocal, shape=totals.shape), mode="mul", dtype=int32)
+  let bits = Reshape(npu.Elementwise(npu_word(31), room, mode="sub"), shape=totals.shape)
+  Reshape(npu.Elementwise(shares, bits, mode="shr", rounding="natural", dtype=int16, clamp=[0, 32767], quant=y.quant),
+          shape=y.shape)
 tests:
   - given: {x: "int16[3,10] q(0.0001, 0)"}
     graph: tfl.Softmax(x, beta=0.7, quant=q(1.0 / 32768, 0))

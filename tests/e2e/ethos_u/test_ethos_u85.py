@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from support.ethos_u.u85_cases import U85_LAYERS
+from support.ethos_u.u85_cases import ORDERS, U85_LAYERS, permuted, pooled, summed, widened
 from support.ethos_u.vela_cases import LAYERS, ONLY_INT8, side_by_side
 from support.ethos_u.vela_peer import MEMORY_MODES, U85_CHIPS, disassemble, operations_of
 from support.oracles import assert_same_outputs, run_tflite_micro
@@ -71,6 +71,28 @@ def test_resizes_by_any_factor(tmp_path, goal):
     }
     operations = check(tmp_path, *side_by_side(layers, "int8", 0), CHIP, "--optimize", goal)
     assert all(operation["op"].startswith("RESIZE") for operation in operations)
+
+
+def test_elementwise_operations_are_chained_where_memory_is_the_limit(tmp_path):
+    draw = Draw("chain", "int8", 0)
+    x, y = draw.input([1, 16, 16, 32]), draw.tensor([1, 16, 16, 32], 9)
+    a, b, c = (draw.tensor(x.shape, peak) for peak in (5, 6, 7))
+    operators = [
+        Operator("SUB", [x, draw.constant([1], 2)], [a], Options("SubOptions")),
+        Operator("MUL", [draw.input([1, 1, 1, 32], 1), a], [b], Options("MulOptions")),
+        Operator("ABS", [b], [c]),
+        Operator("ADD", [c, x], [y], Options("AddOptions")),
+    ]
+    case = Model(operators, list(draw.inputs), [y]), list(draw.inputs.values())
+    chained = str(check(tmp_path, *case, "ethos-u85-2048"))
+    assert "'chain_buffer': 1" in chained
+
+
+@pytest.mark.parametrize(("layer", "order"), [(pooled, 3), (widened, 1), (summed, 0)])
+def test_a_result_is_transposed_as_it_is_made(tmp_path, layer, order):
+    case = side_by_side({"layer": lambda draw: permuted(draw, layer, ORDERS[order])}, "int8", 0)
+    kernels = [each for each in check(tmp_path, *case) if "DMA" not in each["op"]]
+    assert all("transposed" in each["mode"] for each in kernels)
 
 
 def test_a_resize_is_cut_into_stripes(tmp_path):

@@ -36,6 +36,45 @@ def residual(draw):
     return [conv, Operator("SUB", operands, [y], Options("SubOptions"))]
 
 
+def arithmetic(draw):
+    """A long chain, with operands that are repeated along an axis or are one number."""
+    x = draw.input([1, draw.between(8, 20), draw.between(8, 20), draw.pick(16, 19, 40)])
+    options = {"padding": Padding.SAME, "stride_h": 1, "stride_w": 1}
+    operators = [convolve(draw, x, x.shape[:3], [1, 1], options, x.shape[3])] * draw.flag()
+    for name in draw.rng.choice(["ADD", "SUB", "MUL"], 5):
+        shape = [size if draw.flag() else 1 for size in x.shape]
+        other = draw.pick(draw.input, draw.constant)(shape, round_peak(draw))
+        operands = [operators[-1].outputs[0] if operators else x, other][:: draw.pick(1, -1)]
+        y = draw.tensor(x.shape, 2 * round_peak(draw))
+        operators.append(Operator(name, operands, [y], Options(name.title() + "Options")))
+    return operators
+
+
+def permuted(draw, layer, order):
+    *_, last = operators = layer(draw)
+    [x] = last.outputs
+    y = Tensor(np.take(x.shape, order).tolist(), x.dtype, x.quantization)
+    return [*operators, Operator("TRANSPOSE", [x, indices(order)], [y])]
+
+
+def pooled(draw):
+    x = draw.input(image_shape(draw))
+    sizes = {"stride_h": 1, "stride_w": 1, "filter_height": 3, "filter_width": 2}
+    options = Options("Pool2DOptions", padding=Padding.SAME, **sizes)
+    return [Operator("MAX_POOL_2D", [x], [draw.tensor(x.shape)], options)]
+
+
+def widened(draw):
+    x = draw.input([*image_shape(draw)[:3], 5])
+    options = {"padding": Padding.SAME, "stride_h": 1, "stride_w": 1}
+    return [convolve(draw, x, x.shape[:3], [3, 3], options, draw.pick(8, 40))]
+
+
+def summed(draw):
+    a, b = (draw.input([1, 5, 7, 19], round_peak(draw)) for _ in range(2))
+    return [Operator("ADD", [a, b], [draw.tensor(a.shape, 4)], Options("AddOptions"))]
+
+
 def patterned(draw, change, kernel):
     """A deep convolution, whose weights `change` makes from random ones."""
     source, result, options = window(draw, kernel)
@@ -91,6 +130,13 @@ ORDERS = [[0, 1, 3, 2], [0, 2, 1, 3], [0, 2, 3, 1], [0, 3, 1, 2], [0, 3, 2, 1]]
 U85_LAYERS = {
     "product": product,
     "residual": residual,
+    "arithmetic": arithmetic,
+    **{
+        f"permuted {layer.__name__}": lambda draw, layer=layer: permuted(
+            draw, layer, draw.pick(*ORDERS)
+        )
+        for layer in (pooled, widened, summed)
+    },
     "sparse": lambda draw: patterned(draw, two_of_four, draw.pick([1, 1], [3, 2])),
     "dense": lambda draw: patterned(draw, lambda w: w, [1, 1]),
     "few_weights": lambda draw: patterned(draw, lambda w: w // 20 * 9, [1, 1]),
