@@ -58,6 +58,16 @@ void SetHost(const rules::Library& library, const rules::Target& target, const s
   const_cast<rules::Target&>(target).fallback = &host;
 }
 
+// For the rules that have a faster form and a smaller one.
+void SetGoal(const rules::Target& target, const backends::Settings& settings) {
+  const bool saves_ram = settings.goal == backends::Goal::kRam || settings.ram_limit;
+  // The library is the compiler's own.
+  for (auto& [name, set] : const_cast<rules::Target&>(target).sets) {
+    if (name == "goals" && saves_ram)
+      set = lang::Value::Of(lang::List{lang::Value::Of(std::string("ram"))});
+  }
+}
+
 int64_t BytesIn(const ReadLog& log) {
   int64_t bytes = 0;
   for (const std::string& path : log.Paths())
@@ -89,6 +99,7 @@ Compiler::Compiler(const Request& request, const std::string& sets)
   target_ = &library_.GetTarget(request.target);
   if (request.host) SetHost(library_, *target_, *request.host);
   backends::CheckOptions(request.settings, *target_);
+  SetGoal(*target_, request.settings);
   options_.is_enabled = [disabled = RulesMatching(library_, request.disabled)](
                             const rules::Rule& rule) { return !disabled.contains(rule.name); };
   options_.allows_inexact = request.allows_inexact;

@@ -44,6 +44,8 @@ std::vector<strips::Member> MembersOf(const Network& network, size_t first, size
 }  // namespace
 
 bool MayCascade(const Network& network, size_t first, size_t last) {
+  // The layers before the update of a state may still read it.
+  if (first < last && network.stores[network.layers[last].ofm.store].is_given) return false;
   for (size_t k = first; k < last; ++k) {
     const size_t index = network.layers[k].ofm.store;
     const Store& store = network.stores[index];

@@ -68,7 +68,7 @@ class GroupFinder {
   // Of the layer's output, unless an earlier layer has begun to fill the same store.
   int64_t NewBytes(size_t layer) const {
     const Store& store = network_.stores[OutputOf(layer).store];
-    return store.writers.front() == layer ? store.bytes() : 0;
+    return store.writers.front() == layer && !store.is_given ? store.bytes() : 0;
   }
 
   void AddWhole(size_t layer) {
@@ -228,7 +228,7 @@ std::optional<size_t> ConsumedStore(const Network& network, size_t first, size_t
 std::optional<size_t> OverwrittenStore(const Network& network, size_t index) {
   const Layer& layer = network.layers[index];
   const Store& output = network.stores[layer.ofm.store];
-  if (!layer.ofm.Covers(output)) return std::nullopt;
+  if (output.is_given || !layer.ofm.Covers(output)) return std::nullopt;
   for (const View* input : layer.Inputs()) {
     const Store& store = network.stores[input->store];
     if (layer.ReadsInPlace(*input) && !store.is_fed && IsConsumed(store, index, index) &&

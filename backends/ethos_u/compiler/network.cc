@@ -80,7 +80,9 @@ class Builder {
     for (const ir::Node* node : run_.nodes) {
       WithContext([&] { return node->Describe(); }, [&] { Add(*node); });
     }
+    UpdateStates();
     if (chip_.is_u85()) AdaptToU85(network_, chip_);
+    HoistUpdates();
     ListUsers();
     for (Store& store : network_.stores) {
       if (MayBeBricks(store)) store.layout = Layout::kNhcwb16;
@@ -200,19 +202,49 @@ class Builder {
       Append(CopyLayer(assembly, part, home));
   }
 
+  // A reshaped value may have a shape that no register holds.
+  const ir::Value& BeforeViews(const ir::Value* value) const {
+    while (value->producer != nullptr && views_.contains(Viewed(*value->producer)))
+      value = Viewed(*value->producer);
+    return *value;
+  }
+
   // The CPU needs a dense tensor of its own.
   void Publish(const ir::Node& node) {
     const ir::Value* result = node.outputs[0];
     View view = ViewOf(result);
-    if (StoreOf(view).constant || StoreOf(view).is_fed || !view.Covers(StoreOf(view))) {
-      // A reshaped value may have a shape that no register holds.
-      const ir::Value* source = result;
-      while (source->producer != nullptr && Viewed(*source->producer) != nullptr)
-        source = Viewed(*source->producer);
-      view = DenseCopy(node, *source);
-    }
+    if (StoreOf(view).constant || StoreOf(view).is_fed || !view.Covers(StoreOf(view)))
+      view = DenseCopy(node, BeforeViews(result));
     StoreOf(view).values.push_back(result);
     StoreOf(view).is_kept = true;
+  }
+
+  // The last layers copy the next values over their states.
+  void UpdateStates() {
+    std::vector<Layer> copies;
+    for (const auto& [state, next] : run_.updates) {
+      const ir::Value& source = BeforeViews(next);
+      View from = ViewOf(&source);
+      // It may be a part of a state, which is about to change.
+      if (StoreOf(from).is_fed) from = DenseCopy(*next->producer, source);
+      copies.push_back(CopyLayer(*next->producer, from,
+                                 View::Dense(ViewOf(state).store, from.dtype, from.shape)));
+    }
+    network_.layers.insert(network_.layers.end(), copies.begin(), copies.end());
+  }
+
+  // Each runs as soon as its value is made and its state has been read, which frees that value.
+  void HoistUpdates() {
+    std::vector<Layer>& layers = network_.layers;
+    for (auto update = layers.end() - std::ssize(run_.updates); update != layers.end(); ++update) {
+      const Layer& copy = *update;
+      const auto must_precede = [&](const Layer& layer) {
+        const auto is_state = [&](const View* input) { return input->store == copy.ofm.store; };
+        return layer.ofm.store == copy.ifm.store || std::ranges::any_of(layer.Inputs(), is_state);
+      };
+      const auto last = std::find_if(std::reverse_iterator(update), layers.rend(), must_precede);
+      std::rotate(last.base(), update, update + 1);
+    }
   }
 
   void Append(Layer layer) { network_.layers.push_back(std::move(layer)); }

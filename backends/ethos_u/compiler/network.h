@@ -3,6 +3,7 @@
 #ifndef REGRAFT_BACKENDS_ETHOS_U_COMPILER_NETWORK_H_
 #define REGRAFT_BACKENDS_ETHOS_U_COMPILER_NETWORK_H_
 
+#include <utility>
 #include <vector>
 
 #include "backends/ethos_u/compiler/layer.h"
@@ -19,6 +20,8 @@ struct Run {
   std::vector<const ir::Value*> kept;
   // The inputs whose bytes no output may take over, as the program may copy another output there.
   std::vector<const ir::Value*> fed;
+  // The states among the inputs that it updates where they lie, each with its next value.
+  std::vector<std::pair<const ir::Value*, const ir::Value*>> updates;
   // What is alive all the while, but not used.
   int64_t bystander_bytes = 0;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "backends/ethos_u/tflite/npu_states.h"
 #include "backends/memory/feedback.h"
 #include "backends/memory/lifetimes.h"
 #include "engine/rules/operator.h"
@@ -14,40 +15,67 @@ bool IsView(const ir::Node* node) { return rules::OperatorOf(*node).view.has_val
 
 class Partitioner {
  public:
-  explicit Partitioner(const ir::Graph& graph)
+  Partitioner(const ir::Graph& graph, const std::string& target)
       : graph_(graph), nodes_(graph.Nodes()), lifetimes_(graph, nodes_), copier_(result_.graph) {
     for (const FedInput& input : FedInputs(graph)) {
       if (!input.twin || graph.outputs().size() > 1) fed_.insert(input.value);
     }
+    FindRuns(target);
+    for (const ir::State& state : graph.states()) {
+      if (!StaysOnNpu(state)) continue;
+      updates_[state.next].push_back(state.current);
+      fed_.insert(state.current);
+    }
   }
 
-  Partition Split(const std::string& target) && {
+  Partition Split() && {
     for (const ir::Port& input : graph_.inputs())
       Adopt(input.value, result_.graph.AddInput(input.name, input.value->type));
     for (const ir::State& state : graph_.states())
       Adopt(state.current, result_.graph.AddState(state.current->name, state.initial));
+    for (size_t first = 0; first < nodes_.size();) {
+      if (const auto end = run_ends_.find(nodes_[first]); end != run_ends_.end()) {
+        AddRun(first, end->second);
+        first = end->second;
+      } else {
+        ir::Node* copy = copier_.Copy(*nodes_[first]);
+        copy->position = position_++;
+        result_.originals[copy->id] = nodes_[first++];
+      }
+    }
+    for (const ir::Port& output : graph_.outputs())
+      result_.graph.AddOutput(output.name, copier_.Copy(output.value));
+    for (size_t k = 0; k < graph_.states().size(); ++k) {
+      const ir::State& state = graph_.states()[k];
+      result_.graph.UpdateState(k, copier_.Copy(StaysOnNpu(state) ? state.current : state.next));
+    }
+    return std::move(result_);
+  }
+
+ private:
+  void FindRuns(const std::string& target) {
     for (auto first = nodes_.begin(); first != nodes_.end();) {
       const auto end = std::find_if_not(first, nodes_.end(), [&](const ir::Node* node) {
         return node->placement->target == target && node->region == (*first)->region;
       });
       // Views alone need no commands.
       if (std::all_of(first, end, IsView)) {
-        ir::Node* copy = copier_.Copy(**first);
-        copy->position = position_++;
-        result_.originals[copy->id] = *first++;
-      } else {
-        AddRun(first - nodes_.begin(), end - nodes_.begin());
-        first = end;
+        ++first;
+        continue;
       }
+      while (first != end) run_ends_[*first++] = end - nodes_.begin();
     }
-    for (const ir::Port& output : graph_.outputs())
-      result_.graph.AddOutput(output.name, copier_.Copy(output.value));
-    for (size_t k = 0; k < graph_.states().size(); ++k)
-      result_.graph.UpdateState(k, copier_.Copy(graph_.states()[k].next));
-    return std::move(result_);
   }
 
- private:
+  bool StaysOnNpu(const ir::State& state) const {
+    const auto update = run_ends_.find(state.next->producer);
+    const auto is_in_time = [&](const ir::Use& use) {
+      return run_ends_.contains(use.node) && run_ends_.at(use.node) <= update->second;
+    };
+    return update != run_ends_.end() && state.current->notes().ports.empty() &&
+           std::ranges::all_of(state.current->uses, is_in_time) && StartsAsOneByte(state);
+  }
+
   void Adopt(const ir::Value* value, ir::Value* copy) {
     copy->name = value->name;
     copy->EditNotes().file_tensors = value->notes().file_tensors;
@@ -61,16 +89,22 @@ class Partitioner {
       return std::ranges::any_of(value->uses,
                                  [](const ir::Use& use) { return ChecksIndices(*use.node); });
     };
+    const auto take = [&](const ir::Value* input) {
+      const bool is_given =
+          input != nullptr && !input->constant && !inside.contains(input->producer);
+      if (is_given && std::ranges::count(run.inputs, input) == 0) run.inputs.push_back(input);
+    };
     for (const ir::Node* node : run.nodes) {
-      for (const ir::Value* input : node->inputs) {
-        const bool is_given =
-            input != nullptr && !input->constant && !inside.contains(input->producer);
-        if (is_given && std::ranges::count(run.inputs, input) == 0) run.inputs.push_back(input);
-      }
+      std::ranges::for_each(node->inputs, take);
       const auto is_outside = [&](const ir::Use& use) { return !inside.contains(use.node); };
       for (const ir::Value* output : node->outputs) {
-        if (!output->notes().ports.empty() || is_checked(output) ||
-            std::ranges::any_of(output->uses, is_outside))
+        size_t ports = output->notes().ports.size();
+        if (const auto states = updates_.find(output); states != updates_.end()) {
+          std::ranges::for_each(states->second, take);
+          for (const ir::Value* state : states->second) run.updates.emplace_back(state, output);
+          ports -= states->second.size();
+        }
+        if (ports > 0 || is_checked(output) || std::ranges::any_of(output->uses, is_outside))
           run.outputs.push_back(output);
       }
     }
@@ -111,6 +145,10 @@ class Partitioner {
   const std::vector<const ir::Node*> nodes_;
   const Lifetimes lifetimes_;
   std::set<const ir::Value*> fed_;
+  // For each node of a run: the position after that run.
+  std::map<const ir::Node*, size_t> run_ends_;
+  // For a next value: the states that the NPU copies it to.
+  std::map<const ir::Value*, std::vector<const ir::Value*>> updates_;
   Partition result_;
   ir::GraphCopier copier_;
   int64_t position_ = 0;
@@ -119,7 +157,7 @@ class Partitioner {
 }  // namespace
 
 Partition PartitionOf(const ir::Graph& graph, const std::string& target) {
-  return Partitioner(graph).Split(target);
+  return Partitioner(graph, target).Split();
 }
 
 }  // namespace regraft::backends::ethos_u

@@ -22,7 +22,8 @@ struct Partition {
   std::unordered_map<const ir::Value*, const ir::Value*> copies;
 };
 
-// The NPU's nodes are those that are placed on `target`.
+// The NPU's nodes are those that are placed on `target`. A state that only they use is updated by
+// their commands, and so is its own next value in the result.
 Partition PartitionOf(const ir::Graph& graph, const std::string& target);
 
 }  // namespace regraft::backends::ethos_u

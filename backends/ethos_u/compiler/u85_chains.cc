@@ -128,6 +128,8 @@ class Joiner {
   }
 
   void Add(Layer layer) {
+    // The update of a state must wait for all that read it.
+    if (trial_.stores[layer.ofm.store].is_given) return Put(layers_.size(), std::move(layer));
     std::vector<size_t> writers;
     for (const View* input : layer.Inputs()) {
       if (last_writers_[input->store]) writers.push_back(*last_writers_[input->store]);

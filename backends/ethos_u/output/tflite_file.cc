@@ -4,6 +4,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "backends/ethos_u/compiler/encoder.h"
+#include "backends/ethos_u/stream/payload.h"
 #include "backends/ethos_u/tflite/export.h"
 
 namespace regraft::backends::ethos_u {
@@ -31,6 +33,9 @@ TfliteExport RequestFor(const Job& job, const Image& image) {
         add({absl::StrCat("npu_commands_", request.leading_inputs.size()), payload});
     request.leading_inputs[node] = {commands, constants, arena, fast};
   }
+  const size_t idle =
+      add({"npu_no_commands", WrapPayload(program.chip.config_word, Encode({}, program.chip))});
+  request.idle_inputs = {idle, constants, arena, fast};
   return request;
 }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "absl/strings/str_join.h"
+#include "backends/ethos_u/tflite/npu_states.h"
 #include "backends/ethos_u/tflite/places.h"
 #include "backends/ethos_u/tflite/variable_order.h"
 #include "engine/base/text.h"
@@ -48,15 +49,19 @@ class Exporter {
 
   ExportedTflite Run() && {
     FindLifetimes();
+    for (const ir::State& state : graph_.states()) AddState(state);
     if (subgraph_ != nullptr) IndexSource();
     for (size_t k = 0; k < graph_.inputs().size(); ++k) AddInput(k);
     for (const int32_t tensor : variables_.early_reads) Compute(tensor);
     for (size_t step = 0; step < nodes_.size(); ++step) AddNode(step);
     for (size_t k = 0; k < graph_.outputs().size(); ++k) AddOutput(k);
     FinishVariables();
-    std::erase_if(outline_.operators,
-                  [](const auto& op) { return !op.original && op.outputs.empty(); });
+    std::erase_if(outline_.operators, [&](const TfliteOutline::Operator& op) {
+      return !op.original && op.outputs.empty() &&
+             std::ranges::find_first_of(op.inputs, npu_states_) == op.inputs.end();
+    });
     DropUnsafePlaces(outline_);
+    HoldStatesToTheEnd();
     outline_.has_plan = true;
     return {formats::WriteTflite(outline_), {kept_operators_.begin(), kept_operators_.end()}};
   }
@@ -107,7 +112,9 @@ class Exporter {
 
   void IndexSource() {
     if (formats::SizeOf(subgraph_->outputs()) != graph_.outputs().size())
-      throw Error("Only the C keeps the states of --state. For the file, leave that option out.");
+      throw Error(
+          "A file can keep the states of --state only if the NPU does all the work. For the file, "
+          "leave that option out.");
     if (formats::SizeOf(subgraph_->inputs()) != graph_.inputs().size())
       throw Error("An input of the model was made a constant.");
     for (uint32_t k = 0; k < formats::SizeOf(subgraph_->operators()); ++k) {
@@ -124,7 +131,7 @@ class Exporter {
     }
     for (size_t k = 0; k < graph_.outputs().size(); ++k)
       source_outputs_.insert(EndTensor(*graph_.outputs()[k].value, subgraph_->outputs()->Get(k)));
-    variables_ = VariableOrderOf(*request_.source);
+    variables_ = VariableOrderOf(*request_.source, replaced_);
   }
 
   const tflite::Operator& SourceOperator(uint32_t position) const {
@@ -184,6 +191,8 @@ class Exporter {
       const ir::Value* value = values_[next];
       if (next == -1 || copies_.contains(next)) {
         wanted.pop_back();
+      } else if (replaced_.contains(next)) {
+        throw Error("The processor would need a variable that the NPU keeps.");
       } else if (value != nullptr && StorageOf(*value).custom) {
         AddCustomOutput(*value, Copy(next, value));
       } else if (!producers_.contains(next)) {
@@ -296,6 +305,23 @@ class Exporter {
     }
   }
 
+  void AddState(const ir::State& state) {
+    if (!IsKeptByNpu(state)) return;
+    TfliteOutline::Tensor tensor = VariableTensorFor(state);
+    tensor.place = PlaceOf(state.current);
+    npu_states_.push_back(tensors_[state.current] = Add(std::move(tensor)));
+    for (const int32_t read : state.current->notes().file_tensors) replaced_.insert(read);
+  }
+
+  // After a planned tensor's last use, the runtime may give its bytes to a kernel as scratch.
+  void HoldStatesToTheEnd() {
+    if (npu_states_.empty() || !outline_.operators.back().original) return;
+    TfliteOutline::Operator op;
+    for (const size_t block : request_.idle_inputs) op.inputs.push_back(BlockTensor(block));
+    op.inputs.insert(op.inputs.end(), npu_states_.begin(), npu_states_.end());
+    outline_.operators.push_back(std::move(op));
+  }
+
   void FinishVariables() {
     for (const uint32_t position : variables_.last_assignments) {
       for (const int32_t input : formats::Listed(SourceOperator(position).inputs()))
@@ -357,23 +383,33 @@ class Exporter {
   std::unordered_map<int32_t, int32_t> copies_;
   std::set<int32_t> source_outputs_;
   VariableOrder variables_;
+  // The tensors of the states that the NPU keeps, and those of the source that they replace.
+  std::vector<int32_t> npu_states_;
+  std::set<int32_t> replaced_;
   std::map<size_t, int32_t> block_tensors_;
   std::set<std::string> kept_operators_;
 };
 
+// The source has no tensor for an end that --io has made, and so none of its operators can help.
+// Nor are they needed for the states of --state, if the NPU does all the work.
+bool NeedsSource(const TfliteExport& request) {
+  const ir::Graph& graph = request.graph;
+  const auto is_new = [](const ir::Port& end) { return end.value->notes().file_tensors.empty(); };
+  if (request.source->has_other_ends &&
+      (std::ranges::any_of(graph.inputs(), is_new) || std::ranges::any_of(graph.outputs(), is_new)))
+    return false;
+  const auto& subgraph = formats::SubgraphOf(request.source->file(), request.source->subgraph);
+  return formats::SizeOf(subgraph.outputs()) == graph.outputs().size() ||
+         graph.node_count() > request.leading_inputs.size() ||
+         !std::ranges::all_of(graph.states(), IsKeptByNpu);
+}
+
 }  // namespace
 
 ExportedTflite ExportTflite(const TfliteExport& request) {
-  const auto is_new = [](const ir::Port& end) { return end.value->notes().file_tensors.empty(); };
-  if (request.source == nullptr || !request.source->has_other_ends ||
-      (std::ranges::none_of(request.graph.inputs(), is_new) &&
-       std::ranges::none_of(request.graph.outputs(), is_new))) {
-    return Exporter(request).Run();
-  }
-  // The source has no tensor for an end that --io has made, and so none of its operators can help.
-  TfliteExport alone = request;
-  alone.source = nullptr;
-  return Exporter(alone).Run();
+  TfliteExport used = request;
+  if (request.source != nullptr && !NeedsSource(request)) used.source = nullptr;
+  return Exporter(used).Run();
 }
 
 }  // namespace regraft::backends::ethos_u

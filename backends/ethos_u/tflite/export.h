@@ -39,6 +39,8 @@ struct TfliteExport {
   std::vector<Block> blocks;
   // For each opaque node, by Node::id: which of `blocks` come before its own inputs.
   std::map<size_t, std::vector<size_t>> leading_inputs;
+  // The same for a custom operator that does nothing.
+  std::vector<size_t> idle_inputs;
 };
 
 struct ExportedTflite {

@@ -11,7 +11,8 @@ std::vector<uint32_t> VariableOrder::WithAssignment(uint32_t position) const {
   return {assignments.at(position), position};
 }
 
-VariableOrder VariableOrderOf(const formats::TfliteSource& source) {
+VariableOrder VariableOrderOf(const formats::TfliteSource& source,
+                              const std::set<int32_t>& replaced) {
   using enum formats::VariableUse::Kind;
   struct History {
     uint32_t handle = 0;
@@ -35,7 +36,7 @@ VariableOrder VariableOrderOf(const formats::TfliteSource& source) {
     }
   }
   for (const auto& [key, history] : histories) {
-    if (history.early_reads.empty()) continue;
+    if (history.early_reads.empty() || replaced.contains(history.early_reads[0])) continue;
     if (const auto first = source.first_values.find(key); first != source.first_values.end())
       order.first_values.push_back({history.handle, &first->second});
     // One that is never assigned can be read at any time, and the NPU has its own copy.

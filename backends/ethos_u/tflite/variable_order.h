@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "engine/formats/tflite/outline.h"
@@ -26,7 +27,9 @@ struct VariableOrder {
   std::vector<formats::TfliteOutline::FirstValue> first_values;
 };
 
-VariableOrder VariableOrderOf(const formats::TfliteSource& source);
+// A variable that is read into one of the tensors `replaced` is left out.
+VariableOrder VariableOrderOf(const formats::TfliteSource& source,
+                              const std::set<int32_t>& replaced);
 
 }  // namespace regraft::backends::ethos_u
 

@@ -36,6 +36,7 @@ struct TfliteOutline {
     // With a whole byte for each element of 4 bits.
     std::string_view data;
     Place place;
+    bool keeps_state = false;
   };
 
   struct Operator {

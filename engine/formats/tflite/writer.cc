@@ -126,7 +126,7 @@ class OutlineWriter {
                                 ? Buffer(PackIntegers(tensor.type.dtype, tensor.data))
                                 : Buffer(tensor.data);
     return tflite::CreateTensor(builder_, shape, type, buffer, builder_.CreateString(tensor.name),
-                                quantization);
+                                quantization, tensor.keeps_state);
   }
 
   uint32_t CodeNumber(BuiltinOperator code, const std::string& custom = "", int32_t version = 1) {

@@ -7,6 +7,7 @@ import pytest
 
 from support.oracles import assert_same_outputs, run_tflite_micro_steps
 from support.program import regraft, run_model
+from support.tflite.variables import assign, handle, read, write_with_variables
 from tflite_builder import (
     Model,
     Operator,
@@ -15,7 +16,6 @@ from tflite_builder import (
     Tensor,
     constant,
     serialize,
-    serialize_signatures,
 )
 
 STEPS = 8
@@ -26,36 +26,15 @@ def int8(*shape, **fields):
     return Tensor(shape, np.int8, QUANTIZATION, **fields)
 
 
-def handle(name):
-    options = Options("VarHandleOptions", container="", shared_name=name)
-    return Operator("VAR_HANDLE", [], [Tensor([], is_handle=True)], options)
-
-
-def read(variable, y):
-    return Operator("READ_VARIABLE", variable.outputs, [y])
-
-
-def assign(variable, x):
-    return Operator("ASSIGN_VARIABLE", [*variable.outputs, x], [])
-
-
 def add(a, b, y):
     return Operator("ADD", [a, b], [y], Options("AddOptions"))
 
 
 def write(folder, main, **first_values):
-    operators = []
-    for name, values in first_values.items():
-        variable = handle(name)
-        first = int8(*values.shape, data=values) if values.dtype == np.int8 else constant(values)
-        operators += [variable, assign(variable, first)]
-    call = Operator("CALL_ONCE", [], [], Options("CallOnceOptions", init_subgraph_index=1))
-    main = replace(main, operators=[call, *main.operators])
-    path = folder / "model.tflite"
-    path.write_bytes(
-        serialize_signatures({"serving_default": main, "first": Model(operators, [], [])})
-    )
-    return path
+    def stored(values):
+        return int8(*values.shape, data=values) if values.dtype == np.int8 else constant(values)
+
+    return write_with_variables(folder, main, **{k: stored(v) for k, v in first_values.items()})
 
 
 def compiled_for_npu(path):

@@ -54,9 +54,9 @@ def state(draw, shape, dtype, quantization):
     return replace(tensor, keeps_state=True)
 
 
-def lstm(draw):
-    batch, steps, depth, units = draw.between([1, 1, 1, 2], [3, 6, 9, 9])
-    time_major = draw.flag()
+def lstm(draw, sizes=None, time_major=None):
+    batch, steps, depth, units = sizes or draw.between([1, 1, 1, 2], [3, 6, 9, 9])
+    time_major = draw.flag() if time_major is None else time_major
     outer = [steps, batch] if time_major else [batch, steps]
     x, y = draw.input([*outer, depth]), draw.tensor([*outer, units], draw.rng.uniform(0.6, 1.2))
     hidden = state(draw, [batch, units], y.dtype, y.quantization)
