@@ -29,36 +29,38 @@ using Options = std::vector<std::vector<T>>;
 // The cheapest cover with no peak above `limit`, which must be at least LeastPeak(). Among equals,
 // earlier options win.
 //
-// `extend(price, previous, option)` gives the price after an option from the price before it.
-// `previous` is null at the start. If it matters, a dearer way to a node can still win, so the
-// `ways_kept` cheapest are followed.
-template <typename T, typename Extend>
-std::vector<T> CheapestCover(const Options<T>& options, int64_t limit, const Extend& extend,
-                             size_t ways_kept = 1) {
+// `extend(price, option)` gives the price after an option from the price before it. A price may
+// hold more than a number, so that a dearer way to a node can still win: a way is dropped only if
+// another's price is `<=` its own, and `<` decides at the end.
+template <typename Price = double, typename T, typename Extend>
+std::vector<T> CheapestCover(const Options<T>& options, int64_t limit, const Extend& extend) {
   struct Way {
-    double price = 0;
+    Price price = {};
     const T* option = nullptr;
     const Way* before = nullptr;
   };
-  // By the number of nodes that they run, the cheapest first.
+  // By the number of nodes that they run.
   std::vector<std::vector<Way>> ways(options.size() + 1);
   ways[0].emplace_back();
   for (const std::vector<T>& list : options) {
     for (const T& option : list) {
-      if (option.peak_bytes > limit || ways[option.first].empty()) continue;
-      Way best;
-      for (const Way& before : ways[option.first]) {
-        const double price = extend(before.price, before.option, option);
-        if (best.option == nullptr || price < best.price) best = {price, &option, &before};
-      }
+      if (option.peak_bytes > limit) continue;
       std::vector<Way>& found = ways[option.last + 1];
-      found.insert(std::ranges::upper_bound(found, best.price, {}, &Way::price), best);
-      if (found.size() > ways_kept) found.pop_back();
+      for (const Way& before : ways[option.first]) {
+        const Price price = extend(before.price, option);
+        if (std::ranges::any_of(found, [&](const Way& way) { return way.price <= price; }))
+          continue;
+        std::erase_if(found, [&](const Way& way) { return price <= way.price; });
+        found.push_back({price, &option, &before});
+      }
     }
   }
+  const Way* way = &ways.back().at(0);
+  for (const Way& other : ways.back()) {
+    if (other.price < way->price) way = &other;
+  }
   std::vector<T> cover;
-  for (const Way* way = &ways.back().at(0); way->option != nullptr; way = way->before)
-    cover.push_back(*way->option);
+  for (; way->option != nullptr; way = way->before) cover.push_back(*way->option);
   std::ranges::reverse(cover);
   return cover;
 }

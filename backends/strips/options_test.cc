@@ -16,7 +16,7 @@ Options<Priced> TwoNodes() {
 
 TEST(CheapestCover, PaysMoreUnderALowerLimit) {
   const auto first_price = [](int64_t limit) {
-    const auto add = [](double price, auto, const Priced& next) { return price + next.price; };
+    const auto add = [](double price, const Priced& next) { return price + next.price; };
     return CheapestCover(TwoNodes(), limit, add).front().price;
   };
   EXPECT_EQ(first_price(100), 1);
@@ -26,10 +26,17 @@ TEST(CheapestCover, PaysMoreUnderALowerLimit) {
 }
 
 TEST(CheapestCover, FollowsADearerWayThatPaysLater) {
-  const auto add = [](double price, const Priced* previous, const Priced& next) {
-    return price + next.price + (previous != nullptr && previous->peak_bytes == 100 ? 5 : 0);
+  struct Debt {
+    double paid = 0;
+    double owed = 0;
+
+    bool operator<(const Debt& other) const { return paid < other.paid; }
+    bool operator<=(const Debt& other) const { return paid <= other.paid && owed <= other.owed; }
   };
-  EXPECT_EQ(CheapestCover(TwoNodes(), 100, add, 2).front().peak_bytes, 80);
+  const auto add = [](Debt debt, const Priced& next) {
+    return Debt{debt.paid + debt.owed + next.price, next.peak_bytes == 100 ? 5.0 : 0.0};
+  };
+  EXPECT_EQ(CheapestCover<Debt>(TwoNodes(), 100, add).front().peak_bytes, 80);
 }
 
 }  // namespace

@@ -187,13 +187,13 @@ std::vector<int64_t> StageOptions::Peaks() const {
 }
 
 Selection StageOptions::Fastest(int64_t limit) const {
-  return strips::CheapestCover(options_, limit, [](double time, auto, const StageOption& option) {
+  return strips::CheapestCover(options_, limit, [](double time, const StageOption& option) {
     return time + option.extra_time;
   });
 }
 
 Selection StageOptions::Roomiest(int64_t limit) const {
-  return strips::CheapestCover(options_, limit, [&](double price, auto, const StageOption& option) {
+  return strips::CheapestCover(options_, limit, [&](double price, const StageOption& option) {
     // Only a stage that fills most of the arena makes packing hard.
     const auto crowding = static_cast<double>(std::max<int64_t>(option.peak_bytes - limit / 2, 0));
     return price + crowding * crowding + option.extra_time;

@@ -77,13 +77,53 @@ void AddFigures(const StreamEstimate::Step& step, Figures& figures) {
   figures["macs"] += step.alone.macs;
 }
 
+// In the ticks and the offsets of a whole memory.
+Span Moved(const Span& span, size_t start, int64_t offset) {
+  return {start + span.first, start + span.last, offset + span.begin, offset + span.end};
+}
+
+// Lets the weights in one region come earlier, and returns the bytes that they then reach.
+int64_t LoadEarly(int region, Weights weights, const std::vector<Span>& taken, size_t start,
+                  int64_t limit, Schedule& schedule, std::vector<Address>& addresses) {
+  std::vector<size_t> indices;
+  std::vector<Span> spans;
+  for (size_t k = 0; k < addresses.size(); ++k) {
+    if (schedule.buffers[k].kind != kWeightsKind || addresses[k].region != region) continue;
+    indices.push_back(k);
+    spans.push_back(Moved(schedule.buffers[k].block.spans[0], start, addresses[k].base));
+  }
+  MoveToEarlierGaps(spans, weights, taken, start, limit);
+  int64_t reach = 0;
+  for (size_t k = 0; k < indices.size(); ++k) {
+    schedule.buffers[indices[k]].block.spans[0].first = spans[k].first - start;
+    addresses[indices[k]].base = spans[k].begin;
+    reach = std::max(reach, spans[k].end);
+  }
+  return reach;
+}
+
+std::vector<Span> FastSpans(const Schedule& schedule, const std::vector<Address>& addresses) {
+  std::vector<Span> spans;
+  for (size_t k = 0; k < addresses.size(); ++k) {
+    if (addresses[k].region != kFastRegion) continue;
+    for (const Span& span : schedule.buffers[k].block.spans)
+      spans.push_back(Moved(span, 0, addresses[k].base));
+  }
+  return spans;
+}
+
+void CountAsAlive(const Allocation& allocation, int sign, MemoryMap& map) {
+  for (const auto& [first, last, begin, end] : allocation.spans) {
+    for (size_t tick = first; tick <= last; ++tick)
+      map.ticks[tick].live_bytes += sign * (end - begin);
+  }
+}
+
 void AddAllocation(const Buffer& buffer, size_t start, int64_t offset, MemoryMap& map) {
   Allocation allocation{std::string(buffer.name), std::string(buffer.kind), buffer.block.bytes};
-  for (const auto& [first, last, begin, end] : buffer.block.spans) {
-    allocation.spans.push_back({start + first, start + last, offset + begin, offset + end});
-    for (size_t tick = first; tick <= last; ++tick)
-      map.ticks[start + tick].live_bytes += end - begin;
-  }
+  for (const Span& span : buffer.block.spans)
+    allocation.spans.push_back(Moved(span, start, offset));
+  CountAsAlive(allocation, 1, map);
   if (!allocation.spans.empty()) map.allocations.push_back(std::move(allocation));
 }
 
@@ -104,7 +144,8 @@ Assembler::Assembler(const Job& job, const Partition& partition,
   }
 }
 
-Assembly Assembler::Assemble(const std::vector<Strategy>& strategies) const {
+Assembly Assembler::Assemble(const std::vector<Strategy>& strategies, int64_t bytes,
+                             Weights weights) const {
   Assembly assembly;
   Program& program = assembly.program;
   std::vector<Step> steps = steps_;
@@ -123,8 +164,9 @@ Assembly Assembler::Assemble(const std::vector<Strategy>& strategies) const {
     step.ticks = std::max<size_t>(schedule.tasks.size(), 1);
     for (size_t k = 0; k < schedule.buffers.size(); ++k) {
       if (addresses[run][k].region != kArenaRegion) continue;
-      for (const ir::Value*& value : step.buffers.emplace_back(schedule.buffers[k]).values)
-        value = partition_.copies.at(value);
+      Buffer& buffer = step.buffers.emplace_back(schedule.buffers[k]);
+      for (const ir::Value*& value : buffer.values) value = partition_.copies.at(value);
+      if (buffer.kind == kWeightsKind && weights == Weights::kLeftOut) buffer.block = {};
     }
   }
   program.plan = PlanMemory(partition_.graph, steps, alignment_, Outputs::kStay);
@@ -137,8 +179,21 @@ Assembly Assembler::Assemble(const std::vector<Strategy>& strategies) const {
     for (Address& address : addresses[run]) {
       if (address.region == kArenaRegion) address.base = *offset++;
     }
+    int64_t& arena = program.plan.arena_bytes;
+    if (machine_.private_region() == kFastRegion) {
+      const int64_t limit = std::clamp(bytes, program.fast_bytes, machine_.fast_bytes);
+      program.fast_bytes =
+          std::max(program.fast_bytes, LoadEarly(kFastRegion, Weights::kReserved,
+                                                 FastSpans(schedules[run], addresses[run]), 0,
+                                                 limit, schedules[run], addresses[run]));
+    } else {
+      const int64_t reach = LoadEarly(
+          kArenaRegion, weights, program.plan.live_spans, StartOf(run, schedules),
+          std::max(arena, bytes - bytes % kCacheLineBytes), schedules[run], addresses[run]);
+      arena = std::max(arena, RoundUp(reach, kCacheLineBytes));
+    }
     const Emission emission =
-        Emit(networks_[run], schedules[run], addresses[run], machine_.chip, constants);
+        Emit(networks_[run], schedules[run], addresses[run], machine_, constants);
     program.streams[node->id] = Encode(emission.operations, machine_.chip);
     assembly.command_bytes += 4 * std::ssize(program.streams[node->id]);
     const StreamEstimate estimate =
@@ -153,6 +208,13 @@ Assembly Assembler::Assemble(const std::vector<Strategy>& strategies) const {
   program.memory_mode = machine_.mode;
   program.memories = Memories(program, schedules, addresses);
   return assembly;
+}
+
+size_t Assembler::StartOf(size_t run, const std::vector<Schedule>& schedules) const {
+  // A step lasts one tick, unless it is a run with more tasks.
+  size_t start = 1 + run_steps_[run];
+  for (size_t k = 0; k < run; ++k) start += std::max<size_t>(schedules[k].tasks.size(), 1) - 1;
+  return start;
 }
 
 std::vector<const ir::Node*> Assembler::NodesByTick(const std::vector<Schedule>& schedules) const {
@@ -175,20 +237,24 @@ std::vector<const ir::Node*> Assembler::NodesByTick(const std::vector<Schedule>&
 std::vector<MemoryMap> Assembler::Memories(
     const Program& program, const std::vector<Schedule>& schedules,
     const std::vector<std::vector<Address>>& addresses) const {
-  const MemoryMap arena = ArenaMap(program.plan, NodesByTick(schedules));
-  if (program.fast_bytes == 0) return {arena};
+  MemoryMap arena = ArenaMap(program.plan, NodesByTick(schedules));
   MemoryMap fast{"fast memory", program.fast_bytes, arena.ticks};
   for (MemoryMap::Tick& tick : fast.ticks) tick.live_bytes = 0;
-  // A step lasts one tick, unless it is a run with more tasks.
-  size_t extra_ticks = 0;
+  // The plan has the weights where they were before they moved.
+  std::erase_if(arena.allocations, [&](const Allocation& allocation) {
+    if (allocation.kind == kWeightsKind) CountAsAlive(allocation, -1, arena);
+    return allocation.kind == kWeightsKind;
+  });
   for (size_t run = 0; run < schedules.size(); ++run) {
+    const size_t start = StartOf(run, schedules);
     for (size_t k = 0; k < addresses[run].size(); ++k) {
-      if (addresses[run][k].region != kFastRegion) continue;
-      AddAllocation(schedules[run].buffers[k], 1 + run_steps_[run] + extra_ticks,
-                    addresses[run][k].base, fast);
+      const Buffer& buffer = schedules[run].buffers[k];
+      const bool is_fast = addresses[run][k].region == kFastRegion;
+      if (is_fast || buffer.kind == kWeightsKind)
+        AddAllocation(buffer, start, addresses[run][k].base, is_fast ? fast : arena);
     }
-    extra_ticks += std::max<size_t>(schedules[run].tasks.size(), 1) - 1;
   }
+  if (program.fast_bytes == 0) return {arena};
   return {arena, fast};
 }
 

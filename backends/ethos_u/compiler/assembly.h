@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backends/ethos_u/compiler/partition.h"
+#include "backends/ethos_u/compiler/prefetch.h"
 #include "backends/ethos_u/compiler/program.h"
 #include "backends/ethos_u/compiler/schedule.h"
 
@@ -27,9 +28,12 @@ class Assembler {
   Assembler(const Job& job, const Partition& partition, const std::vector<Network>& networks,
             const Machine& machine, WeightPacker& packer);
 
-  Assembly Assemble(const std::vector<Strategy>& strategies) const;
+  // Weights that are loaded early may fill the memory up to `bytes`.
+  Assembly Assemble(const std::vector<Strategy>& strategies, int64_t bytes, Weights weights) const;
 
  private:
+  // The tick of the plan at which a run starts.
+  size_t StartOf(size_t run, const std::vector<Schedule>& schedules) const;
   // The node of the job's graph that is at work in each tick of the steps.
   std::vector<const ir::Node*> NodesByTick(const std::vector<Schedule>& schedules) const;
   std::vector<MemoryMap> Memories(const Program& program, const std::vector<Schedule>& schedules,

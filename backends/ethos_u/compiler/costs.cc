@@ -4,6 +4,36 @@
 #include "engine/base/error.h"
 
 namespace regraft::backends::ethos_u {
+namespace {
+
+Cost StagingCost(int64_t bytes, const Machine& machine) {
+  return EstimateDma({kConstantRegion, 0, machine.private_region(), 0, bytes}, machine.chip,
+                     machine.mode);
+}
+
+}  // namespace
+
+Cost CostOf(Chain& chain, const Machine& machine) {
+  chain.ShareBlock();
+  Cost cost = EstimateKernel(chain.head, machine.chip, machine.mode);
+  for (const KernelOperation& follower : chain.followers)
+    cost = Chained(cost, EstimateKernel(follower, machine.chip, machine.mode));
+  return cost;
+}
+
+int64_t StagingCycles(int64_t bytes, const Machine& machine) {
+  return StagingCost(bytes, machine).cycles;
+}
+
+int64_t SpareCycles(const Cost& kernel, const Machine& machine) {
+  return static_cast<int64_t>(static_cast<double>(kernel.cycles) *
+                              DmaSpeed(StagingCost(kLongLoad, machine), kernel));
+}
+
+int64_t TablesPerLoad(const Machine& machine) {
+  const bool is_slow_to_start = StagingCycles(256, machine) < 2 * StagingCycles(0, machine);
+  return is_slow_to_start && !machine.chip.shares_table_banks() ? 4 : 1;
+}
 
 Costs::Costs(const Network& network, const Machine& machine, WeightPacker& packer)
     : network_(network), machine_(machine), packer_(packer) {
@@ -34,7 +64,7 @@ Tactic Costs::Choose(size_t layer, int64_t rows, bool is_staged, int64_t slice_d
     for (const Tiling& tiling : CandidateTilings(chain.head, machine_.chip)) {
       if (!SetTiling(tiling, machine_.chip, chain.head)) continue;
       // Between blocks that are as fast, one that leaves the ports free is better for a DMA.
-      const Cost cost = Estimate(chain);
+      const Cost cost = CostOf(chain, machine_);
       int64_t price = 16 * cost.cycles + cost.external_cycles + cost.sram_cycles / 4;
       if (!packer_.KeepsOrder(network_.layers[layer], tiling)) price += INT64_MAX / 2;
       if (price > least) continue;
@@ -54,7 +84,7 @@ Cost Costs::Of(size_t layer, int64_t rows, const Tactic& tactic) {
   if (is_new) {
     Chain chain = Sample(layer, rows, tactic);
     SetTiling(tactic.tiling, machine_.chip, chain.head);
-    entry->second = Estimate(chain);
+    entry->second = CostOf(chain, machine_);
   }
   return entry->second;
 }
@@ -63,18 +93,12 @@ int64_t Costs::WeightBytes(size_t layer, int64_t depth) const {
   return RoundUp(weight_bytes_[layer] * depth / network_.layers[layer].ofm.shape.depth, 16);
 }
 
-int64_t Costs::StagingCycles(int64_t bytes) const {
-  return EstimateDma({kConstantRegion, 0, machine_.private_region(), 0, bytes}, machine_.chip,
-                     machine_.mode)
-      .cycles;
-}
-
-Cost Costs::Estimate(Chain& chain) const {
-  chain.ShareBlock();
-  Cost cost = EstimateKernel(chain.head, machine_.chip, machine_.mode);
-  for (const KernelOperation& follower : chain.followers)
-    cost = Chained(cost, EstimateKernel(follower, machine_.chip, machine_.mode));
-  return cost;
+int64_t Costs::FlashBytes() const {
+  constexpr int64_t kFirstLayerBytes = 160;
+  constexpr int64_t kLayerBytes = 100;
+  int64_t bytes = kFirstLayerBytes;
+  for (const int64_t weights : weight_bytes_) bytes += weights + kLayerBytes;
+  return bytes;
 }
 
 Chain Costs::Sample(size_t layer, int64_t rows, const Tactic& tactic) const {

@@ -25,6 +25,18 @@ struct Machine {
   }
 };
 
+// A load so long that the memory's latency does not matter.
+inline constexpr int64_t kLongLoad = 1 << 20;
+
+Cost CostOf(Chain& chain, const Machine& machine);
+// For a DMA of constants to the private region, with the ports to itself.
+int64_t StagingCycles(int64_t bytes, const Machine& machine);
+// How many such cycles go by beside a kernel operation.
+int64_t SpareCycles(const Cost& kernel, const Machine& machine);
+
+// Of 256 bytes. It is more than one where the wait for a DMA is longer than the copying.
+int64_t TablesPerLoad(const Machine& machine);
+
 // How a layer runs.
 struct Tactic {
   Tiling tiling;
@@ -45,11 +57,12 @@ class Costs {
   Cost Of(size_t layer, int64_t rows, const Tactic& tactic);
   // With its records. The real size depends a little on the block.
   int64_t WeightBytes(size_t layer, int64_t depth) const;
-  int64_t StagingCycles(int64_t bytes) const;
+  // The constants and the commands, if each layer is one operation.
+  int64_t FlashBytes() const;
+  const Machine& machine() const { return machine_; }
 
  private:
   Chain Sample(size_t layer, int64_t rows, const Tactic& tactic) const;
-  Cost Estimate(Chain& chain) const;
 
   const Network& network_;
   const Machine& machine_;

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
+#include <variant>
 
 #include "backends/ethos_u/compiler/blocks.h"
+#include "backends/ethos_u/compiler/prefetch.h"
 #include "backends/ethos_u/compiler/sequencer.h"
 #include "backends/memory/rounding.h"
 #include "engine/base/error.h"
@@ -19,8 +22,14 @@ constexpr int64_t kWorthAnotherDma = 256;
 class Emitter {
  public:
   Emitter(const Network& network, const Schedule& schedule, const std::vector<Address>& buffers,
-          const Chip& chip, ConstantPool& constants)
-      : network_(network), buffers_(buffers), chip_(chip), constants_(constants), sequencer_(chip) {
+          const Machine& machine, ConstantPool& constants)
+      : network_(network),
+        schedule_(schedule),
+        buffers_(buffers),
+        machine_(machine),
+        chip_(machine.chip),
+        constants_(constants),
+        is_loaded_(buffers.size()) {
     for (size_t k = 0; k < network.stores.size(); ++k) {
       const Store& store = network.stores[k];
       // A constant may have become a number in a register.
@@ -32,13 +41,18 @@ class Emitter {
       if (schedule.store_buffers[k]) address = buffers[*schedule.store_buffers[k]];
       address.ring_rows = schedule.ring_rows[k];
     }
+    for (const Layer& layer : network.layers) {
+      if (!layer.table.empty()) AddConstant(layer.table, layer);
+    }
+    tables_end_ = std::ssize(constants.bytes());
   }
 
   void Add(const Task& task) {
     const Layer& layer = network_.layers[task.piece.layer];
     if (layer.is_gather) {
-      sequencer_.Add(DmaFor(network_, layer, stores_));
-      nodes_.resize(sequencer_.operations().size(), layer.node);
+      const Dma dma = DmaFor(network_, layer, stores_);
+      costs_.push_back(EstimateDma(dma, chip_, machine_.mode));
+      works_.emplace_back(dma);
       return;
     }
     Chain chain = ChainFor(network_, task.piece, stores_);
@@ -52,12 +66,25 @@ class Emitter {
     } else if (chip_.shares_table_banks()) {
       slots_ = {};
     }
-    sequencer_.Add(chain);
-    nodes_.resize(sequencer_.operations().size(), layer.node);
+    costs_.push_back(CostOf(chain, machine_));
+    works_.emplace_back(std::move(chain));
   }
 
   Emission Finish() && {
-    return {sequencer_.operations(), std::move(nodes_), std::move(constant_bytes_)};
+    Sequencer sequencer(chip_);
+    std::vector<const ir::Node*> nodes;
+    const auto add = [&](const auto& work, size_t task) {
+      sequencer.Add(work);
+      nodes.resize(sequencer.operations().size(),
+                   network_.layers[schedule_.tasks[task].piece.layer].node);
+    };
+    const std::vector<Load> loads = Positioned(loads_, costs_, machine_);
+    auto load = loads.begin();
+    for (size_t task = 0; task < works_.size(); ++task) {
+      for (; load != loads.end() && load->position == task; ++load) add(load->dma, load->user);
+      std::visit([&](const auto& work) { add(work, task); }, works_[task]);
+    }
+    return {sequencer.operations(), std::move(nodes), std::move(constant_bytes_)};
   }
 
  private:
@@ -66,6 +93,11 @@ class Emitter {
     const int64_t offset = constants_.Add(bytes);
     constant_bytes_[user.node] += std::ssize(constants_.bytes()) - before;
     return offset;
+  }
+
+  // For the task that is being added.
+  void AddLoad(const Dma& dma, size_t free_from) {
+    loads_.push_back({dma, free_from, works_.size()});
   }
 
   // Where the records and the weights are. They are stored apart, since layers may share only one.
@@ -91,12 +123,14 @@ class Emitter {
     if (task.weight_buffer) {
       const Address& buffer = buffers_[*task.weight_buffer];
       const auto load = [&](int64_t source, int64_t offset, int64_t bytes) {
-        if (task.loads_weights)
-          sequencer_.Add(Dma{kConstantRegion, source, buffer.region, buffer.base + offset, bytes});
+        if (is_loaded_[*task.weight_buffer]) return;
+        AddLoad({kConstantRegion, source, buffer.region, buffer.base + offset, bytes},
+                schedule_.buffers[*task.weight_buffer].block.spans[0].first);
       };
       const bool are_together = records.base + records.bytes == weights.base;
       load(records.base, 0, records.bytes + (are_together ? weights.bytes : 0));
       if (!are_together) load(weights.base, records.bytes, weights.bytes);
+      is_loaded_[*task.weight_buffer] = true;
       region = buffer.region;
       records.base = buffer.base;
       weights.base = buffer.base + records.bytes;
@@ -119,28 +153,51 @@ class Emitter {
     const std::string& table = layer.table;
     const int64_t source = AddConstant(table, layer);
     const int count = static_cast<int>(table.size()) / kSlotBytes;
-    for (int slot = 0; slot < kTableSlots; slot += count) {
-      if (std::count(&slots_[slot], &slots_[slot] + count, source) == count) return slot;
+    const auto holds_it = [&](int slot) {
+      return std::ranges::all_of(std::views::iota(0, count), [&](int k) {
+        return slots_[slot + k] == source + k * kSlotBytes;
+      });
+    };
+    int slot = 0;
+    while (slot < kTableSlots && !holds_it(slot)) slot += count;
+    if (slot == kTableSlots) {
+      slot = static_cast<int>(RoundUp(next_slot_, count)) % kTableSlots;
+      // The tables lie in the order of their use, so those that come next can come with it.
+      const auto following = static_cast<int>(
+          std::min<int64_t>((tables_end_ - source) / kSlotBytes, TablesPerLoad(machine_)));
+      const int loaded = std::max(count, std::min(following, kTableSlots - slot));
+      next_slot_ = slot + loaded;
+      for (int k = 0; k < loaded; ++k) slots_[slot + k] = source + k * kSlotBytes;
+      const size_t* const first = &slots_free_from_[slot];
+      AddLoad(
+          {kConstantRegion, source, kShramRegion, chip_.table_address() + slot * kSlotBytes,
+           int64_t{loaded} * kSlotBytes},
+          chip_.shares_table_banks() ? works_.size() : *std::max_element(first, first + loaded));
     }
-    const int slot = static_cast<int>(RoundUp(next_slot_, count)) % kTableSlots;
-    next_slot_ = slot + count;
-    std::fill_n(&slots_[slot], count, source);
-    sequencer_.Add(Dma{kConstantRegion, source, kShramRegion,
-                       chip_.table_address() + slot * kSlotBytes, std::ssize(table)});
+    std::fill_n(&slots_free_from_[slot], count, works_.size() + 1);
     return slot;
   }
 
   const Network& network_;
+  const Schedule& schedule_;
   const std::vector<Address>& buffers_;
+  const Machine& machine_;
   const Chip& chip_;
   ConstantPool& constants_;
   std::vector<Address> stores_;
   std::unordered_map<const PackedWeights*, std::pair<Stream, Stream>> stored_weights_;
-  // The constant that each slot holds a part of.
+  int64_t tables_end_ = 0;
+  // Where the bytes in each slot came from.
   std::array<std::optional<int64_t>, kTableSlots> slots_;
   int next_slot_ = 0;
-  Sequencer sequencer_;
-  std::vector<const ir::Node*> nodes_;
+  // For each slot, the task after the latest that has used it.
+  std::array<size_t, kTableSlots> slots_free_from_ = {};
+  // For each buffer.
+  std::vector<bool> is_loaded_;
+  // For each task.
+  std::vector<std::variant<Chain, Dma>> works_;
+  std::vector<Cost> costs_;
+  std::vector<Load> loads_;
   std::unordered_map<const ir::Node*, int64_t> constant_bytes_;
 };
 
@@ -156,8 +213,8 @@ int64_t ConstantPool::Add(const std::string& bytes) {
 }
 
 Emission Emit(const Network& network, const Schedule& schedule, const std::vector<Address>& buffers,
-              const Chip& chip, ConstantPool& constants) {
-  Emitter emitter(network, schedule, buffers, chip, constants);
+              const Machine& machine, ConstantPool& constants) {
+  Emitter emitter(network, schedule, buffers, machine, constants);
   for (const Task& task : schedule.tasks) emitter.Add(task);
   return std::move(emitter).Finish();
 }

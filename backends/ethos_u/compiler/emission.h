@@ -32,7 +32,7 @@ struct Emission {
 };
 
 Emission Emit(const Network& network, const Schedule& schedule, const std::vector<Address>& buffers,
-              const Chip& chip, ConstantPool& constants);
+              const Machine& machine, ConstantPool& constants);
 
 }  // namespace regraft::backends::ethos_u
 

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <ranges>
 #include <set>
+#include <string_view>
 
 #include "backends/ethos_u/compiler/cascade.h"
 #include "backends/memory/rounding.h"
@@ -45,6 +46,14 @@ class GroupFinder {
       carried_[after_death] -= store.bytes();
     }
     std::partial_sum(carried_.begin(), carried_.end(), carried_.begin());
+    const int64_t together = TablesPerLoad(costs.machine());
+    std::set<std::string_view> tables;
+    for (const Layer& layer : network.layers) {
+      const bool is_new = !layer.table.empty() && tables.insert(layer.table).second;
+      table_cycles_.push_back(
+          is_new ? StagingCycles(std::ssize(layer.table) * together, costs.machine()) / together
+                 : 0);
+    }
   }
 
   strips::Options<Group> Find(bool may_stripe) && {
@@ -71,36 +80,61 @@ class GroupFinder {
     return store.writers.front() == layer && !store.is_given ? store.bytes() : 0;
   }
 
-  void AddWhole(size_t layer) {
-    const int64_t rows = OutputOf(layer).shape.height;
-    const int64_t depth = DepthOf(layer);
-    Group group{{layer, layer}, rows, {costs_.Choose(layer, rows, false, depth)}};
-    group.peak_bytes = carried_[layer] + (OverwrittenStore(network_, layer) ? 0 : NewBytes(layer));
-    const Cost cost = costs_.Of(layer, rows, group.tactics[0]);
-    group.cycles = cost.cycles;
-    group.tail_cycles = cost.cycles - cost.external_cycles;
-    groups_[layer].push_back(group);
-    if (!network_.layers[layer].has_weights()) return;
-    const int64_t thinnest = SharesWeights(network_.layers[layer]) ? depth : kBrickDepth;
-    for (int64_t slice = thinnest; slice < 2 * depth; slice *= 2) {
-      groups_[layer].push_back(Sliced(group, std::min(slice, depth)));
+  // Which slices of a layer have their weights brought to SRAM. The others read them in place,
+  // which leaves the DMA time for the next.
+  enum class Staging : uint8_t { kNone, kAll, kEveryOther };
+
+  void AddWhole(size_t index) {
+    const Layer& layer = network_.layers[index];
+    const int64_t depth = DepthOf(index);
+    AddSliced(index, depth, Staging::kNone);
+    if (!layer.has_weights()) return;
+    AddSliced(index, depth, Staging::kAll);
+    if (SharesWeights(layer)) return;
+    std::set<int64_t> slices;
+    const int64_t unit = SliceUnit(layer);
+    for (int64_t slice = unit; slice < depth; slice *= 2)
+      slices.insert(RoundUp(DivideUp(depth, DivideUp(depth, slice)), unit));
+    for (const int64_t slice : slices) {
+      AddSliced(index, slice, Staging::kAll);
+      AddSliced(index, slice, Staging::kEveryOther);
     }
   }
 
-  // Two buffers take turns, so that each slice's DMA runs beside the slice before.
-  Group Sliced(Group group, int64_t slice_depth) {
-    const size_t layer = group.first;
-    const int64_t count = DivideUp(DepthOf(layer), slice_depth);
-    group.tactics = {costs_.Choose(layer, group.stripe_rows, true, slice_depth)};
-    group.head_bytes = costs_.WeightBytes(layer, slice_depth);
-    group.head_cycles = costs_.StagingCycles(group.head_bytes);
-    group.tail_cycles = costs_.Of(layer, group.stripe_rows, group.tactics[0]).cycles;
-    group.cycles = group.head_cycles + group.tail_cycles +
-                   std::max(group.head_cycles, group.tail_cycles) * (DepthOf(layer) - slice_depth) /
-                       slice_depth;
-    group.peak_bytes += group.head_bytes * std::min<int64_t>(count, 2);
-    group.command_bytes = count * kDmaCommandBytes + (count - 1) * kSliceCommandBytes;
-    return group;
+  int64_t SliceUnit(const Layer& layer) const {
+    const bool is_free = !costs_.machine().chip.is_u85() &&
+                         layer.operation.command == Command::kConv &&
+                         network_.stores[layer.ofm.store].layout == Layout::kNhwc;
+    return is_free && layer.ofm.shape.depth <= 4 * kBrickDepth ? kBrickDepth / 2 : kBrickDepth;
+  }
+
+  void AddLoad(int64_t bytes, Phase& phase) const {
+    if (phase.load_bytes == 0) phase.first_load_bytes = bytes;
+    phase.bytes += bytes;
+    phase.load_bytes += bytes;
+    phase.load_cycles += StagingCycles(bytes, costs_.machine());
+  }
+
+  void AddSliced(size_t layer, int64_t slice_depth, Staging staging) {
+    const int64_t rows = OutputOf(layer).shape.height;
+    const int64_t maps =
+        carried_[layer] + (OverwrittenStore(network_, layer) ? 0 : NewBytes(layer));
+    Group group{{layer, layer}, rows};
+    for (int64_t channel = 0; channel < DepthOf(layer); channel += slice_depth) {
+      const int64_t depth = std::min(slice_depth, DepthOf(layer) - channel);
+      const bool is_staged = staging == Staging::kAll ||
+                             (staging == Staging::kEveryOther && group.tactics.size() % 2 == 1);
+      const Cost cost = costs_.Of(
+          layer, rows, group.tactics.emplace_back(costs_.Choose(layer, rows, is_staged, depth)));
+      Phase& phase =
+          group.phases.emplace_back(Phase{cost.cycles, SpareCycles(cost, costs_.machine()), maps});
+      if (channel == 0) phase.load_cycles = table_cycles_[layer];
+      if (is_staged) AddLoad(costs_.WeightBytes(layer, depth), phase);
+      group.peak_bytes = std::max(group.peak_bytes, phase.bytes);
+      group.command_bytes +=
+          (is_staged ? kDmaCommandBytes : 0) + (channel > 0 ? kSliceCommandBytes : 0);
+    }
+    groups_[layer].push_back(std::move(group));
   }
 
   // What the output saves by taking over the input's rows as they are consumed.
@@ -123,26 +157,28 @@ class GroupFinder {
     return input_bytes + NewBytes(last) - peak;
   }
 
-  // For each layer of a cascade.
+  // For each layer of a cascade, with all its stripes.
   struct Choice {
     Tactic tactic;
     int64_t cycles = 0;
-    int64_t tail_cycles = 0;
+    int64_t spare_cycles = 0;
   };
 
   Choice ChoiceFor(const Cascade& cascade, size_t first, size_t layer, bool is_staged) {
     Choice choice{
         costs_.Choose(layer, cascade.stripe_rows[layer - first], is_staged, DepthOf(layer))};
-    if (is_staged) choice.cycles = costs_.StagingCycles(costs_.WeightBytes(layer, DepthOf(layer)));
     Cost cost;
+    int64_t spare_cycles = 0;
     int64_t rows = 0;
     for (const Piece& stripe : cascade.stripes) {
       if (stripe.layer != layer) continue;
-      if (stripe.rows.size() != rows)
+      if (stripe.rows.size() != rows) {
         cost = costs_.Of(layer, rows = stripe.rows.size(), choice.tactic);
+        spare_cycles = SpareCycles(cost, costs_.machine());
+      }
       choice.cycles += cost.cycles;
+      choice.spare_cycles += spare_cycles;
     }
-    choice.tail_cycles = cost.cycles - cost.external_cycles;
     return choice;
   }
 
@@ -157,39 +193,37 @@ class GroupFinder {
     for (const auto& [store, ring] : cascade.ring_rows)
       group.peak_bytes += ring * network_.stores[store].row_bytes();
 
+    Phase& phase = group.phases.emplace_back(Phase{.bytes = group.peak_bytes});
     struct Upgrade {
       size_t layer;
+      Choice direct;
       Choice staged;
-      int64_t saved_cycles;
       int64_t bytes;
     };
     std::vector<Upgrade> upgrades;
     for (size_t layer = first; layer <= last; ++layer) {
       const Choice direct = ChoiceFor(cascade, first, layer, false);
       group.tactics.push_back(direct.tactic);
-      group.cycles += direct.cycles;
-      group.tail_cycles = direct.tail_cycles;
+      phase.load_cycles += table_cycles_[layer];
+      phase.cycles += direct.cycles;
+      phase.spare_cycles += direct.spare_cycles;
       if (!network_.layers[layer].has_weights()) continue;
       const Choice staged = ChoiceFor(cascade, first, layer, true);
-      if (staged.cycles >= direct.cycles) continue;
-      upgrades.push_back({layer, staged, direct.cycles - staged.cycles,
-                          costs_.WeightBytes(layer, DepthOf(layer))});
+      if (staged.cycles < direct.cycles)
+        upgrades.push_back({layer, direct, staged, costs_.WeightBytes(layer, DepthOf(layer))});
     }
     groups_[last].push_back(group);
     // Weights move into SRAM one layer at a time, those that gain most for their size first.
     std::ranges::stable_sort(upgrades, {}, [](const Upgrade& u) {
-      return -static_cast<double>(u.saved_cycles) / u.bytes;
+      return static_cast<double>(u.staged.cycles - u.direct.cycles) / u.bytes;
     });
-    for (const Upgrade& upgrade : upgrades) {
-      group.tactics[upgrade.layer - first] = upgrade.staged.tactic;
-      group.cycles -= upgrade.saved_cycles;
-      group.peak_bytes += upgrade.bytes;
+    for (const auto& [layer, direct, staged, bytes] : upgrades) {
+      group.tactics[layer - first] = staged.tactic;
+      phase.cycles += staged.cycles - direct.cycles;
+      phase.spare_cycles += staged.spare_cycles - direct.spare_cycles;
+      AddLoad(bytes, phase);
+      group.peak_bytes = phase.bytes;
       group.command_bytes += kDmaCommandBytes;
-      if (upgrade.layer == last) group.tail_cycles = upgrade.staged.tail_cycles;
-      if (upgrade.layer == first) {
-        group.head_bytes = upgrade.bytes;
-        group.head_cycles = costs_.StagingCycles(upgrade.bytes);
-      }
       groups_[last].push_back(group);
     }
   }
@@ -198,6 +232,8 @@ class GroupFinder {
   Costs& costs_;
   // For each layer, the bytes that are alive when it begins.
   std::vector<int64_t> carried_;
+  // For each layer, its share of the time to load the tables.
+  std::vector<int64_t> table_cycles_;
   strips::Options<Group> groups_;
 };
 

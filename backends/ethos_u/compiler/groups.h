@@ -11,24 +11,28 @@
 
 namespace regraft::backends::ethos_u {
 
+// A stretch of a group's work, and the loads of weights that it must wait for. All are estimates.
+struct Phase {
+  int64_t cycles = 0;
+  // As SpareCycles() gives them.
+  int64_t spare_cycles = 0;
+  // All that is alive in it.
+  int64_t bytes = 0;
+  int64_t load_cycles = 0;
+  int64_t load_bytes = 0;
+  int64_t first_load_bytes = 0;
+};
+
 struct Group : strips::Option {
   // Of the last layer.
   int64_t stripe_rows = 0;
-  // For each layer.
+  // For each layer. One that runs whole has a tactic for each slice of its channels.
   std::vector<Tactic> tactics;
-  // Whether its first weights are fetched while the group before it still runs.
-  bool prefetches = false;
+  std::vector<Phase> phases;
+  // An estimate of those that stripes, slices and DMAs add.
+  int64_t command_bytes = 0;
   // Whether its result goes to the same end of the arena as its input, and not to the other.
   bool keeps_end = false;
-
-  // The rest are estimates.
-  int64_t cycles = 0;
-  // Only those that stripes, slices and DMAs add.
-  int64_t command_bytes = 0;
-  // The DMA that it starts with, and how long it leaves the constants' port idle at its end.
-  int64_t head_bytes = 0;
-  int64_t head_cycles = 0;
-  int64_t tail_cycles = 0;
 };
 
 // For each layer, the groups that end with it. Without `may_stripe`, feature maps stay whole.

@@ -23,6 +23,7 @@ constexpr double kRung = 0.98;
 constexpr size_t kFinalists = 4;
 constexpr size_t kMostFinalists = 16;
 constexpr int kTurnsTried = 6;
+constexpr int kSqueezes = 4;
 
 MemoryMode MemoryModeOf(const Job& job) {
   const std::vector<std::string>& known = MemoryModeNames();
@@ -99,81 +100,135 @@ class Search {
   struct Candidate {
     // For each run.
     std::vector<Strategy> strategies;
+    // As in Strategy.
+    int64_t least_bytes = 0;
     int64_t bytes = 0;
     int64_t cycles = 0;
     int64_t command_bytes = 0;
   };
 
+  // What a percent of each quantity is worth.
+  struct Rates {
+    double ram;
+    double cycles;
+    double flash;
+  };
+
+  Rates rates() const {
+    return settings_.goal == Goal::kRam ? Rates{1, 0.5, 3} : Rates{0.33, 1, 1};
+  }
+
+  Candidate CandidateWithin(const std::vector<strips::Options<Group>>& groups, int64_t limit,
+                            double cycles_per_byte) const {
+    Candidate candidate;
+    for (const auto& [id, run] : partition_.runs) {
+      const Strategy& strategy = candidate.strategies.emplace_back(
+          FastestWithin(groups[candidate.strategies.size()], limit - run.bystander_bytes,
+                        cycles_per_byte, machine_));
+      candidate.least_bytes =
+          std::max(candidate.least_bytes, strategy.least_bytes + run.bystander_bytes);
+      candidate.bytes = std::max(candidate.bytes, strategy.bytes + run.bystander_bytes);
+      candidate.cycles += strategy.cycles;
+      candidate.command_bytes += strategy.command_bytes;
+    }
+    return candidate;
+  }
+
   // From the fastest to the smallest.
   void FindCandidates(bool may_stripe) {
     std::vector<strips::Options<Group>> groups;
-    std::vector<int64_t> bystanders;
     int64_t floor = 0;
+    fixed_flash_ = 0;
     for (const auto& [id, run] : partition_.runs) {
       const Network& network = networks_[groups.size()];
       Costs costs(network, machine_, packer_);
       groups.push_back(GroupsOf(network, costs, may_stripe));
-      bystanders.push_back(run.bystander_bytes);
       floor = std::max(floor, strips::LeastPeak(groups.back()) + run.bystander_bytes);
+      fixed_flash_ += costs.FlashBytes();
     }
+    const Candidate fastest = CandidateWithin(groups, INT64_MAX / 2, 1);
+    const double cycles_per_byte =
+        rates().flash / rates().cycles * static_cast<double>(fastest.cycles) / (fixed_flash_ + 1);
+    int64_t limit = fastest.bytes;
+    if (machine_.private_region() == kFastRegion)
+      limit = std::min(limit, std::max(fastest.least_bytes, machine_.fast_bytes));
     candidates_.clear();
-    for (int64_t limit = INT64_MAX; candidates_.empty() || candidates_.back().bytes > floor;) {
-      Candidate& candidate = candidates_.emplace_back();
-      for (size_t run = 0; run < groups.size(); ++run) {
-        const Strategy& strategy =
-            candidate.strategies.emplace_back(FastestWithin(groups[run], limit - bystanders[run]));
-        candidate.bytes = std::max(candidate.bytes, strategy.bytes + bystanders[run]);
-        candidate.cycles += strategy.cycles;
-        candidate.command_bytes += strategy.command_bytes;
-      }
-      limit = std::max(floor, static_cast<int64_t>(kRung * candidate.bytes));
+    while (candidates_.empty() || candidates_.back().bytes > floor) {
+      Candidate candidate = CandidateWithin(groups, limit, cycles_per_byte);
+      const auto [least, bytes] = std::pair(candidate.least_bytes, candidate.bytes);
+      limit = least < bytes ? std::max(least, static_cast<int64_t>(kRung * kRung * bytes))
+                            : std::max(floor, static_cast<int64_t>(kRung * bytes));
+      // Memory that gains nothing is left free.
+      if (!candidates_.empty() && candidates_.back().least_bytes == least &&
+          candidates_.back().cycles >= candidate.cycles &&
+          candidates_.back().command_bytes >= candidate.command_bytes)
+        candidates_.pop_back();
+      candidates_.push_back(std::move(candidate));
     }
   }
 
-  // Lower is better. Each weight says what a percent of that quantity is worth.
+  // Lower is better.
   double Score(int64_t ram, int64_t cycles, int64_t flash) const {
-    if (settings_.goal == Goal::kRam)
-      return std::log1p(ram) + 0.5 * std::log1p(cycles) + 3 * std::log1p(flash);
     // Fast memory is the NPU's alone, so nothing is gained by leaving it empty.
-    return 0.2 * std::log1p(std::max(ram, machine_.fast_bytes)) + std::log1p(cycles) +
-           std::log1p(flash);
+    if (settings_.goal != Goal::kRam) ram = std::max(ram, machine_.fast_bytes);
+    return rates().ram * std::log1p(ram) + rates().cycles * std::log1p(cycles) +
+           rates().flash * std::log1p(flash);
+  }
+
+  double Score(const Assembly& assembly) const {
+    return Score(RamOf(assembly), assembly.cycles, FlashOf(assembly));
   }
 
   // Sliding results can leave the arena's free bytes where the next group has no use for them.
   // Sending a result to the other end may mend that.
   Assembly Build(const Candidate& candidate) const {
     std::vector<Strategy> strategies = candidate.strategies;
-    Assembly best = assembler_.Assemble(strategies);
+    const auto assemble = [&](Weights weights) {
+      return assembler_.Assemble(strategies, candidate.bytes, weights);
+    };
+    Assembly best = assemble(Weights::kReserved);
     int turns_left = kTurnsTried;
     for (size_t run = 0; run < strategies.size(); ++run) {
       for (Group& group : strategies[run].groups) {
-        if (kRung * RamOf(best) <= candidate.bytes) return best;
         const bool is_striped =
             group.stripe_rows < networks_[run].layers[group.last].ofm.shape.height;
-        if (!is_striped || turns_left-- <= 0) continue;
+        if (kRung * RamOf(best) <= candidate.bytes || !is_striped || turns_left-- <= 0) continue;
         group.keeps_end = true;
-        Assembly other = assembler_.Assemble(strategies);
+        Assembly other = assemble(Weights::kReserved);
         group.keeps_end = RamOf(other) < RamOf(best);
         if (group.keeps_end) best = std::move(other);
       }
     }
-    return best;
+    if (machine_.private_region() == kFastRegion) return best;
+    Assembly other = assemble(Weights::kLeftOut);
+    const bool is_better =
+        RamOf(other) <= std::max(RamOf(best), candidate.bytes) && Score(other) < Score(best);
+    return is_better ? std::move(other) : std::move(best);
   }
 
   Assembly Best() const {
-    const auto score = [&](const Assembly& a) { return Score(RamOf(a), a.cycles, FlashOf(a)); };
-    Assembly best = Build(candidates_.front());
-    const int64_t fixed_flash = FlashOf(best) - candidates_.front().command_bytes;
     const auto hope = [&](const Candidate* c) {
-      return Score(c->bytes, c->cycles, fixed_flash + c->command_bytes);
+      return Score(c->bytes, c->cycles, fixed_flash_ + c->command_bytes);
     };
-    std::vector<const Candidate*> others;
-    for (size_t k = 1; k < candidates_.size(); ++k) others.push_back(&candidates_[k]);
-    std::ranges::stable_sort(others, {}, hope);
-    for (size_t k = 0; k < std::min(others.size(), kMostFinalists); ++k) {
-      if (k >= kFinalists && hope(others[k]) >= score(best)) break;
-      Assembly assembly = Build(*others[k]);
-      if (score(assembly) < score(best)) best = std::move(assembly);
+    std::vector<const Candidate*> order;
+    for (const Candidate& candidate : candidates_) order.push_back(&candidate);
+    std::ranges::stable_sort(order, {}, hope);
+    const Candidate* chosen = order[0];
+    Assembly best = Build(*chosen);
+    // The estimates of cycles and flash are off by about as much for all candidates.
+    const double bias = Score(order[0]->bytes, best.cycles, FlashOf(best)) - hope(order[0]);
+    for (size_t k = 1; k < std::min(order.size(), kMostFinalists); ++k) {
+      if (k >= kFinalists && hope(order[k]) + bias >= Score(best)) break;
+      Assembly assembly = Build(*order[k]);
+      if (Score(assembly) >= Score(best)) continue;
+      best = std::move(assembly);
+      chosen = order[k];
+    }
+    // Weights may have filled bytes that they did not need.
+    Candidate tighter = *chosen;
+    for (int step = 0; step < kSqueezes && tighter.bytes > tighter.least_bytes; ++step) {
+      tighter.bytes = static_cast<int64_t>(kRung * std::min(tighter.bytes, RamOf(best)));
+      if (Assembly other = Build(tighter); Score(other) < Score(best)) best = std::move(other);
     }
     return best;
   }
@@ -204,6 +259,8 @@ class Search {
   std::vector<Network> networks_;
   Assembler assembler_;
   std::vector<Candidate> candidates_;
+  // An estimate of what all of them need.
+  int64_t fixed_flash_ = 0;
 };
 
 }  // namespace

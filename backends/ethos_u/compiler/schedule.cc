@@ -1,7 +1,6 @@
 #include "backends/ethos_u/compiler/schedule.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <numeric>
 #include <utility>
@@ -30,7 +29,7 @@ class Scheduler {
   }
 
   Schedule Run(const Strategy& strategy) && {
-    for (const Group& group : strategy.groups) Add(group);
+    for (const Group& group : strategy.groups) Add(group, strategy.bytes);
     AddStoreBuffers();
     return std::move(schedule_);
   }
@@ -51,30 +50,28 @@ class Scheduler {
     return is_high_[last.ofm.store] = is_high_[input] == group.keeps_end;
   }
 
-  void Add(const Group& group) {
+  void Add(const Group& group, int64_t limit) {
     const bool is_whole = group.first == group.last &&
                           group.stripe_rows == network_.layers[group.last].ofm.shape.height;
     const Cascade cascade =
         CascadeOf(network_, group.first, group.last, group.stripe_rows, ChooseEnd(group, is_whole));
     for (const auto& [store, rows] : cascade.ring_rows) schedule_.ring_rows[store] = rows;
-    // For each layer, the two buffers that its slices take in turn.
-    std::vector<std::array<std::optional<size_t>, 2>> buffers(group.tactics.size());
-    const size_t start = schedule_.tasks.size();
+    // For each tactic.
+    std::vector<std::optional<size_t>> buffers(group.tactics.size());
     for (const Piece& stripe : cascade.stripes) {
-      const Layer& layer = network_.layers[stripe.layer];
-      const Tactic& tactic = group.tactics[stripe.layer - group.first];
-      for (int64_t channel = 0; channel < stripe.channels.end; channel += tactic.slice_depth) {
-        Task task{{stripe.layer, stripe.rows,
-                   stripe.channels.Intersection({channel, channel + tactic.slice_depth})},
+      size_t k = stripe.layer - group.first;
+      for (int64_t channel = 0; channel < stripe.channels.end; ++k) {
+        const Tactic& tactic = group.tactics[k];
+        const Phase& phase = group.phases[is_whole ? k : 0];
+        Task task{{stripe.layer, stripe.rows, {channel, channel + tactic.slice_depth}},
                   tactic.tiling};
-        if (layer.has_weights()) task.weights = &WeightsOf(task);
-        if (tactic.is_staged) {
-          std::optional<size_t>& buffer =
-              buffers[stripe.layer - group.first][channel / tactic.slice_depth % 2];
-          task.loads_weights = !buffer || channel > 0;
-          Stage(task, buffer, group.prefetches || schedule_.tasks.size() > start);
-        }
+        channel = task.piece.channels.end;
+        if (network_.layers[stripe.layer].has_weights()) task.weights = &WeightsOf(task);
+        const bool is_within_cascade = !is_whole && &stripe != cascade.stripes.data();
+        if (tactic.is_staged)
+          Stage(task, buffers[k], is_within_cascade || phase.first_load_bytes <= room_);
         schedule_.tasks.push_back(task);
+        room_ = limit - phase.bytes;
       }
     }
   }
@@ -89,15 +86,15 @@ class Scheduler {
   void Stage(Task& task, std::optional<size_t>& buffer, bool is_early) {
     const size_t now = schedule_.tasks.size();
     if (!buffer) {
+      const int64_t bytes = std::ssize(task.weights->bytes);
       buffer = schedule_.buffers.size();
-      schedule_.buffers.push_back({.block = {0, kAlignment, {{is_early ? now - 1 : now}}},
-                                   .name = network_.layers[task.piece.layer].node->name,
-                                   .kind = "weights"});
+      schedule_.buffers.push_back(
+          {.block = {bytes, kAlignment, {{is_early ? now - 1 : now, now, 0, bytes}}},
+           .name = network_.layers[task.piece.layer].node->name,
+           .kind = kWeightsKind});
     }
     task.weight_buffer = buffer;
-    Block& block = schedule_.buffers[*buffer].block;
-    block.bytes = block.spans[0].end = std::max(block.bytes, std::ssize(task.weights->bytes));
-    block.spans[0].last = now;
+    schedule_.buffers[*buffer].block.spans[0].last = now;
   }
 
   Interval Whole(size_t index) const {
@@ -157,6 +154,8 @@ class Scheduler {
   // For each store, the one whose memory it has: itself, unless it overwrites another.
   std::vector<size_t> hosts_;
   std::vector<bool> is_high_;
+  // What the strategy leaves free beside the latest task.
+  int64_t room_ = -1;
 };
 
 }  // namespace

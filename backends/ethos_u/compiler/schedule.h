@@ -4,6 +4,7 @@
 #define REGRAFT_BACKENDS_ETHOS_U_COMPILER_SCHEDULE_H_
 
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "backends/ethos_u/compiler/strategy.h"
@@ -11,14 +12,16 @@
 
 namespace regraft::backends::ethos_u {
 
+// The kind of a buffer for weights.
+inline constexpr std::string_view kWeightsKind = "weights";
+
 // One kernel operation. Each is a tick of the run's step.
 struct Task {
   Piece piece;
   Tiling tiling;
   const PackedWeights* weights = nullptr;
-  // The buffer that it reads them from, if any, and whether a DMA must fill that first.
+  // The buffer that it reads them from, if any. A DMA fills that once, when its life has begun.
   std::optional<size_t> weight_buffer;
-  bool loads_weights = false;
 };
 
 struct Schedule {

@@ -11,14 +11,17 @@ namespace regraft::backends::ethos_u {
 
 struct Strategy {
   std::vector<Group> groups;
-  // Estimates, as in Group.
+  // Estimates, as in Group. The groups cannot run in less than `least_bytes`, and the rest of
+  // `bytes` is for weights that are loaded early.
+  int64_t least_bytes = 0;
   int64_t bytes = 0;
   int64_t cycles = 0;
   int64_t command_bytes = 0;
 };
 
-// The limit must be at least LeastPeak().
-Strategy FastestWithin(const strips::Options<Group>& groups, int64_t limit);
+// The limit must be at least LeastPeak(). A byte of commands counts as `cycles_per_byte`.
+Strategy FastestWithin(const strips::Options<Group>& groups, int64_t limit, double cycles_per_byte,
+                       const Machine& machine);
 
 }  // namespace regraft::backends::ethos_u
 

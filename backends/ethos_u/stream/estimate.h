@@ -58,6 +58,9 @@ Cost EstimateDma(const Dma& dma, const Chip& chip, MemoryMode mode);
 // The operations of a chain share the output stage and the ports, and hide behind the multipliers.
 Cost Chained(const Cost& chain, const Cost& follower);
 
+// From 0 to 1. A DMA gets what the running kernel operation leaves of each port.
+double DmaSpeed(const Cost& dma, const Cost& kernel);
+
 struct StreamEstimate {
   struct Step {
     Cost alone;

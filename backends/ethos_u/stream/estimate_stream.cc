@@ -65,19 +65,6 @@ class Timeline {
     while (queue.size() > in_flight) FinishOneJob();
   }
 
-  // From 0 to 1. A DMA gets what the running kernel operation leaves of each port.
-  double DmaSpeed() const {
-    const Cost& kernel = kernels_.front().cost;
-    const Cost& dma = dmas_.front().cost;
-    double speed = 1;
-    for (const auto port : {&Cost::sram_cycles, &Cost::external_cycles}) {
-      if (dma.*port == 0) continue;
-      const double spare = 1 - static_cast<double>(kernel.*port) / kernel.cycles;
-      speed = std::min(speed, std::max(spare, 0.0) * dma.cycles / dma.*port);
-    }
-    return speed;
-  }
-
   void FinishOneJob() {
     if (kernels_.empty() || dmas_.empty()) {
       Queue& queue = kernels_.empty() ? dmas_ : kernels_;
@@ -87,7 +74,7 @@ class Timeline {
     }
     Job& kernel = kernels_.front();
     Job& dma = dmas_.front();
-    const double speed = DmaSpeed();
+    const double speed = DmaSpeed(dma.cost, kernel.cost);
     if (dma.cycles_left < kernel.cycles_left * speed) {
       Spend(kernel, dma.cycles_left / speed);
       dmas_.pop_front();
@@ -112,6 +99,16 @@ class Timeline {
 };
 
 }  // namespace
+
+double DmaSpeed(const Cost& dma, const Cost& kernel) {
+  double speed = 1;
+  for (const auto port : {&Cost::sram_cycles, &Cost::external_cycles}) {
+    if (dma.*port == 0) continue;
+    const double spare = 1 - static_cast<double>(kernel.*port) / kernel.cycles;
+    speed = std::min(speed, std::max(spare, 0.0) * dma.cycles / dma.*port);
+  }
+  return speed;
+}
 
 StreamEstimate EstimateStream(std::span<const Operation> operations, const Chip& chip,
                               MemoryMode mode) {
