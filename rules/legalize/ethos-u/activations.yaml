@@ -4,11 +4,11 @@ rule: npu-rescale
 doc: A copy can change the scale and the zero point, and clamp.
 phase: legalize
 targets: [ethos-u]
-match: y = (tfl.Quantize | tfl.Relu | tfl.Relu6)(x, to=_)
+match: y = (tfl.Quantize | tfl.Relu | tfl.Relu6 | tfl.ClippedRelu)(x, to=_, clamp=clamp)
 let:
   gain: 'y.op == "tfl.Relu6" and have_same_steps(x, y) ? 1.0 : float64(x.scale) / y.scale'
   limits: |
-    stored_clamp([y.op == "tfl.Quantize" ? -inf : 0.0, y.op == "tfl.Relu6" ? 6.0 : inf], y)
+    stored_clamp(clamp else [y.op == "tfl.Quantize" ? -inf : 0.0, y.op == "tfl.Relu6" ? 6.0 : inf], y)
 where:
   - require: are_quantized_maps([x, y])
     because: The tensors must be quantised, with 8 or 16 bits.
@@ -29,6 +29,9 @@ tests:
     becomes: Reshape(npu.Pool(_, multiplier=1, clamp=[0, 6000]))
   - given: {x: "int8[256] q(0.1, 3)"}
     graph: tfl.Relu6(x, quant=q(0.03, -128))
+  - given: {x: "int16[64] q(0.001, 0)"}
+    graph: tfl.ClippedRelu(x, clamp=[-1, 1], quant=q(0.0004, 0))
+    becomes: Reshape(npu.Pool(_, clamp=[-2500, 2500]))
   - given: {x: "int16[64] q(0.001, 0)"}
     graph: tfl.Quantize(x, to=int8, quant=q(0.3, 7))
   - given: {x: "int8[4] q(0.5, 0)"}
@@ -76,6 +79,43 @@ tests:
   - given: {x: "int16[4] q(1, 0)"}
     graph: tfl.Abs(x, quant=q(1e-6, 0))
     refused: no value overflows
+---
+rule: npu-negate
+doc: The NPU would saturate the negative of the lowest int16, where LiteRT wraps it. So for that value, 65536 is taken away.
+phase: legalize
+targets: [ethos-u]
+match: y = tfl.Neg(x)
+where:
+  - require: x.dtype == int16
+    because: The input must be int16; an 8-bit one gets a table.
+rewrite: |
+  let image = Reshape(x, shape=any_image(x))
+  let quarter = npu.Elementwise(image, npu_number(int16.max, int16), mode="add", operand_scales=[16384, 0, 16384], clamp=[-16384, 0])
+  Reshape(npu.Elementwise(quarter, image, mode="sub", operand_scales=[4, 0, 1], quant=y.quant), shape=y.shape)
+tests:
+  - given: {x: "int16[64] q(0.001, 0)"}
+    graph: tfl.Neg(x)
+    becomes: Reshape(npu.Elementwise(_, _, mode="sub"))
+  - given: {x: "int8[4] q(0.1, 0)"}
+    graph: tfl.Neg(x)
+    refused: gets a table
+---
+rule: npu-widen-integers
+doc: Adding zero keeps a value, and can store it in a wider type.
+phase: legalize
+targets: [ethos-u]
+match: y = Cast(x, to=to)
+where:
+  - require: to.bits > x.dtype.bits and not x.is_quantized and not y.is_quantized
+    because: It must turn plain integers into wider ones.
+rewrite: Reshape(npu.Elementwise(Reshape(x, shape=any_image(x)), npu_number(0, x.dtype), mode="add", dtype=to), shape=y.shape)
+tests:
+  - given: {x: "uint8[3,4]"}
+    graph: Cast(x, to=int32)
+    becomes: Reshape(npu.Elementwise(_, _, dtype=int32))
+  - given: {x: "int32[4]"}
+    graph: Cast(x, to=int8)
+    refused: into wider ones
 ---
 rule: npu-leaky-relu
 doc: The NPU can scale only the negative values. With any other gains, a LeakyRelu is a Prelu.

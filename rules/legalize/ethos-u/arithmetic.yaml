@@ -34,9 +34,6 @@ tests:
   - given: {a: "int8[4] q(1, 0)", b: "int8[4] q(1, 0)"}
     graph: tfl.Add(a, b, quant=q(1e-8, 0))
     refused: could overflow
-  - given: {a: "int8[4,1] q(1, 0)", b: "int8[4] q(1, 0)"}
-    graph: tfl.Add(a, b, quant=q(2, 0))
-    refused: Only one operand may be broadcast
 ---
 rule: npu-multiply
 doc: The NPU scales a product as TFLite does.
@@ -117,14 +114,83 @@ tests:
     becomes: Reshape(npu.Elementwise(_, _, mode="min"))
   - given: {a: "int32[4]", b: "int32[4]"}
     graph: tfl.Maximum(a, b)
-    refused: 8 or 16 bits
+---
+rule: npu-squared-difference
+doc: Both operands are brought to twice the larger scale, as in TFLite. For int8 their difference then fits in 16 bits.
+phase: legalize
+targets: [ethos-u]
+match: y = tfl.SquaredDifference(a, b)
+let:
+  common: 2 * float64(max(a.scale, b.scale))
+  headroom: "a.dtype == int8 ? 7 : 0"
+  gain: common * common / ((1 << (2 * headroom)) * y.scale)
+  images: broadcast_images(a, b)
+where:
+  - require: are_quantized_maps([a, b, y]) and a.dtype.is_signed
+    because: The tensors must be quantised int8 or int16.
+  - require: scales_without_overflow(1 << 30, gain)
+    because: The output's scale is so small that the scaled square could overflow.
+rewrite: |
+  let multiplier, shift = npu_gain(gain)
+  let operands = [Reshape(a, shape=images[0]), Reshape(b, shape=images[1])]
+  let type = a.dtype == int8 ? int16 : int32
+  # A zero point of -1 makes 128 of the largest int8.
+  let scaled = [npu.Elementwise(x, npu_number((1 << headroom) - int(headroom > 0), x.dtype), mode="mul", dtype=int16,
+                                x_zero_point=x.zero_point, x2_zero_point=-int(headroom > 0),
+                                multiplier=npu_gain(x.scale / common)[0], shift=npu_gain(x.scale / common)[1])
+                for x in operands]
+  let difference = a.dtype == int8 and a.scale == b.scale
+    ? npu.Elementwise(operands..., mode="sub", x_zero_point=a.zero_point, x2_zero_point=b.zero_point,
+                      operand_scales=[64, 0, 64], dtype=type)
+    : npu.Elementwise(scaled..., mode="sub", dtype=type)
+  # The NPU has no multiplier for a product of int32, so there it is an operand.
+  let factors = type == int16 ? [difference, difference]
+    : [npu.Elementwise(difference, difference, mode="mul"), npu_word(multiplier)]
+  Reshape(npu.Elementwise(factors..., mode="mul", multiplier=type == int16 ? multiplier : 1, shift=shift, dtype=y.dtype,
+                          y_zero_point=y.zero_point, quant=y.quant), shape=y.shape)
+tests:
+  - given: {a: "int8[3,8] q(0.1, 3)", b: "int8[3,8] q(0.1, -128)"}
+    graph: tfl.SquaredDifference(a, b, quant=q(2, -128))
+    becomes: Reshape(npu.Elementwise(npu.Elementwise(Reshape(a), Reshape(b), mode="sub"), _, mode="mul"))
+  - given: {a: "int8[3,8] q(0.1, 3)", b: "int8[3,1] q(0.037, 20)"}
+    graph: tfl.SquaredDifference(a, b, quant=q(0.3, -128))
+  - given: {a: "int16[8] q(0.0007, 0)", b: "int16[2,8] q(0.001, 0)"}
+    graph: tfl.SquaredDifference(a, b, quant=q(0.1, 0))
+  - given: {a: "int32[4]", b: "int32[4]"}
+    graph: tfl.SquaredDifference(a, b)
+    refused: must be quantised
+  - given: {a: "int16[4] q(1, 0)", b: "int16[4] q(1, 0)"}
+    graph: tfl.SquaredDifference(a, b, quant=q(1, 0))
+    refused: could overflow
+---
+rule: npu-expand-operand
+doc: The NPU broadcasts only one operand, so the other is first repeated.
+phase: legalize
+targets: [ethos-u]
+priority: 3
+match: y = (tfl.Add | tfl.Sub | tfl.Mul | tfl.Maximum | tfl.Minimum | tfl.SquaredDifference | tfl.Prelu)(a, b, **attrs)
+let:
+  # A constant would take more flash once it is repeated.
+  repeats_first: "a.is_const == b.is_const ? a.size >= b.size : b.is_const"
+where:
+  - require: max(a.size, b.size) < y.size
+    because: Both operands must be broadcast.
+rewrite: |
+  apply(y.node, repeats_first ? Expand(a, shape=y.shape) : a, repeats_first ? b : Expand(b, shape=y.shape), **attrs)
+tests:
+  - given: {a: "int8[4,1] q(0.1, 3)", b: "const int8[8] q(0.03, -20)"}
+    graph: tfl.Sub(b, a, quant=q(0.2, 0))
+    becomes: Reshape(npu.Elementwise(const _, npu.Conv(_, _, _, _, _), mode="sub"))
+  - given: {a: "int8[2,3,4] q(0.1, 3)", b: "int8[4] q(0.1, 3)"}
+    graph: tfl.Add(a, b, quant=q(0.2, 0))
+    refused: Both operands
 ---
 rule: npu-split-broadcast
 doc: Operands that broadcast in more ways than an image's three axes can are taken one image at a time.
 phase: legalize
 targets: [ethos-u]
 priority: 2
-match: y = (tfl.Add | tfl.Sub | tfl.Mul | tfl.Maximum | tfl.Minimum | tfl.Prelu)(a, b, **attrs)
+match: y = (tfl.Add | tfl.Sub | tfl.Mul | tfl.Maximum | tfl.Minimum | tfl.SquaredDifference | tfl.Prelu)(a, b, **attrs)
 where:
   - require: y.rank == 4 and y.shape[0] <= 64 and len(broadcast_cuts(a, b)) == 0
     because: There must be at most 64 images, which together do not broadcast as three axes would.

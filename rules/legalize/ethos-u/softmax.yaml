@@ -123,7 +123,9 @@ tests:
 ---
 functions: |
   # A number as an operand of npu.Elementwise.
-  fn npu_word(value: int) { reshape(tensor<int32>([value]), [1, 1, 1, 1]) }
+  fn npu_number(value: int, type: dtype) { reshape(tensor<type>([value]), [1, 1, 1, 1]) }
+
+  fn npu_word(value: int) { npu_number(value, int32) }
 
   # An `interpolation_table` as bases and slopes.
   fn npu_lines(curve: string, start: float, width: float) {

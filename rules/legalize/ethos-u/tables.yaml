@@ -151,6 +151,33 @@ tests:
   - given: {x: "int16[2] = [-32768, 5]", results: "const int16[65536] = 32767 - range(65536)"}
     expect: {y: [32767, -6]}
 ---
+rule: npu-interpolated-curve
+doc: LiteRT computes an int16 curve from 512 straight lines, just as the NPU does.
+phase: legalize
+targets: [ethos-u]
+match: y = tfl.Curve(x, curve=curve)
+let:
+  samples: curve_samples(curve, x, y)
+  rises: values(samples)[1:] - values(samples)[:-1]
+where:
+  - require: x.dtype == int16
+    because: The input must be int16; an 8-bit one gets a table.
+  - require: is_within(rises, int16.min, int16.max)
+    because: No line of the table may rise or fall by more than 32767 steps.
+rewrite: |
+  let lines = tensor<int16>(k < 512, part < 2) { saturate<int16>(part == 0 ? samples[k] : rises[k]) }
+  Reshape(npu.Pool(Reshape(x, shape=any_image(x)), activation="table", table=lines, quant=y.quant), shape=y.shape)
+tests:
+  - given: {x: "int16[64] q(0.0001, 0)"}
+    graph: tfl.Curve(x, curve="exp", quant=q(0.0008, 0))
+    becomes: Reshape(npu.Pool(_, activation="table"))
+  - given: {x: "int16[64] q(1, 0)"}
+    graph: tfl.Curve(x, curve="log", quant=q(0.0004, 0))
+    refused: more than 32767 steps
+  - given: {x: "int8[4] q(0.1, 0)"}
+    graph: tfl.Curve(x, curve="gelu")
+    refused: gets a table
+---
 rule: npu-interpolate
 doc: The NPU's int16 table is 512 straight lines, which stay close to a smooth function.
 phase: legalize

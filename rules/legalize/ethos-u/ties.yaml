@@ -163,7 +163,7 @@ targets: [ethos-u]
 priority: 4
 match: |
   y = (tfl.Conv2D | tfl.DepthwiseConv2D | tfl.FullyConnected | tfl.TransposeConv | tfl.Add | tfl.Sub | tfl.Mul
-       | tfl.AveragePool2D | tfl.Mean)(operands..., rounding="even", **attrs)
+       | tfl.AveragePool2D | tfl.Mean | tfl.BatchMatMul)(operands..., rounding="even", **attrs)
 rewrite: apply(y.node, operands..., rounding=npu_own_rounding(node), **attrs)
 tolerance: 1
 tests:
@@ -217,7 +217,7 @@ functions: |
   fn npu_rounds_to_even(node: node) {
     let type = node.outputs[0].dtype
     node.op == "tfl.AveragePool2D" ? max(node.kernel) <= 64 and (type == int8 or (type == int16 and max(node.pads) == 0))
-      : type != int8 ? false
+      : type != int8 or node.op == "tfl.BatchMatMul" ? false
       : node.op == "tfl.Mean" ? product(node.inputs[0].shape[node.axes]) <= 4096 and npu_mean_fraction(node) != none
       : "elementwise" in node.tags ? npu_even_terms(node) != none
       : all([is_power_of_two(gain) and gain < 1 and gain >= ldexp(1.0, -30) for gain in npu_layer_gains(node)])

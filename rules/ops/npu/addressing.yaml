@@ -73,6 +73,22 @@ tests:
   - given: {x: "int8[1,2,3,1] = range(6)"}
     expect: {y: "int8[1,3,2,1] = [0, 3, 1, 4, 2, 5]"}
 ---
+op: npu.Longs
+doc: The same bytes as int64 of this `shape`. The NPU has no such type, so it writes each as four int16, the lowest first.
+inputs: {x: int16}
+attrs: {shape: ints}
+where:
+  - require: x.size == 4 * product(shape)
+    because: There must be four elements for each of the result's.
+outputs:
+  y: {dtype: int64, shape: shape}
+view: x
+onnx: []
+tests:
+  - given: {x: "int16[2,4] = [7, 0, 0, 0, 1, 1, 0, 0]"}
+    attrs: {shape: [2]}
+    expect: {y: [7, 65537]}
+---
 functions: |
   fn npu_lies_within(starts: ints, size: ints, steps: ints, whole: ints) {
     all(starts >= 0) and all(size > 0) and all(steps > 0) and all(starts + steps * (size - 1) < whole)

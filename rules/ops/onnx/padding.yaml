@@ -99,7 +99,7 @@ functions: |
   }
 
   # The cell that a position outside an axis repeats.
-  fn border_source(position: int, size: int, mode: string) {
+  shared fn border_source(position: int, size: int, mode: string) {
     let last = size - 1
     mode == "edge" ? clamp(position, 0, last)
       : mode == "wrap" ? wrapped_position(position, size)

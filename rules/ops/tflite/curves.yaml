@@ -121,7 +121,7 @@ functions: |
   }
 
   # The 513 entries that `interpolate` reads for an int16 tensor.
-  fn curve_samples(curve: string, x: tensor, y: tensor) {
+  shared fn curve_samples(curve: string, x: tensor, y: tensor) {
     let start = x.scale * -32768
     let end = x.scale * 32767
     let step = (end - start) / 512

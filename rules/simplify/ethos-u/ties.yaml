@@ -8,7 +8,7 @@ phase: simplify
 targets: [ethos-u]
 match: |
   y = (tfl.Conv2D | tfl.DepthwiseConv2D | tfl.FullyConnected | tfl.TransposeConv | tfl.Add | tfl.Sub | tfl.Mul
-       | tfl.AveragePool2D | tfl.Mean)(operands..., rounding="even", **attrs)
+       | tfl.AveragePool2D | tfl.Mean | tfl.BatchMatMul)(operands..., rounding="even", **attrs)
 where:
   - require: not npu_rounds_to_even(node) and not are_powers_of_two([operands[:2]..., y])
     because: The NPU must have no way to round it to even, and the scales must not be powers of two.

@@ -45,6 +45,7 @@ where:
     because: No window may hold only padding.
 rewrite: |
   Dequantize(y.op == "ReduceMax" ? tfl.ReduceMax(x, axes=node.axes, keepdims=node.keepdims, quant=x.quant)
+    : y.op == "ReduceMin" ? tfl.ReduceMin(x, axes=node.axes, keepdims=node.keepdims, quant=x.quant)
     : Relabel(apply(node, Relabel(x), **attrs), quant=x.quant))
 tests:
   - given: &image {x: "int8[1,2,5,4] q(0.1, 3)"}

@@ -3,7 +3,7 @@ target: ethos-u
 doc: What Arm's Ethos-U NPUs have in common, with the sets and settings of a U55.
 extends: device
 fallback: cortex-m55
-accepts: [npu_kernel, npu_addressing, Reshape, Relabel]
+accepts: [npu_kernel, npu_addressing, npu.Longs, Reshape, Relabel]
 sets:
   # The dtypes that a node's inputs and outputs may have.
   dtypes: [uint8, int8, int16, int32]
@@ -77,10 +77,12 @@ constraints:
     require: all([t.is_quantized and t.dtype in quantized_dtypes for t in npu_feature_maps(node)])
     because: Its input and output must be quantised, and one of {quantized_dtypes}.
   - for: &weighted [tfl.Conv2D, tfl.DepthwiseConv2D, tfl.TransposeConv, tfl.FullyConnected]
-    require: all([t == none or t.is_const for t in node.inputs[1:]]) and node.inputs[1].dtype in weight_dtypes
-    because: The weights and the bias must be constants, and the weights one of {weight_dtypes}.
+    require: |
+      all([t == none or t.is_const for t in node.inputs[(node.op == "tfl.FullyConnected" ? 2 : 1):]])
+        and node.inputs[1].dtype in weight_dtypes
+    because: The bias and a convolution's weights must be constants, and the weights one of {weight_dtypes}.
   - for: *weighted
-    require: npu_totals_fit(node)
+    require: not node.inputs[1].is_const or npu_totals_fit(node)
     because: No sum of products may overflow, with its bias or once it is scaled.
   - for: [tfl.Conv2D, tfl.DepthwiseConv2D, tfl.TransposeConv, tfl.FullyConnected, tfl.AveragePool2D, tfl.MaxPool2D,
           tfl.Add, tfl.Sub, tfl.Mul, npu_kernel]
@@ -98,34 +100,27 @@ constraints:
   - for: [tfl.TransposeConv]
     require: product(node.strides) <= 64 and (node.inputs[0].shape[0] == 1 or node.strides in [[1, 1], [2, 2]])
     because: The product of the strides must be at most 64. With a batch, both must be 1 or both 2.
+  - for: [tfl.BatchMatMul]
+    require: |
+      all([t.dtype in quantized_dtypes and len(npu_scales(t)) == 1 and is_fixed(t.size) and t.size > 0
+           for t in [node.inputs..., node.outputs...]])
+    because: Each tensor must be one of {quantized_dtypes} with one scale, have a fixed shape, and not be empty.
   - for: [AverageLayer]
     require: false
     because: |
       An average that changes the quantisation must count the same number of cells in each window, which `ceil_mode` or
       padding that is left out can prevent. If the scales are powers of two, that number must be one too.
-  - for: [tfl.Maximum, tfl.Minimum]
-    require: node.outputs[0].dtype != int32
-    because: The tensors must have 8 or 16 bits.
-  - for: [tfl.Maximum, tfl.Minimum, tfl.ReduceMax]
+  - for: [tfl.Maximum, tfl.Minimum, tfl.ReduceMax, tfl.ReduceMin]
     require: |
       all([t.is_quantized and node.outputs[0].is_quantized ? have_same_steps(t, node.outputs[0])
              : t.quant == node.outputs[0].quant for t in node.inputs])
     because: The input and the output must have the same scale and zero point.
-  - for: [tfl.Mean, tfl.Sum, tfl.ReduceMax]
-    require: reduces_neighbours(node)
-    because: The axes must be next to each other.
-  - for: [tfl.Mean, tfl.Sum]
-    require: npu_can_sum(node)
-    because: To sum more than 4096 elements, the axes must be the first ones, and each row have at most 4096.
   - for: [tfl.Softmax]
     require: node.inputs[0].dtype == int16 or node.inputs[0].shape[-1] < 4096
     because: An 8-bit row must have fewer than 4096 elements, or its total could overflow.
-  - for: [Slice]
-    require: all([node.steps[k] > 0 or node.outputs[0].shape[node.axes[k]] == 1 for k < len(node.steps)])
-    because: It must not reverse an axis.
   - for: [Pad]
-    require: node.mode == "constant" and all(node.pads >= 0) and all([t == none or t.is_const for t in node.inputs[1:]])
-    because: It must add a constant, and not crop.
+    require: all(node.pads >= 0) and all([t == none or t.is_const for t in node.inputs[1:]])
+    because: It must not crop, and a value that it adds must be a constant.
   - for: [movement, tfl.ResizeBilinear]
     require: all([t.quant == node.outputs[0].quant for t in npu_feature_maps(node)])
     because: The quantisation must stay as it is.

@@ -24,11 +24,6 @@ constraints:
   - for: [tfl.TransposeConv]
     require: node.inputs[0].shape[0] == 1 or node.strides == [1, 1]
     because: With a batch, the strides must be 1.
-  - for: [tfl.BatchMatMul]
-    require: |
-      all([t.dtype in quantized_dtypes and len(npu_scales(t)) == 1 and is_fixed(t.size) and t.size > 0
-           for t in [node.inputs..., node.outputs...]])
-    because: Each tensor must be one of {quantized_dtypes} with one scale, have a fixed shape, and not be empty.
 
   # The limits of the hardware.
   - for: [npu_window]

@@ -253,15 +253,6 @@ def wide_padded_average(draw):
     return Operator("AVERAGE_POOL_2D", [x], [draw.tensor(x.shape)], options)
 
 
-def scattered_mean(draw):
-    operands = [draw.input([2, 3, 4]), indices([0, 2])]
-    return Operator("MEAN", operands, [draw.tensor([3])], Options("ReducerOptions"))
-
-
-def reversal(draw):
-    return Operator("REVERSE_V2", [draw.input([5]), indices([0])], [draw.tensor([5])])
-
-
 def product(draw):
     """Of integers that are drawn from their whole range."""
     return Operator(
@@ -279,8 +270,6 @@ def relu(draw):
     [
         (upscale_by_three, "int8", "The upscale factor must be one of [2, 4, 8]"),
         (wide_padded_average, "int8", "A padded average must have a kernel of at most 8x8."),
-        (scattered_mean, "int8", "The axes must be next to each other."),
-        (reversal, "int8", "It must not reverse an axis."),
         (product, "int32", "needs --allow-inexact"),
         (relu, "float32", "must each be one of [uint8, int8, int16, int32]"),
     ],

@@ -9,8 +9,7 @@ from onnx.helper import make_node
 from support.onnx.builder import write_onnx
 from support.onnx.one_layer import write_qdq_layer
 from support.program import regraft
-from support.tflite.draws import Draw
-from tflite_builder import Operator, serialize
+from tflite_builder import Model, Operator, Quantization, Tensor, serialize
 
 IMAGE = [1, 4, 9, 9]
 CEIL = {"kernel_shape": [2, 2], "strides": [2, 2], "ceil_mode": 1}
@@ -39,8 +38,7 @@ CASES = [
     ("grows by one of [2, 4, 8]", "Resize", IMAGE, by(3), {"mode": "linear"}),
     ("repeated by one of [2, 4, 8]", "Resize", IMAGE, by(3), {}),
     ("at most 1024 classes", "Softmax", [2, 2000], [], {}),
-    ("node.mode is reflect", "Pad", IMAGE, [np.int64([0, 0, 1, 1] * 2)], {"mode": "reflect"}),
-    ("next to each other", "ReduceMean", IMAGE, [np.int64([1, 3])], {}),
+    ("must not crop", "Pad", IMAGE, [np.int64([0, 0, -1, 1] * 2)], {}),
     ("has no LpPool", "LpPool", IMAGE, [], {"kernel_shape": [2, 2]}),
 ]
 
@@ -67,12 +65,10 @@ def test_a_float_model_is_blamed_on_its_type(tmp_path):
 
 
 def test_a_rule_for_any_elementwise_operator_is_not_the_reason(tmp_path):
-    draw = Draw("difference", "int8", 0)
-    operator = Operator(
-        "SQUARED_DIFFERENCE", [draw.input([5]), draw.input([5])], [draw.tensor([5])]
-    )
-    (tmp_path / "model.tflite").write_bytes(serialize(draw.model(operator)))
-    assert reasons(tmp_path / "model.tflite") == ["ethos-u55-128 has no tfl.SquaredDifference."]
+    x, y = (Tensor([5], np.int8, Quantization([scale], [0])) for scale in (1, 2))
+    operator = Operator("ADD_N", [x, x], [y])
+    (tmp_path / "model.tflite").write_bytes(serialize(Model([operator], [x], [y])))
+    assert reasons(tmp_path / "model.tflite") == ["ethos-u55-128 has no tfl.AddN."]
 
 
 def test_compile_gives_the_reason_that_dry_run_does(tmp_path):

@@ -59,12 +59,6 @@ def long_strided_pool(rng):
     )
 
 
-def reduces_neighbours(operator):
-    x, axes = operator.inputs
-    places = axes.data % len(x.shape)
-    return places.max() - places.min() + 1 == len(places)
-
-
 def is_simple_transposed(operator):
     fields = operator.options.fields
     return operator.outputs[0].shape[0] == 1 or fields["stride_h"] == fields["stride_w"] < 3
@@ -84,15 +78,11 @@ def is_unclamped_if_int32(operator):
 # The generators that other tests share also draw what the NPU does not have. Those are drawn again.
 CONDITIONS = {
     "ADD": is_unclamped_if_int32,
-    "MEAN": reduces_neighbours,
     "MUL": is_unclamped_if_int32,
     "PADV2": lambda operator: operator.inputs[2].data is not None,
     "PRELU": has_constant_slope,
     "QUANTIZE": lambda operator: operator.outputs[0].dtype != "int32",
-    "REDUCE_MAX": reduces_neighbours,
-    "STRIDED_SLICE": lambda operator: min(operator.inputs[3].data) > 0,
     "SUB": is_unclamped_if_int32,
-    "SUM": reduces_neighbours,
     "TRANSPOSE_CONV": is_simple_transposed,
 }
 WIDE_LAYERS = LAYERS | {

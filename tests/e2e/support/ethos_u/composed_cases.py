@@ -1,0 +1,153 @@
+"""Operators that the NPU makes from several of its operations. Each function draws a list of nodes."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from tflite import Padding, TensorType
+
+from support.tflite import litert_cases, shapes
+from support.tflite.draws import indices
+from support.tflite.typed_layers import batch_matmul
+from tflite_builder import Operator, Options, Quantization, Tensor
+
+
+def alone(make):
+    return lambda draw: [make(draw)]
+
+
+def wide_input(draw, shape):
+    """With a scale of its own, and for int8 any zero point."""
+    x = draw.input(shape, draw.rng.uniform(0.5, 4))
+    if draw.dtype != np.int8:
+        return x
+    zero_point = draw.pick(-128, 127, draw.between(-128, 127))
+    moved = replace(x, quantization=Quantization(x.quantization.scales, [zero_point]))
+    draw.inputs[moved] = draw.inputs.pop(x)
+    return moved
+
+
+def attention(draw):
+    heads, rows, depth, columns = draw.between(1, [3, 20, 70, 20])
+    a, b = wide_input(draw, [heads, rows, depth]), wide_input(draw, [heads, depth, columns])
+    y = draw.tensor([heads, rows, columns], 6 * depth)
+    return [Operator("BATCH_MATMUL", [a, b], [y], Options("BatchMatMulOptions"))]
+
+
+def computed_weights(draw):
+    rows, depth, units = draw.between(1, [9, 40, 9])
+    x, w = draw.input([rows, depth]), Tensor([units, depth], np.int8, Quantization([0.01], [0]))
+    draw.inputs[w] = draw.values(w.shape)
+    y = draw.tensor([rows, units], 9)
+    return [Operator("FULLY_CONNECTED", [x, w, None], [y], Options("FullyConnectedOptions"))]
+
+
+def broadcast(draw, name):
+    """Either operand may be repeated along any axis."""
+    whole = [*draw.shape(0, 3), draw.pick(1, 3, 16, 21)]
+    parts = [[draw.pick(1, size, size) for size in whole] for _ in range(2)]
+    a = wide_input(draw, parts[0])
+    b = draw.pick(draw.input, partial(wide_input, draw), partial(draw.constant, peak=2))(parts[1])
+    y = draw.tensor(np.broadcast_shapes(*parts), 20)
+    return [Operator(name, [a, b], [y], Options(name.title().replace("_", "") + "Options"))]
+
+
+def position(draw, name, dtype=np.int32):
+    shape = draw.shape(1, 3)
+    axis = draw.axis(len(shape))
+    shape[axis] = draw.pick(1, 2, 21, 128, 129, 300)
+    x = draw.input(shape)
+    if draw.flag():  # Ties, at both ends of the type.
+        limits = np.iinfo(draw.dtype)
+        choices = draw.pick([limits.min], [limits.min, limits.max], [limits.max - 1, limits.max])
+        draw.inputs[x] = draw.rng.choice(choices, shape).astype(draw.dtype)
+    output_type = TensorType.INT32 if dtype == np.int32 else TensorType.INT64
+    options = Options(name.title().replace("_", "") + "Options", output_type=output_type)
+    y = Tensor(np.delete(shape, axis).tolist(), dtype)
+    return [Operator(name, [x, indices([axis])], [y], options)]
+
+
+def reduction(draw, name):
+    shape = draw.between(2, 6, 4)
+    axes = draw.pick([0, 2], [3, 1], [0, 3], [0, 1, 3], [1, 2], [3])
+    y = draw.tensor(np.delete(shape, axes), {"SUM": 30, "MEAN": 1}.get(name))
+    return [Operator(name, [draw.input(shape), indices(axes)], [y], Options("ReducerOptions"))]
+
+
+def long_mean(draw):
+    x = draw.input([2, draw.between(4097, 9000), draw.pick(1, 3)])
+    y = draw.tensor([2, x.shape[2]], 1)
+    return [Operator("MEAN", [x, indices([1])], [y], Options("ReducerOptions"))]
+
+
+def tile(draw):
+    x = draw.input([*draw.shape(0, 3), draw.pick(1, 3, 16)])
+    repeats = [draw.pick(1, 1, 2, 3, 7) for _ in x.shape]
+    return [Operator("TILE", [x, indices(repeats)], [draw.tensor(np.multiply(x.shape, repeats))])]
+
+
+def fixed_gather(draw):
+    shape = draw.shape()
+    axis = draw.between(0, len(shape) - 1)
+    picks = draw.between(0, shape[axis] - 1, draw.between(1, 7))
+    y = draw.tensor([*shape[:axis], len(picks), *shape[axis + 1 :]])
+    options = Options("GatherOptions", axis=axis)
+    return [Operator("GATHER", [draw.input(shape), indices(picks)], [y], options)]
+
+
+def dilated_by_batches(draw):
+    block, cells = np.array(draw.between(1, 4, 2)), np.array(draw.between(3, 5, 2))
+    count, margins = int(block.prod()), indices(np.zeros([2, 2]))
+    x, spread = draw.input([1, *(block * cells), 5]), draw.tensor([count, *cells, 5])
+    w, sums = draw.weights([4, 3, 2, 5], 0.3), draw.tensor([count, *(cells - [2, 1]), 4], 5)
+    y = replace(sums, shape=[1, *(block * (cells - [2, 1])).tolist(), 4])
+    window = Options("Conv2DOptions", padding=Padding.VALID, stride_h=1, stride_w=1)
+    return [
+        Operator("SPACE_TO_BATCH_ND", [x, indices(block), margins], [spread]),
+        Operator("CONV_2D", [spread, w, draw.bias(4, x, w)], [sums], window),
+        Operator("BATCH_TO_SPACE_ND", [sums, indices(block), margins], [y]),
+    ]
+
+
+def widening(draw):
+    x = litert_cases.given(draw, draw.values(draw.shape()))
+    return [Operator("CAST", [x], [Tensor(x.shape, np.int32)])]
+
+
+# Each with the types that it is tried in. TensorFlow Lite Micro is the oracle for these.
+MICRO_CASES = {
+    "arg_max": (partial(position, name="ARG_MAX"), "int8"),
+    "arg_min": (partial(position, name="ARG_MIN"), "int8"),
+    "attention": (attention, "int8"),
+    "batch_matmul": (alone(batch_matmul), "int8"),
+    "batch_to_space": (alone(partial(shapes.space_and_batch, name="BATCH_TO_SPACE_ND")), "int8"),
+    "broadcast_to": (alone(shapes.broadcast_to), "int8 int16 int32"),
+    "computed_weights": (computed_weights, "int8"),
+    "dilated_by_batches": (dilated_by_batches, "int8"),
+    "fixed_gather": (fixed_gather, "int8"),
+    "long_mean": (long_mean, "int8"),
+    "mirror_pad": (alone(shapes.mirror_pad), "int8"),
+    "reverse": (alone(shapes.reverse), "int8 int16 int32"),
+    "space_to_batch": (alone(partial(shapes.space_and_batch, name="SPACE_TO_BATCH_ND")), "int8"),
+    "widening": (widening, "int8 int16"),
+    **{
+        name: (partial(broadcast, name=name), "int8 int16")
+        for name in ("MUL", "SQUARED_DIFFERENCE", "SUB")
+    },
+    **{name: (partial(reduction, name=name), "int8 int16") for name in ("MEAN", "SUM")},
+    **{name: (partial(reduction, name=name), "int8") for name in ("REDUCE_MAX", "REDUCE_MIN")},
+}
+# And LiteRT for those that only it runs.
+LITERT_CASES = {
+    "arg_max_to_int64": (partial(position, name="ARG_MAX", dtype=np.int64), "int8 uint8"),
+    "arg_min": (partial(position, name="ARG_MIN"), "uint8"),
+    "mirror_pad": (alone(shapes.mirror_pad), "uint8 int16"),
+    "reduce_min": (partial(reduction, name="REDUCE_MIN"), "int16"),
+    "tile": (tile, "int8 uint8 int32"),
+    "NEG": (partial(litert_cases.negation, name="NEG"), "int8 int16"),
+    **{
+        name: (partial(litert_cases.curve, name=name), dtypes)
+        for names, dtypes in [("EXP LOG GELU", "int8 int16"), ("RELU_0_TO_1 RELU_N1_TO_1", "int8")]
+        for name in names.split()
+    },
+}
