@@ -67,9 +67,12 @@ functions: |
     [tensor<int64>(repeat(value, channels)) for value in [0, multiplier, shift]]
   }
 
-  fn npu_rounding(node: node) {
+  # A node's rounding, if the NPU has it.
+  fn plain_rounding(node: node) {
     require node.rounding != "even", "The NPU cannot round ties to even."
-    node.rounding == "once" ? "natural" : "double"
+    node.rounding
   }
+
+  fn npu_rounding(node: node) { plain_rounding(node) == "once" ? "natural" : "double" }
 
   fn npu_layer_rounding(node: node) { has_wide_totals(node) and node.rounding == "twice" ? "natural" : npu_rounding(node) }

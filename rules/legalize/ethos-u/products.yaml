@@ -59,7 +59,7 @@ doc: A product with a constant matrix is a fully connected layer.
 phase: legalize
 targets: [ethos-u]
 priority: 2
-match: y = tfl.BatchMatMul(a, const b, transpose_a=transpose_a, transpose_b=transpose_b, clamp=clamp, rounding=rounding)
+match: y = tfl.BatchMatMul(a, const b, transpose_a=transpose_a, transpose_b=transpose_b, clamp=clamp, rounding=_)
 let:
   matrix: b.shape[-2:]
   count: b.size / product(matrix)
@@ -74,7 +74,7 @@ rewrite: |
     matrices[n, (transpose_b ? i : reverse(i))...]
   }, b.quant) for n in (count == 1 ? [0] : matrix_numbers(b, y.shape[:-2]))]
   let parts = [tfl.FullyConnected(Slice(left, starts=[k], ends=[k + 1], axes=[1]), weights[k], keep_dims=true, clamp=clamp,
-                                  rounding=rounding, quant=y.quant) for k < pairs]
+                                  rounding=plain_rounding(node), quant=y.quant) for k < pairs]
   Reshape(Concat(parts..., axis=1), shape=y.shape)
 tests:
   - given: {a: "int8[2,3,8] q(0.1, 3)", b: "const int8[8,5] q(0.03, -20)"}
@@ -91,13 +91,14 @@ doc: The transpose of a product is the product of the transposes in the other or
 phase: legalize
 targets: [ethos-u]
 priority: 1
-match: y = tfl.BatchMatMul(a, b, transpose_a=transpose_a, transpose_b=transpose_b, **attrs)
+match: y = tfl.BatchMatMul(a, b, transpose_a=transpose_a, transpose_b=transpose_b, clamp=clamp, rounding=_)
 where:
   - require: |
       not b.is_const and (a.is_const or ("products" not in abilities and y.shape[-1] > 512 and y.shape[-2] <= 512))
     because: Only the left matrix may be a constant, or else the result must have too many columns and few enough rows.
 rewrite: |
-  Transpose(tfl.BatchMatMul(b, a, transpose_a=not transpose_b, transpose_b=not transpose_a, quant=y.quant, **attrs),
+  Transpose(tfl.BatchMatMul(b, a, transpose_a=not transpose_b, transpose_b=not transpose_a, clamp=clamp,
+                            rounding=plain_rounding(node), quant=y.quant),
             perm=last_two_swapped(range(y.rank)))
 tests:
   - given: {a: "const int8[3,4] q(0.1, 0)", b: "int8[2,4,5] q(0.03, -20)"}
@@ -111,13 +112,15 @@ doc: A fully connected layer whose weights are computed is a product of two matr
 phase: legalize
 targets: [ethos-u]
 priority: -1
-match: y = tfl.FullyConnected(x, w, optional b, keep_dims=_, **attrs)
+match: y = tfl.FullyConnected(x, w, optional b, keep_dims=_, clamp=clamp, rounding=_)
 where:
   - require: not w.is_const and len(w.scales) == 1 and w.dtype == x.dtype and w.dtype.bits == 8
     because: The weights must be computed, with one scale and the input's 8-bit type.
   - require: b == none or (b.is_const and is_all(b, 0))
     because: A layer whose weights are computed must have no bias.
-rewrite: Reshape(tfl.BatchMatMul(Reshape(x, shape=[-1, w.shape[1]]), w, transpose_b=true, quant=y.quant, **attrs), shape=y.shape)
+rewrite: |
+  let rows = Reshape(x, shape=[-1, w.shape[1]])
+  Reshape(tfl.BatchMatMul(rows, w, transpose_b=true, clamp=clamp, rounding=plain_rounding(node), quant=y.quant), shape=y.shape)
 tests:
   - given: &layer {x: "int8[3,2,4] q(0.1, 3)", w: "int8[2,8] q(0.01, -5)"}
     graph: tfl.FullyConnected(x, w, clamp=[0, inf], quant=q(0.3, 9))

@@ -1,4 +1,4 @@
-"""Operators that the NPU makes from several of its operations. Each function draws a list of nodes."""
+"""Operators that take the NPU several operations. Each function draws a list of nodes."""
 
 from dataclasses import replace
 from functools import partial
