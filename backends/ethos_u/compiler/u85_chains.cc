@@ -116,7 +116,7 @@ std::optional<Layer> Joined(const Layer& head, Layer next) {
 class Joiner {
  public:
   Joiner(const Network& network, const Chip& chip)
-      : chip_(chip),
+      : machine_{chip, MemoryMode::kSramOnly},
         trial_{network.stores},
         addresses_(network.stores.size()),
         uses_(network.stores.size()),
@@ -134,6 +134,8 @@ class Joiner {
     for (const View* input : layer.Inputs()) {
       if (last_writers_[input->store]) writers.push_back(*last_writers_[input->store]);
     }
+    // The update of a state must wait for those who read it.
+    if (trial_.stores[layer.ofm.store].is_given) writers.clear();
     std::ranges::sort(writers, std::greater());
     for (const size_t writer : writers) {
       const Layer& head = *layers_[writer];
@@ -179,16 +181,12 @@ class Joiner {
     trial_.layers = {layer};
     const Shape& shape = layer.ofm.shape;
     Chain chain = ChainFor(trial_, {0, {0, shape.height}, {0, shape.depth}}, addresses_);
-    const std::vector<Tiling> tilings = CandidateTilings(chain.head, chip_);
+    const std::vector<Tiling> tilings = CandidateTilings(chain.head, machine_.chip);
     for (const Tiling& tiling : std::views::reverse(tilings)) {
-      if (SetTiling(tiling, chip_, chain.head)) break;
+      if (SetTiling(tiling, machine_.chip, chain.head)) break;
     }
-    chain.head.block_dependency = chip_.largest_block_dependency();
-    chain.ShareBlock();
-    Cost cost = EstimateKernel(chain.head, chip_, MemoryMode::kSramOnly);
-    for (const KernelOperation& follower : chain.followers)
-      cost = Chained(cost, EstimateKernel(follower, chip_, MemoryMode::kSramOnly));
-    return cost.cycles;
+    chain.head.block_dependency = machine_.chip.largest_block_dependency();
+    return CostOf(chain, machine_).cycles;
   }
 
   void Put(size_t place, Layer layer) {
@@ -198,7 +196,7 @@ class Joiner {
     layers_[place] = std::move(layer);
   }
 
-  const Chip& chip_;
+  const Machine machine_;
   Network trial_;
   const std::vector<Address> addresses_;
   std::vector<int> uses_;
