@@ -8,4 +8,5 @@ target_link_libraries(regraft_backends
   PRIVATE absl::str_format $<LINK_ONLY:PkgConfig::RE2> regraft::flatbuffers ${CMAKE_DL_LIBS}
     $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_include_directories(regraft_backends SYSTEM PRIVATE
-  ${RE2_INCLUDE_DIRS} ${FLATBUFFERS_INCLUDE_DIR} ${PROJECT_BINARY_DIR}/engine/generated)
+  ${RE2_INCLUDE_DIRS} ${FLATBUFFERS_INCLUDE_DIR} ${BOOST_INCLUDE_DIR}
+  ${PROJECT_BINARY_DIR}/engine/generated)

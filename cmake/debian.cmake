@@ -18,7 +18,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, libc6-dev, graphviz, z3")
 set(for_cortex_m gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm clang-19)
 set(for_back_ends cmake g++ pkg-config libabsl-dev libflatbuffers-dev libonnx-dev libprotobuf-dev
-  libre2-dev libyaml-cpp-dev)
+  libminizip-dev libre2-dev libyaml-cpp-dev)
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS ${for_cortex_m} ${for_back_ends})
 
 include(CPack)

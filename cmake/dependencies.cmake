@@ -4,6 +4,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
 find_program(FLATC flatc REQUIRED)
 find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
+find_path(BOOST_INCLUDE_DIR boost/property_tree/ini_parser.hpp REQUIRED)
 find_package(mimalloc REQUIRED)
 
 include(cmake/linked_libraries.cmake)

@@ -14,6 +14,7 @@ target_link_options(regraft PRIVATE LINKER:--disable-new-dtags)
 install(CODE "
   include([[${PROJECT_SOURCE_DIR}/tools/python/bundle.cmake]])
   bundle_libraries([[$<TARGET_FILE:regraft>]] ${bundle_folder})
+  bundle_licence([[${BOOST_INCLUDE_DIR}/boost/property_tree]])
   bundle_licence([[${CLI11_DIR}]])
   bundle_licence([[${nlohmann_json_DIR}]])"
   COMPONENT wheel EXCLUDE_FROM_ALL)

@@ -2,7 +2,8 @@ regraft_library(regraft_engine)
 regraft_resource(rules ${PROJECT_SOURCE_DIR}/rules)
 target_link_libraries(regraft_engine PRIVATE
   absl::flat_hash_map ONNX::onnx ONNX::onnx_proto
-  protobuf::libprotobuf PkgConfig::YAML PkgConfig::RE2 regraft::flatbuffers)
+  protobuf::libprotobuf PkgConfig::YAML PkgConfig::RE2 $<LINK_ONLY:PkgConfig::MINIZIP>
+  regraft::flatbuffers)
 set_property(SOURCE base/resources.cc APPEND PROPERTY
   COMPILE_DEFINITIONS REGRAFT_VERSION="${PROJECT_VERSION}")
 

@@ -1,14 +1,18 @@
 #include "backends/ethos_u/ethos_u_backend.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "backends/ethos_u/board/board.h"
+#include "backends/ethos_u/compiler/machine.h"
 #include "backends/ethos_u/disassembly/disassembly.h"
 #include "backends/ethos_u/output/driver_calls.h"
+#include "backends/ethos_u/output/model_file.h"
 #include "backends/ethos_u/output/simulator_service.h"
-#include "backends/ethos_u/output/tflite_file.h"
 #include "backends/ethos_u/simulator/model_runner.h"
+#include "backends/ethos_u/simulator/raw_model.h"
 #include "backends/printing/spelling.h"
 #include "backends/toolchain/toolchain.h"
 #include "engine/ir/control_flow.h"
@@ -55,9 +59,17 @@ void AddFigures(const Image& image, Compilation& compilation) {
         "No node runs on the NPU. It takes only integers, so a float model must be quantised "
         "first.");
   }
-  compilation.notes.push_back(absl::StrCat(
-      "Commands: ", image.figures.at("command_bytes"), " bytes. The NPU takes an estimated ",
-      image.figures.at("estimated_npu_cycles"), " cycles; no hardware was measured."));
+  const int64_t cycles = image.figures.at("estimated_npu_cycles");
+  std::string time;
+  if (const std::optional<double> hertz = program.chip.clock_hertz) {
+    const int64_t microseconds = std::llround(1e6 * static_cast<double>(cycles) / *hertz);
+    compilation.figures["estimated_npu_microseconds"] = microseconds;
+    time = absl::StrCat(", or ", microseconds, " microseconds at ", *hertz / 1e6, " MHz");
+  }
+  compilation.notes.push_back(absl::StrCat("Commands: ", image.figures.at("command_bytes"),
+                                           " bytes. The NPU takes an estimated ", cycles, " cycles",
+                                           time, "; no hardware was measured."));
+  compilation.notes.insert(compilation.notes.end(), image.notes.begin(), image.notes.end());
   const auto is_repeated = [](const ir::Node* node) {
     return node->op == nullptr && ir::LoopAround(node->region) != nullptr;
   };
@@ -117,11 +129,15 @@ std::vector<Outcome> RunOn(const rules::Target& processor, const Job& job, const
   return outcomes;
 }
 
-std::optional<MemoryMode> GivenMemoryMode(const Settings& settings) {
-  const std::vector<std::string>& names = MemoryModeNames();
-  const auto found = std::ranges::find(names, settings.Text(kMemoryModeOption).value_or(""));
-  if (found == names.end()) return std::nullopt;
-  return static_cast<MemoryMode>(found - names.begin());
+std::vector<Outcome> RunRaw(const RawModel& model, const rules::Library& library,
+                            const std::vector<formats::InputFile>& inputs, Steps steps) {
+  if (steps.empty()) {
+    steps.emplace_back();
+    for (const formats::InputFile& input : inputs) steps[0].push_back(input.tensor);
+  }
+  std::vector<Outcome> outcomes;
+  for (const auto& step : steps) outcomes.push_back({RunRawModel(model, library, step)});
+  return outcomes;
 }
 
 class EthosUBackend : public Backend {
@@ -134,7 +150,7 @@ class EthosUBackend : public Backend {
     if (!image.payloads.empty()) compilation.files[job.settings.name + "_npu.c"] = calls;
     AddFigures(image, compilation);
     RestoreOriginals(image.program, compilation.reported_layers);
-    AddTfliteFile(job, image, compilation);
+    AddModelFile(job, std::move(image), compilation);
     return compilation;
   }
 
@@ -200,15 +216,27 @@ class EthosUBackend : public Backend {
   }
 
   std::vector<Option> Options() const override {
-    return {{kMemoryModeOption, "MODE",
-             "Which memories hold the constants and the arena; Shared_Sram by default",
-             MemoryModeNames()},
-            {kFastBytesOption, "BYTES",
-             "With Dedicated_Sram, the size of the NPU's own SRAM; 384K by default"},
-            {kRunOnOption,
-             "PLACE",
-             "Where `run` runs the processor's part; by default on the emulated core if it can",
-             {"core", "pc"}}};
+    return {
+        {kConfigOption, "FILE", "A .ini file that describes your board, as for Vela", {}, true},
+        {kSystemOption, "NAME", "Which System_Config of those files gives the memories' speeds"},
+        {kMemoryModeOption, "MODE",
+         "Shared_Sram (the default), Sram_Only, Dedicated_Sram, or a Memory_Mode of those files"},
+        {kFastBytesOption, "BYTES",
+         "With Dedicated_Sram, the size of the NPU's own SRAM; 384K by default"},
+        {kOutputFormatOption,
+         "FORMAT",
+         "Whether the file beside the C is a .tflite, the default, or a .npz",
+         {"tflite", "raw"}},
+        {kCopFormatOption,
+         "FORMAT",
+         "The header of the commands in that file; COP1 by default",
+         {"COP1", "COP2"}},
+        {kIoRegionsOption, "",
+         "Gives the inputs and the outputs of that file regions of their own, in COP2"},
+        {kRunOnOption,
+         "PLACE",
+         "Where `run` runs the processor's part; by default on the emulated core if it can",
+         {"core", "pc"}}};
   }
 
   std::optional<std::string> MissingTool(const rules::Target& target) const override {
@@ -217,13 +245,14 @@ class EthosUBackend : public Backend {
   }
 
   std::optional<std::string> DeviceOf(const std::string& contents) const override {
-    if (!IsCompiledModel(contents)) return std::nullopt;
+    if (!IsCompiledModel(contents) && !IsRawModel(contents)) return std::nullopt;
     return "an Ethos-U";
   }
 
   std::vector<Outcome> RunCompiled(const std::string& contents, const rules::Library& library,
                                    const std::vector<formats::InputFile>& inputs,
                                    const Steps& steps) const override {
+    if (IsRawModel(contents)) return RunRaw(ReadRawModel(contents), library, inputs, steps);
     std::vector<Outcome> outcomes;
     for (auto& outputs : RunCompiledModel(CompiledModel(contents), library, inputs, steps))
       outcomes.push_back({std::move(outputs)});
@@ -232,9 +261,9 @@ class EthosUBackend : public Backend {
 
   std::optional<Listing> Disassemble(const std::string& contents, const rules::Library& library,
                                      const Settings& settings, Listing::Form form) const override {
-    if (!IsPayload(contents) && !IsCompiledModel(contents)) return std::nullopt;
+    if (!IsPayload(contents) && !DeviceOf(contents)) return std::nullopt;
     if (form == Listing::Form::kCommands) return Listing{CommandsText(contents, library)};
-    const Disassembly result = ethos_u::Disassemble(contents, GivenMemoryMode(settings), library);
+    const Disassembly result = ethos_u::Disassemble(contents, BoardOf(settings), library);
     Listing listing{form == Listing::Form::kJson ? ListingJson(result) : ListingText(result)};
     for (const CommandStream& stream : result.streams)
       listing.faults += std::ssize(stream.findings);

@@ -163,17 +163,24 @@ ir::Tensor ReadNpy(const std::string& path) {
 std::string EncodeNpy(const ir::Tensor& tensor) {
   const ir::DType dtype = tensor.dtype();
   const char* kind = dtype.is_bool() ? "b" : dtype.is_float() ? "f" : dtype.is_signed() ? "i" : "u";
-  const std::vector<int64_t> shape = tensor.type().Sizes();
+  const std::string descr = absl::StrCat(dtype.bytes() == 1 ? "|" : "<", kind, dtype.bytes());
+  return EncodeNpyHeader(descr, tensor.type().Sizes()) + tensor.bytes();
+}
+
+std::string EncodeNpyHeader(const std::string& descr, const std::vector<int64_t>& shape) {
   std::string header =
-      absl::StrCat("{'descr': '", dtype.bytes() == 1 ? "|" : "<", kind, dtype.bytes(),
-                   "', 'fortran_order': False, 'shape': (", absl::StrJoin(shape, ", "),
-                   shape.size() == 1 ? "," : "", "), }");
+      absl::StrCat("{'descr': '", descr, "', 'fortran_order': False, 'shape': (",
+                   absl::StrJoin(shape, ", "), shape.size() == 1 ? "," : "", "), }");
   // The data starts on a multiple of 64 bytes.
   constexpr size_t kPreamble = 10;
   header.append(63 - (kPreamble + header.size()) % 64, ' ').push_back('\n');
   const std::string version_and_length = {1, 0, static_cast<char>(header.size() & 255),
                                           static_cast<char>(header.size() >> 8)};
-  return absl::StrCat(std::string(kMagic), version_and_length, header, tensor.bytes());
+  return absl::StrCat(std::string(kMagic), version_and_length, header);
+}
+
+std::string NpyData(const std::string& contents) {
+  return std::string(HeaderAndData(contents).second);
 }
 
 }  // namespace regraft::formats

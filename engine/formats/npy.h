@@ -42,6 +42,11 @@ class NpyFile {
 
 std::string EncodeNpy(const ir::Tensor& tensor);
 
+// What comes before the elements of an array of any type, which `descr` gives as in "<i8".
+std::string EncodeNpyHeader(const std::string& descr, const std::vector<int64_t>& shape);
+// All that comes after that.
+std::string NpyData(const std::string& contents);
+
 }  // namespace regraft::formats
 
 #endif  // REGRAFT_ENGINE_FORMATS_NPY_H_

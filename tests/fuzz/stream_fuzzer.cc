@@ -25,7 +25,7 @@ void Simulate(const npu::CompiledModel& model) {
 void Read(const std::string& contents) {
   backends::ethos_u::CommandsText(contents, BuiltInRules());
   const backends::ethos_u::Disassembly listing =
-      backends::ethos_u::Disassemble(contents, std::nullopt, BuiltInRules());
+      backends::ethos_u::Disassemble(contents, {}, BuiltInRules());
   backends::ethos_u::ListingText(listing);
   backends::ethos_u::ListingJson(listing);
   // The simulator's own limit allows minutes of work.

@@ -225,6 +225,8 @@ Command CompileCommand() {
         "model.tflite --target cortex-m4 --layout arduino --self-test -o net"},
        {"For an Ethos-U65 beside a Cortex-M33",
         "model.tflite --target ethos-u65-256 --host cortex-m33 -o out"},
+       {"Vela's raw .npz file, with regions for the inputs and outputs",
+        "model.tflite --target ethos-u85-256 --output-format raw --separate-io-regions -o out"},
        {"Portable C named kws, with rules of your own",
         "model.onnx --target c --name kws --rules mine.yaml -o kws"}},
       [options] { return Compile(*options); }};

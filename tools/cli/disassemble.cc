@@ -13,32 +13,24 @@
 namespace regraft::cli {
 namespace {
 
-constexpr const char* kMemoryMode = "memory-mode";
-
 struct DisassembleOptions {
   std::string path;
-  // Empty to tell it from the regions that the commands use.
-  std::string memory_mode;
+  backends::Settings settings;
   bool as_json = false;
   bool shows_commands = false;
 };
 
-std::vector<std::string> MemoryModes() {
-  for (const auto& [backend, options] : backends::AllOptions()) {
-    if (const int k = IndexOfName(options, kMemoryMode); k >= 0) return options[k].choices;
-  }
-  return {};
+Store IntoOption(backends::Settings& settings, const char* option) {
+  return [&settings, option](const std::string& value) { settings.Add(option, value); };
 }
 
 void List(const std::string& contents, const DisassembleOptions& options,
           const rules::Library& library) {
   using Form = backends::Listing::Form;
   const Form listed = options.as_json ? Form::kJson : Form::kText;
-  backends::Settings settings;
-  if (!options.memory_mode.empty()) settings.options[kMemoryMode] = options.memory_mode;
   for (const backends::Backend* backend : backends::AllBackends()) {
     const std::optional<backends::Listing> listing = backend->Disassemble(
-        contents, library, settings, options.shows_commands ? Form::kCommands : listed);
+        contents, library, options.settings, options.shows_commands ? Form::kCommands : listed);
     if (!listing) continue;
     Print(listing->text);
     if (listing->faults == 0) return;
@@ -67,13 +59,19 @@ Command DisassembleCommand() {
   const auto options = std::make_shared<DisassembleOptions>();
   return {"disassemble",
           "Lists and checks the commands for an Ethos-U",
-          {{"", "FILE", "A compiled .tflite file, or a driver's payload", Into(options->path),
-            Use::kRequired},
+          {{"", "FILE", "A compiled .tflite or .npz file, or a driver's payload",
+            Into(options->path), Use::kRequired},
+           {"--config", "FILE", "A .ini file that describes your board, as for Vela",
+            IntoOption(options->settings, "config"), Use::kRepeated},
+           {"--system-config", "NAME", "Which System_Config of those files the estimate assumes",
+            IntoOption(options->settings, "system-config")},
            {"--memory-mode", "MODE", "Which regions the estimate takes for SRAM",
-            Into(options->memory_mode), Use::kOptional, MemoryModes()},
+            IntoOption(options->settings, "memory-mode")},
            {"--commands", "", "Lists each command as it is stored", Into(options->shows_commands)},
            JsonOption(options->as_json)},
-          {{"The operations in a model that regraft or Vela compiled", "npu/net.tflite"}},
+          {{"The operations in a model that regraft or Vela compiled", "npu/net.tflite"},
+           {"The same, with estimates for your board",
+            "npu/net.tflite --config board.ini --system-config Mine"}},
           [options] { return Disassemble(*options); }};
 }
 

@@ -36,7 +36,8 @@ backends::Outcome RunCompiled(const backends::Backend& backend, const compiler::
                                ". For --state, give the model that it was made from."));
     }
     RequireNoIo(request);
-    formats::ChooseFirstSubgraph(contents, request.import.signature);
+    if (formats::IsTflite(contents))
+      formats::ChooseFirstSubgraph(contents, request.import.signature);
     const auto outcomes = backend.RunCompiled(contents, library, *request.import.inputs, steps);
     return steps.empty() ? outcomes.front() : JoinSteps(outcomes);
   };

@@ -4,6 +4,7 @@
 
 #include "backends/ethos_u/compiler/emission.h"
 #include "backends/ethos_u/compiler/encoder.h"
+#include "backends/ethos_u/compiler/io_regions.h"
 #include "backends/memory/arena_alignment.h"
 #include "backends/memory/arena_map.h"
 #include "backends/memory/rounding.h"
@@ -102,10 +103,11 @@ int64_t LoadEarly(int region, Weights weights, const std::vector<Span>& taken, s
   return reach;
 }
 
-std::vector<Span> FastSpans(const Schedule& schedule, const std::vector<Address>& addresses) {
+std::vector<Span> SpansIn(int region, const Schedule& schedule,
+                          const std::vector<Address>& addresses) {
   std::vector<Span> spans;
   for (size_t k = 0; k < addresses.size(); ++k) {
-    if (addresses[k].region != kFastRegion) continue;
+    if (addresses[k].region != region) continue;
     for (const Span& span : schedule.buffers[k].block.spans)
       spans.push_back(Moved(span, 0, addresses[k].base));
   }
@@ -162,6 +164,13 @@ Assembly Assembler::Assemble(const std::vector<Strategy>& strategies, int64_t by
     }
     Step& step = steps[run_steps_[run]];
     step.ticks = std::max<size_t>(schedule.tasks.size(), 1);
+    if (machine_.has_io_regions) {
+      step.scratch_bytes =
+          PlaceInIoRegions(partition_.runs.at(step.node->id), schedule.buffers, addresses[run]);
+      program.own_scratch_bytes =
+          std::max(program.own_scratch_bytes.value_or(0), step.scratch_bytes);
+      continue;
+    }
     for (size_t k = 0; k < schedule.buffers.size(); ++k) {
       if (addresses[run][k].region != kArenaRegion) continue;
       Buffer& buffer = step.buffers.emplace_back(schedule.buffers[k]);
@@ -177,15 +186,23 @@ Assembly Assembler::Assemble(const std::vector<Strategy>& strategies, int64_t by
     const ir::Node* node = steps[run_steps_[run]].node;
     auto offset = program.plan.buffers[run_steps_[run]].begin();
     for (Address& address : addresses[run]) {
-      if (address.region == kArenaRegion) address.base = *offset++;
+      if (address.region == kArenaRegion && !machine_.has_io_regions) address.base = *offset++;
     }
     int64_t& arena = program.plan.arena_bytes;
     if (machine_.private_region() == kFastRegion) {
       const int64_t limit = std::clamp(bytes, program.fast_bytes, machine_.fast_bytes);
-      program.fast_bytes =
-          std::max(program.fast_bytes, LoadEarly(kFastRegion, Weights::kReserved,
-                                                 FastSpans(schedules[run], addresses[run]), 0,
-                                                 limit, schedules[run], addresses[run]));
+      program.fast_bytes = std::max(
+          program.fast_bytes, LoadEarly(kFastRegion, Weights::kReserved,
+                                        SpansIn(kFastRegion, schedules[run], addresses[run]), 0,
+                                        limit, schedules[run], addresses[run]));
+    } else if (std::optional<int64_t>& scratch = program.own_scratch_bytes) {
+      const int64_t reach = LoadEarly(
+          kArenaRegion, Weights::kReserved, SpansIn(kArenaRegion, schedules[run], addresses[run]),
+          0, *scratch + std::max<int64_t>(bytes - arena - kCacheLineBytes, 0), schedules[run],
+          addresses[run]);
+      const int64_t growth = RoundUp(std::max<int64_t>(reach - *scratch, 0), kCacheLineBytes);
+      *scratch += growth;
+      arena += growth;
     } else {
       const int64_t reach = LoadEarly(
           kArenaRegion, weights, program.plan.live_spans, StartOf(run, schedules),

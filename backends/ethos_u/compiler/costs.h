@@ -8,22 +8,11 @@
 #include <vector>
 
 #include "backends/ethos_u/compiler/blocks.h"
+#include "backends/ethos_u/compiler/machine.h"
 #include "backends/ethos_u/compiler/weights.h"
 #include "backends/ethos_u/stream/estimate.h"
 
 namespace regraft::backends::ethos_u {
-
-struct Machine {
-  Chip chip;
-  MemoryMode mode = MemoryMode::kSharedSram;
-  // The size of region 2, if there is one.
-  int64_t fast_bytes = 0;
-
-  // For what only the NPU sees.
-  int private_region() const {
-    return mode == MemoryMode::kDedicatedSram ? kFastRegion : kArenaRegion;
-  }
-};
 
 // A load so long that the memory's latency does not matter.
 inline constexpr int64_t kLongLoad = 1 << 20;

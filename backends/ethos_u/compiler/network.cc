@@ -213,7 +213,8 @@ class Builder {
   void Publish(const ir::Node& node) {
     const ir::Value* result = node.outputs[0];
     View view = ViewOf(result);
-    if (StoreOf(view).constant || StoreOf(view).is_fed || !view.Covers(StoreOf(view)))
+    const bool is_taken = run_.has_own_outputs && !StoreOf(view).values.empty();
+    if (StoreOf(view).constant || StoreOf(view).is_fed || is_taken || !view.Covers(StoreOf(view)))
       view = DenseCopy(node, BeforeViews(result));
     StoreOf(view).values.push_back(result);
     StoreOf(view).is_kept = true;

@@ -22,6 +22,8 @@ struct Run {
   std::vector<const ir::Value*> fed;
   // The states among the inputs that it updates where they lie, each with its next value.
   std::vector<std::pair<const ir::Value*, const ir::Value*>> updates;
+  // Whether each output must have bytes that no input and no other output has.
+  bool has_own_outputs = false;
   // What is alive all the while, but not used.
   int64_t bystander_bytes = 0;
 };

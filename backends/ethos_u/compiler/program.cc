@@ -6,17 +6,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "backends/ethos_u/compiler/assembly.h"
+#include "backends/ethos_u/compiler/io_regions.h"
 #include "backends/strips/search.h"
-#include "engine/base/byte_count.h"
-#include "engine/base/usage_error.h"
 
 namespace regraft::backends::ethos_u {
 namespace {
 
-constexpr int64_t kDefaultFastBytes = 384 * 1024;
 // Each limit of the ladder is this much of the one before.
 constexpr double kRung = 0.98;
 // Estimates are a little off, so several candidates are built before one is chosen.
@@ -24,40 +20,6 @@ constexpr size_t kFinalists = 4;
 constexpr size_t kMostFinalists = 16;
 constexpr int kTurnsTried = 6;
 constexpr int kSqueezes = 4;
-
-MemoryMode MemoryModeOf(const Job& job) {
-  const std::vector<std::string>& known = MemoryModeNames();
-  const std::vector<std::string>& own = job.target.Setting("memory_modes");
-  const std::string name = job.settings.Text(kMemoryModeOption).value_or(known[0]);
-  const auto found = std::ranges::find(known, name);
-  if (found != known.end() && std::ranges::count(own, name) > 0)
-    return static_cast<MemoryMode>(found - known.begin());
-  throw UsageError(absl::StrCat(job.target.name, " has no memory mode ", name,
-                                ". Give --memory-mode one of: ", absl::StrJoin(own, ", "), "."));
-}
-
-std::optional<int64_t> FastBytes(const Settings& settings) {
-  const std::optional<std::string> text = settings.Text(kFastBytesOption);
-  if (!text) return std::nullopt;
-  try {
-    if (const int64_t bytes = ParseByteCount(*text); bytes > 0) return bytes;
-  } catch (const Error& error) {
-    throw UsageError(absl::StrCat("--fast-ram-limit: ", error.what()));
-  }
-  throw UsageError("--fast-ram-limit must be above 0.");
-}
-
-Machine MachineOf(const Job& job) {
-  const MemoryMode mode = MemoryModeOf(job);
-  const std::optional<int64_t> fast_bytes = FastBytes(job.settings);
-  if (fast_bytes && mode != MemoryMode::kDedicatedSram)
-    throw Error("--fast-ram-limit needs --memory-mode Dedicated_Sram.");
-  // TensorFlow Lite Micro finds room for the fast memory in its arena too.
-  const int64_t most_fast =
-      std::min(fast_bytes.value_or(kDefaultFastBytes), job.settings.ram_limit.value_or(INT64_MAX));
-  return {ChipOf(job.target, *job.library), mode,
-          mode == MemoryMode::kDedicatedSram ? most_fast / 16 * 16 : 0};
-}
 
 int64_t RamOf(const Assembly& assembly) {
   return assembly.program.plan.arena_bytes + assembly.program.fast_bytes;
@@ -69,15 +31,16 @@ int64_t FlashOf(const Assembly& assembly) {
 
 class Search {
  public:
-  explicit Search(const Job& job)
+  Search(const Job& job, const Machine& machine)
       : graph_(job.graph),
         settings_(job.settings),
-        machine_(MachineOf(job)),
+        machine_(machine),
         packer_(machine_.chip),
         partition_(PartitionOf(job.graph, job.target.name)),
         assembler_(job, partition_, networks_, machine_, packer_) {
     for (const auto& [id, run] : partition_.runs)
-      networks_.push_back(NetworkOf(run, machine_.chip));
+      networks_.push_back(
+          NetworkOf(machine.has_io_regions ? WithOwnEnds(run) : run, machine_.chip));
   }
 
   Program Run() && {
@@ -253,7 +216,7 @@ class Search {
 
   const ir::Graph& graph_;
   const Settings& settings_;
-  const Machine machine_;
+  const Machine& machine_;
   WeightPacker packer_;
   Partition partition_;
   std::vector<Network> networks_;
@@ -265,6 +228,8 @@ class Search {
 
 }  // namespace
 
-Program CompileProgram(const Job& job) { return Search(job).Run(); }
+Program CompileProgram(const Job& job, const Machine& machine) {
+  return Search(job, machine).Run();
+}
 
 }  // namespace regraft::backends::ethos_u

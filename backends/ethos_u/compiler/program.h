@@ -9,14 +9,12 @@
 #include <vector>
 
 #include "backends/backend.h"
+#include "backends/ethos_u/compiler/machine.h"
 #include "backends/ethos_u/compiler/network.h"
 #include "backends/ethos_u/stream/estimate.h"
 #include "backends/memory/plan.h"
 
 namespace regraft::backends::ethos_u {
-
-inline constexpr const char* kMemoryModeOption = "memory-mode";
-inline constexpr const char* kFastBytesOption = "fast-ram-limit";
 
 struct Program {
   Chip chip{};
@@ -35,13 +33,18 @@ struct Program {
   std::string constants;
   // The size of region 2, which only Dedicated_Sram uses.
   int64_t fast_bytes = 0;
+  // With Machine::has_io_regions, the size of region 1. The streams then ignore `plan`.
+  std::optional<int64_t> own_scratch_bytes;
   MemoryMode memory_mode = MemoryMode::kSharedSram;
   // These two have the Node::ids of the job's graph.
   std::map<size_t, Figures> node_figures;
   std::vector<MemoryMap> memories;
+
+  bool has_io_regions() const { return own_scratch_bytes.has_value(); }
+  int64_t scratch_bytes() const { return own_scratch_bytes.value_or(plan.arena_bytes); }
 };
 
-Program CompileProgram(const Job& job);
+Program CompileProgram(const Job& job, const Machine& machine);
 
 }  // namespace regraft::backends::ethos_u
 

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "backends/ethos_u/simulator/compiled_model.h"
+#include "backends/ethos_u/simulator/raw_model.h"
 #include "backends/ethos_u/stream/decoder.h"
 
 namespace regraft::backends::ethos_u {
@@ -13,22 +14,26 @@ namespace {
 // Where a payload is, and the size of each region that it is given.
 struct Source {
   size_t position = 0;
-  std::string_view payload;
+  std::string payload;
   std::vector<int64_t> region_bytes;
 };
 
 std::optional<CompiledModel> ModelIn(const std::string& contents) {
-  if (IsPayload(contents)) return std::nullopt;
+  if (IsPayload(contents) || IsRawModel(contents)) return std::nullopt;
   return CompiledModel(contents);
 }
 
 std::vector<Source> SourcesIn(const std::string& contents,
                               const std::optional<CompiledModel>& model) {
+  if (IsRawModel(contents)) {
+    const RawModel raw = ReadRawModel(contents);
+    return {{0, raw.payload, raw.region_bytes}};
+  }
   if (!model) return {{0, contents, std::vector<int64_t>(8, int64_t{1} << 40)}};
   std::vector<Source> sources;
   for (size_t k = 0; k < model->npu_operators().size(); ++k) {
     if (const auto& op = model->npu_operators()[k])
-      sources.push_back({k, op->payload, model->RegionBytes(*op)});
+      sources.push_back({k, std::string(op->payload), model->RegionBytes(*op)});
   }
   return sources;
 }
@@ -47,7 +52,7 @@ bool UsesFastRegion(const CommandStream& stream) {
              .total.sram_cycles > 0;
 }
 
-MemoryUse MemoryUseOf(const CompiledModel& model, MemoryMode mode) {
+MemoryUse MemoryUseOf(const CompiledModel& model) {
   MemoryUse use{.arena_bytes = model.arena_bytes()};
   std::set<const char*> counted;
   for (const std::optional<NpuOperator>& op : model.npu_operators()) {
@@ -57,8 +62,13 @@ MemoryUse MemoryUseOf(const CompiledModel& model, MemoryMode mode) {
     if (op->fast_scratch)
       use.fast_bytes = std::max(use.fast_bytes, model.BytesOf(*op->fast_scratch));
   }
-  use.sram_bytes = mode == MemoryMode::kDedicatedSram ? use.fast_bytes : use.arena_bytes;
   return use;
+}
+
+MemoryUse MemoryUseOf(const RawModel& model) {
+  const std::vector<int64_t>& bytes = model.region_bytes;
+  return {bytes[kConstantRegion], bytes[kArenaRegion] + bytes[kInputRegion] + bytes[kOutputRegion],
+          bytes[kFastRegion]};
 }
 
 std::string CommandText(const Instruction& instruction, const Chip& chip) {
@@ -73,7 +83,7 @@ std::string CommandText(const Instruction& instruction, const Chip& chip) {
 
 }  // namespace
 
-Disassembly Disassemble(const std::string& contents, std::optional<MemoryMode> mode,
+Disassembly Disassemble(const std::string& contents, const Board& board,
                         const rules::Library& library) {
   const std::optional<CompiledModel> model = ModelIn(contents);
   Disassembly result;
@@ -82,11 +92,12 @@ Disassembly Disassemble(const std::string& contents, std::optional<MemoryMode> m
     stream.findings = Check(stream.operations, payload.chip, source.region_bytes);
     result.streams.push_back(std::move(stream));
   });
-  result.memory_mode =
-      mode.value_or(std::ranges::any_of(result.streams, UsesFastRegion) ? MemoryMode::kDedicatedSram
-                                                                        : MemoryMode::kSharedSram);
+  result.memory_mode = board.mode.value_or(std::ranges::any_of(result.streams, UsesFastRegion)
+                                               ? MemoryMode::kDedicatedSram
+                                               : MemoryMode::kSharedSram);
   for (CommandStream& stream : result.streams) {
-    stream.estimate = EstimateStream(stream.operations, stream.payload.chip, result.memory_mode);
+    stream.estimate =
+        EstimateStream(stream.operations, board.Around(stream.payload.chip), result.memory_mode);
     result.command_bytes += 4 * std::ssize(stream.payload.words);
     result.estimate.cycles += stream.estimate.total.cycles;
     result.estimate.macs += stream.estimate.total.macs;
@@ -94,7 +105,12 @@ Disassembly Disassemble(const std::string& contents, std::optional<MemoryMode> m
   }
   if (model) {
     result.cpu_operators = std::ssize(model->npu_operators()) - std::ssize(result.streams);
-    result.memory = MemoryUseOf(*model, result.memory_mode);
+    result.memory = MemoryUseOf(*model);
+  }
+  if (IsRawModel(contents)) result.memory = MemoryUseOf(ReadRawModel(contents));
+  if (std::optional<MemoryUse>& use = result.memory) {
+    use->sram_bytes =
+        result.memory_mode == MemoryMode::kDedicatedSram ? use->fast_bytes : use->arena_bytes;
   }
   return result;
 }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "backends/ethos_u/board/board.h"
 #include "backends/ethos_u/stream/checker.h"
 #include "backends/ethos_u/stream/estimate.h"
 #include "backends/ethos_u/stream/payload.h"
@@ -43,9 +44,9 @@ struct Disassembly {
   Cost estimate;
 };
 
-// Takes a compiled .tflite file or a payload. Without a memory mode, it is the dedicated one if a
-// stream uses the fast region, and otherwise the shared one.
-Disassembly Disassemble(const std::string& contents, std::optional<MemoryMode> mode,
+// Takes a compiled .tflite or .npz file, or a payload. Without a memory mode, it is the dedicated
+// one if a stream uses the fast region, and otherwise the shared one.
+Disassembly Disassemble(const std::string& contents, const Board& board,
                         const rules::Library& library);
 
 std::string ListingText(const Disassembly& disassembly);

@@ -1,8 +1,8 @@
 #include "backends/ethos_u/output/image.h"
 
-#include <array>
-
 #include "absl/strings/str_cat.h"
+#include "backends/ethos_u/board/board.h"
+#include "backends/ethos_u/compiler/io_regions.h"
 #include "backends/ethos_u/stream/checker.h"
 #include "backends/ethos_u/stream/decoder.h"
 #include "backends/ethos_u/stream/estimate.h"
@@ -12,10 +12,15 @@
 namespace regraft::backends::ethos_u {
 namespace {
 
-void RequireNoFindings(std::span<const Operation> operations, const Image& image) {
+void RequireNoFindings(size_t node, std::span<const Operation> operations, const Image& image) {
   const Program& program = image.program;
-  const std::array<int64_t, 3> regions = {std::ssize(program.constants), program.plan.arena_bytes,
-                                          program.fast_bytes};
+  std::vector<int64_t> regions = {std::ssize(program.constants), program.scratch_bytes(),
+                                  program.fast_bytes};
+  if (program.has_io_regions()) {
+    const Run& run = program.runs.at(node);
+    regions.insert(regions.end(),
+                   {IoOffsetsOf(run.inputs).back(), IoOffsetsOf(run.outputs).back()});
+  }
   const std::vector<Finding> findings = Check(operations, program.chip, regions);
   if (findings.empty()) return;
   throw Error(absl::StrCat(
@@ -25,8 +30,8 @@ void RequireNoFindings(std::span<const Operation> operations, const Image& image
 
 void AddStream(size_t node, std::span<const uint32_t> words, Image& image) {
   const std::vector<Operation> operations = Decode(words, image.program.chip);
-  RequireNoFindings(operations, image);
-  image.payloads[node] = WrapPayload(image.program.chip.config_word, words);
+  RequireNoFindings(node, operations, image);
+  image.payloads[node] = image.PayloadFor(words);
   const Cost cost = EstimateStream(operations, image.program.chip, image.program.memory_mode).total;
   image.figures["command_bytes"] += std::ssize(std::as_bytes(words));
   image.figures["estimated_npu_cycles"] += cost.cycles;
@@ -36,13 +41,41 @@ void AddStream(size_t node, std::span<const uint32_t> words, Image& image) {
       cost.traffic.external_read + cost.traffic.external_written;
 }
 
+// As in Vela, a file's size for the arena only guides the goal of speed, and may be passed.
+Program CompileForBoard(const Job& job, const Machine& machine, std::vector<std::string>& notes) {
+  Program fastest = CompileProgram(job, machine);
+  const Board board = BoardOf(job.settings);
+  if (!board.sram_bytes || board.mode == MemoryMode::kDedicatedSram || job.settings.ram_limit ||
+      job.settings.goal != Goal::kSpeed || fastest.plan.arena_bytes <= *board.sram_bytes) {
+    return fastest;
+  }
+  Job tighter = job;
+  try {
+    tighter.settings.ram_limit = board.sram_bytes;
+    return CompileProgram(tighter, machine);
+  } catch (const Error&) {
+    notes.push_back(absl::StrCat("No schedule fits the memory mode's arena_cache_size of ",
+                                 *board.sram_bytes, " bytes, so this is that of --optimize ram."));
+    tighter.settings.ram_limit.reset();
+    tighter.settings.goal = Goal::kRam;
+    return CompileProgram(tighter, machine);
+  }
+}
+
 }  // namespace
 
-Image BuildImage(const Job& job) {
-  Program compiled = CompileProgram(job);
+std::string Image::PayloadFor(std::span<const uint32_t> words) const {
+  if (!is_cop2) return WrapPayload(program.chip.config_word, words);
+  return WrapCop2Payload(program.chip.config_word, words, program.has_io_regions(),
+                         program.fast_bytes);
+}
+
+Image BuildImage(const Job& job, const Machine& machine) {
+  std::vector<std::string> notes;
+  Program compiled = CompileForBoard(job, machine, notes);
   // Past the limit, the commands' addresses may not fit their registers.
   CheckMemoryLimit(compiled.plan.arena_bytes, "RAM");
-  Image image{std::move(compiled), {}, {{"command_bytes", 0}}};
+  Image image{std::move(compiled), {}, {{"command_bytes", 0}}, std::move(notes)};
   for (const auto& [node, words] : image.program.streams) AddStream(node, words, image);
   return image;
 }

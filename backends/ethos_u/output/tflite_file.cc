@@ -5,7 +5,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "backends/ethos_u/compiler/encoder.h"
-#include "backends/ethos_u/stream/payload.h"
 #include "backends/ethos_u/tflite/export.h"
 
 namespace regraft::backends::ethos_u {
@@ -13,28 +12,30 @@ namespace {
 
 // A FlexBuffer that holds the integer 1.
 constexpr const char* kOperatorOptions = "\x01\x04\x01";
-constexpr int64_t kLeastFastBytes = 16;
+constexpr int64_t kLeastScratchBytes = 16;
 
 TfliteExport RequestFor(const Job& job, const Image& image) {
   const Program& program = image.program;
   TfliteExport request{program.graph,        job.tflite, program.plan.tensors,
                        program.plan.outputs, "ethos-u",  kOperatorOptions};
+  request.has_local_places = program.has_io_regions();
   const auto add = [&](TfliteExport::Block block) {
     request.blocks.push_back(std::move(block));
     return request.blocks.size() - 1;
   };
   const size_t constants = add({"npu_constants", program.constants});
-  const size_t arena = add({"npu_scratch", "", program.plan.arena_bytes});
+  const size_t arena =
+      add({"npu_scratch", "", std::max(program.scratch_bytes(), kLeastScratchBytes)});
   // The operator always takes a third region, which the driver swaps for the board's fast memory.
   // It refuses one that is larger than that memory, even if no command uses it.
-  const size_t fast = add({"npu_scratch_fast", "", std::max(program.fast_bytes, kLeastFastBytes)});
+  const size_t fast =
+      add({"npu_scratch_fast", "", std::max(program.fast_bytes, kLeastScratchBytes)});
   for (const auto& [node, payload] : image.payloads) {
     const size_t commands =
         add({absl::StrCat("npu_commands_", request.leading_inputs.size()), payload});
     request.leading_inputs[node] = {commands, constants, arena, fast};
   }
-  const size_t idle =
-      add({"npu_no_commands", WrapPayload(program.chip.config_word, Encode({}, program.chip))});
+  const size_t idle = add({"npu_no_commands", image.PayloadFor(Encode({}, program.chip))});
   request.idle_inputs = {idle, constants, arena, fast};
   return request;
 }
@@ -51,6 +52,7 @@ std::set<std::string> RulesOfProcessorNodes(const Job& job) {
 
 void DescribeNeeds(const std::string& name, const Program& program,
                    const std::vector<std::string>& operators, Compilation& compilation) {
+  if (program.has_io_regions()) return compilation.notes.push_back(ScratchNote(name, program));
   // The interpreter finds room for the fast memory too, over the arena's own bytes.
   const int64_t bytes = std::max(program.plan.arena_bytes, program.fast_bytes);
   compilation.figures["tflite_arena_bytes"] = bytes;
@@ -64,6 +66,13 @@ void DescribeNeeds(const std::string& name, const Program& program,
 }
 
 }  // namespace
+
+std::string ScratchNote(const std::string& name, const Program& program) {
+  return absl::StrCat(
+      name, " needs ", program.scratch_bytes(), " bytes of scratch memory",
+      program.fast_bytes == 0 ? "" : absl::StrCat(", and ", program.fast_bytes, " of fast memory"),
+      program.has_io_regions() ? ", besides its inputs and outputs." : ".");
+}
 
 void AddTfliteFile(const Job& job, const Image& image, Compilation& compilation) {
   const std::string name = job.settings.name + ".tflite";

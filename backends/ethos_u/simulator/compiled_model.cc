@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "backends/ethos_u/stream/payload.h"
 #include "engine/base/limits.h"
 #include "engine/base/text.h"
 #include "engine/formats/tflite/import.h"
@@ -40,6 +41,9 @@ CompiledModel::CompiledModel(const std::string& contents)
     // The driver puts that one in memory of its own, whatever the plan says.
     if (npu && npu->fast_scratch) offsets_[*npu->fast_scratch].reset();
   }
+  if (std::ranges::any_of(npu_operators_,
+                          [](const auto& npu) { return npu && npu->has_io_regions; }))
+    KeepOnlyScratchInArena();
   for (size_t tensor = 0; tensor < offsets_.size(); ++tensor) {
     if (offsets_[tensor])
       arena_bytes_ = std::max(arena_bytes_, *offsets_[tensor] + BytesOf(tensor));
@@ -57,7 +61,31 @@ int64_t CompiledModel::BytesOf(size_t tensor) const {
 std::vector<int64_t> CompiledModel::RegionBytes(const NpuOperator& npu) const {
   std::vector<int64_t> bytes = {std::ssize(npu.constants), BytesOf(npu.scratch)};
   if (npu.fast_scratch) bytes.push_back(BytesOf(*npu.fast_scratch));
+  if (!npu.has_io_regions) return bytes;
+  bytes.resize(kInputRegion);
+  bytes.insert(bytes.end(), {IoOffsetsOf(npu.inputs).back(), IoOffsetsOf(npu.outputs).back()});
   return bytes;
+}
+
+std::vector<int64_t> CompiledModel::IoOffsetsOf(const std::vector<size_t>& tensors) const {
+  std::vector<int64_t> sizes;
+  sizes.reserve(tensors.size());
+  for (const size_t tensor : tensors) sizes.push_back(BytesOf(tensor));
+  return IoOffsets(sizes);
+}
+
+// The plan's other offsets count from the start of some operator's region.
+void CompiledModel::KeepOnlyScratchInArena() {
+  std::ranges::fill(offsets_, std::nullopt);
+  for (const std::optional<NpuOperator>& npu : npu_operators_) {
+    if (!npu) continue;
+    if (!npu->has_io_regions)
+      throw Error("only some of its ethos-u operators have regions for inputs and outputs.");
+    offsets_[npu->scratch] = 0;
+    const std::vector<int64_t> bytes = RegionBytes(*npu);
+    arena_bytes_ =
+        std::max(arena_bytes_, bytes[kArenaRegion] + bytes[kInputRegion] + bytes[kOutputRegion]);
+  }
 }
 
 void CompiledModel::ReadPlan() {
@@ -93,6 +121,9 @@ NpuOperator CompiledModel::ReadNpuOperator(const TfliteLayout::Operator& source)
   NpuOperator npu{layout_.tensors[inputs[0]].data, layout_.tensors[inputs[1]].data, inputs[2]};
   if (inputs[3] != npu.scratch) npu.fast_scratch = inputs[3];
   npu.inputs.assign(inputs.begin() + 4, inputs.end());
+  npu.outputs = source.outputs;
+  npu.has_io_regions = HasIoRegions(npu.payload);
+  if (npu.has_io_regions) return npu;
 
   std::vector<size_t> in_arena = {npu.scratch};
   in_arena.insert(in_arena.end(), npu.inputs.begin(), npu.inputs.end());

@@ -22,6 +22,9 @@ struct NpuOperator {
   std::optional<size_t> fast_scratch;
   // The inputs that hold the model's own data.
   std::vector<size_t> inputs;
+  std::vector<size_t> outputs;
+  // Whether those are in regions 3 and 4, and not in the arena.
+  bool has_io_regions = false;
 };
 
 // Whether the contents are a .tflite file with an `ethos-u` operator. A damaged file is none.
@@ -41,13 +44,17 @@ class CompiledModel {
   int64_t BytesOf(size_t tensor) const;
   // Where the offline plan puts the tensor in the arena, if it does.
   std::optional<int64_t> OffsetOf(size_t tensor) const { return offsets_[tensor]; }
-  // As far as the offline plan reaches.
+  // As far as the offline plan reaches, with the regions for inputs and outputs if there are any.
   int64_t arena_bytes() const { return arena_bytes_; }
-  // Of regions 0 and 1, and of region 2 if there is a fast scratch tensor.
+  // Of regions 0 and 1, of region 2 if there is a fast scratch tensor, and of 3 and 4 if it has
+  // them.
   std::vector<int64_t> RegionBytes(const NpuOperator& npu) const;
+  // Where each of the tensors is in one of the last two, and then its size.
+  std::vector<int64_t> IoOffsetsOf(const std::vector<size_t>& tensors) const;
 
  private:
   void ReadPlan();
+  void KeepOnlyScratchInArena();
   NpuOperator ReadNpuOperator(const formats::TfliteLayout::Operator& source) const;
 
   const std::string& contents_;

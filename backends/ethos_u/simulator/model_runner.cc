@@ -131,10 +131,31 @@ class Runner {
     std::vector<uint8_t> constants(npu.constants.begin(), npu.constants.end());
     std::vector<std::span<uint8_t>> regions = {constants, MemoryOf(npu.scratch)};
     if (npu.fast_scratch) Spoil(regions.emplace_back(MemoryOf(*npu.fast_scratch)));
-    Simulate(ParsePayload(npu.payload, library_), regions);
+    const Payload payload = ParsePayload(npu.payload, library_);
+    npu.has_io_regions ? SimulateWithIoRegions(npu, payload, regions) : Simulate(payload, regions);
     // The runtime keeps it until its last use, and Vela leaves results there for later operators.
     live_.insert(npu.scratch);
     for (const size_t tensor : layout_.operators[position].outputs) live_.insert(tensor);
+  }
+
+  // The runtime copies the inputs into one region, and the outputs from another.
+  void SimulateWithIoRegions(const NpuOperator& npu, const Payload& payload,
+                             std::vector<std::span<uint8_t>> regions) {
+    const std::vector<int64_t> from = model_.IoOffsetsOf(npu.inputs);
+    const std::vector<int64_t> to = model_.IoOffsetsOf(npu.outputs);
+    std::vector<uint8_t> inputs(from.back());
+    std::vector<uint8_t> outputs(to.back());
+    Spoil(inputs);
+    Spoil(outputs);
+    for (size_t k = 0; k < npu.inputs.size(); ++k)
+      std::ranges::copy(Read(npu.inputs[k]).bytes(), inputs.begin() + from[k]);
+    regions.resize(kInputRegion);
+    regions.insert(regions.end(), {std::span(inputs), std::span(outputs)});
+    Simulate(payload, regions);
+    for (size_t k = 0; k < npu.outputs.size(); ++k) {
+      const std::span<uint8_t> memory = MemoryOf(npu.outputs[k]);
+      std::copy_n(outputs.begin() + to[k], memory.size(), memory.begin());
+    }
   }
 
   // The interpreter reads all before it writes, which would hide an overlap from a real kernel.

@@ -4,7 +4,9 @@
 #define REGRAFT_BACKENDS_ETHOS_U_STREAM_CHIP_H_
 
 #include <array>
+#include <cmath>
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -70,6 +72,8 @@ struct MemoryTiming {
   // A transfer takes as long as the next multiple of this.
   int64_t transfer_bytes;
   double latency_cycles;
+  // How many bytes it lets a reader of a U85 have asked for, and not yet got.
+  double bytes_in_flight = HUGE_VAL;
 };
 
 struct Chip {
@@ -97,6 +101,7 @@ struct Chip {
   // What is behind each of its two ports.
   MemoryTiming sram;
   MemoryTiming external;
+  std::optional<double> clock_hertz;
 
   Product product() const { return ProductOf(config_word); }
   bool is_u85() const { return product() == Product::kU85; }

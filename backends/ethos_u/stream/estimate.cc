@@ -44,8 +44,9 @@ class Ports {
     if (chip_.is_u85()) {
       // A reader waits for the latency each time that it has asked for most of its buffer.
       const auto k = static_cast<size_t>(reader);
-      waiting_[k] += runs.count * runs.bytes_each * MemoryOf(region).latency_cycles /
-                     (0.8 * chip_.bytes_in_flight[k]);
+      const MemoryTiming& memory = MemoryOf(region);
+      waiting_[k] += runs.count * runs.bytes_each * memory.latency_cycles /
+                     (0.8 * std::min<double>(chip_.bytes_in_flight[k], memory.bytes_in_flight));
     }
     return Move(region, runs,
                 IsSram(region) ? cost_.traffic.sram_read : cost_.traffic.external_read);

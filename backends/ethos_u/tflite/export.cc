@@ -60,7 +60,12 @@ class Exporter {
       return !op.original && op.outputs.empty() &&
              std::ranges::find_first_of(op.inputs, npu_states_) == op.inputs.end();
     });
-    DropUnsafePlaces(outline_);
+    if (request_.has_local_places) {
+      ListOutputsInOrder();
+      PlaceLocally(outline_, request_.leading_inputs.begin()->second.size());
+    } else {
+      DropUnsafePlaces(outline_);
+    }
     HoldStatesToTheEnd();
     outline_.has_plan = true;
     return {formats::WriteTflite(outline_), {kept_operators_.begin(), kept_operators_.end()}};
@@ -74,6 +79,8 @@ class Exporter {
     int64_t last_step = -1;
     // The position of the custom operator that fills it, once that is added.
     std::optional<size_t> custom;
+    // The tensors in which that operator gives it.
+    std::vector<int32_t> tensors;
   };
 
   Storage& StorageOf(const ir::Value& value) {
@@ -171,7 +178,28 @@ class Exporter {
   int32_t AddCustomOutput(const ir::Value& value, int32_t tensor) {
     outline_.tensors[tensor].place.is_pinned = true;
     outline_.operators[*StorageOf(value).custom].outputs.push_back(tensor);
+    StorageOf(value).tensors.push_back(tensor);
     return tensor;
+  }
+
+  // Where tensors cannot share their bytes, the source's own operator makes each further view.
+  bool MayBeCustomOutput(const ir::Value& value) {
+    const Storage& storage = StorageOf(value);
+    if (!storage.custom || !request_.has_local_places) return storage.custom.has_value();
+    return storage.tensors.empty() &&
+           (storage.owner == &value || storage.owner->notes().file_tensors.empty());
+  }
+
+  void ListOutputsInOrder() {
+    for (TfliteOutline::Operator& op : outline_.operators) {
+      if (op.original) continue;
+      op.outputs.clear();
+      for (const ir::Value* value : nodes_[op.step]->outputs) {
+        const std::vector<int32_t>& tensors = StorageOf(*value).tensors;
+        if (tensors.size() > 1) throw Error("Two of its tensors would share a place in a region.");
+        op.outputs.push_back(tensors.empty() ? AddNew(value->name, *value) : tensors[0]);
+      }
+    }
   }
 
   // A tensor of the source that equals this one and is in the file already, or else this one.
@@ -193,7 +221,7 @@ class Exporter {
         wanted.pop_back();
       } else if (replaced_.contains(next)) {
         throw Error("The processor would need a variable that the NPU keeps.");
-      } else if (value != nullptr && StorageOf(*value).custom) {
+      } else if (value != nullptr && MayBeCustomOutput(*value)) {
         AddCustomOutput(*value, Copy(next, value));
       } else if (!producers_.contains(next)) {
         if (std::ranges::count(formats::Listed(subgraph_->inputs()), next) > 0)

@@ -41,6 +41,9 @@ struct TfliteExport {
   std::map<size_t, std::vector<size_t>> leading_inputs;
   // The same for a custom operator that does nothing.
   std::vector<size_t> idle_inputs;
+  // If so, the file plans no arena. A custom operator has its node's outputs, once each and in
+  // order, and `offsets` only tells values apart.
+  bool has_local_places = false;
 };
 
 struct ExportedTflite {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "backends/ethos_u/stream/payload.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 
@@ -89,6 +90,24 @@ class Rehearsal {
 void DropUnsafePlaces(TfliteOutline& outline) {
   // A view whose input has lost its place starts to copy, which may be unsafe in turn.
   while (!Rehearsal(outline).Run()) continue;
+}
+
+void PlaceLocally(TfliteOutline& outline, size_t blocks) {
+  std::vector<TfliteOutline::Place> places(outline.tensors.size());
+  const auto line_up = [&](std::span<const int32_t> tensors) {
+    std::vector<int64_t> sizes;
+    for (const int32_t tensor : tensors) sizes.push_back(outline.tensors[tensor].place.bytes);
+    const std::vector<int64_t> offsets = IoOffsets(sizes);
+    for (size_t k = 0; k < tensors.size(); ++k) places[tensors[k]] = {offsets[k], sizes[k]};
+  };
+  for (const TfliteOutline::Operator& op : outline.operators) {
+    if (op.original) continue;
+    for (const int32_t block : std::span(op.inputs).first(blocks))
+      places[block] = outline.tensors[block].place;
+    line_up(std::span(op.inputs).subspan(blocks));
+    line_up(op.outputs);
+  }
+  for (size_t k = 0; k < places.size(); ++k) outline.tensors[k].place = places[k];
 }
 
 }  // namespace regraft::backends::ethos_u

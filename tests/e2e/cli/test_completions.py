@@ -18,7 +18,7 @@ CASES = {
     "compile --target cortex-m5": "compile --target cortex-m55",
     "compile --optimize r": "compile --optimize ram",
     "compile --optimize=r": "compile --optimize=ram",
-    "compile --memory-mode D": "compile --memory-mode Dedicated_Sram",
+    "compile --run-on c": "compile --run-on core",
     "compile --name mod": "compile --name mod",
     "run -o fol": "run -o folder",
     "test --target c --target aa": "test --target c --target aarch64",

@@ -19,6 +19,7 @@ def test_every_example_in_the_help_runs(tmp_path):
     shutil.copy(DIGITS / "samples/int8/5.npy", tmp_path / "x.npy")
     samples = [np.load(path) for path in sorted(DIGITS.glob("samples/float32/*.npy"))]
     np.save(tmp_path / "samples.npy", np.concatenate(2 * samples))
+    (tmp_path / "board.ini").write_text("[System_Config.Mine]\naxi1_port=OffChipFlash\n")
     regraft("new", "rule", "mine", cwd=tmp_path)
     regraft("compile", MODEL, "--target", "ethos-u55-128", "-o", tmp_path / "npu")
     for command in commands():
@@ -67,7 +68,7 @@ def test_only_targets_that_compile_are_listed():
         ("dry-run MODEL --target c --optimise=ram", 2, "Did you mean `--optimize`?"),
         ("dry-run MODEL --target c --cycles 9", 2, "Did you mean `--cycles-per-frame`?"),
         ("dry-run MODEL --target c --optimize size", 2, "Use one of: speed, ram."),
-        ("dry-run MODEL --target c --memory-mode sram_only", 2, "Did you mean `Sram_Only`?"),
+        ("dry-run MODEL --target c --run-on Core", 2, "Did you mean `core`?"),
         ("dry-run MODEL --target cortex_m4", 2, "Did you mean `cortex-m4`?"),
         ("dry-run MODEL --target c --part x", 2, "The target c has no option --part."),
         ("dry-run MODEL", 2, "needs --target TARGET"),

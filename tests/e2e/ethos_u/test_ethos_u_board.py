@@ -1,17 +1,14 @@
 """What Arm's driver, TensorFlow Lite Micro and the NPU's registers ask of an Ethos-U target."""
 
-import json
 import re
 
 import numpy as np
 import pytest
 import tflite
 
-from support.ethos_u.models import Net, sandwich
+from support.ethos_u.models import compile_and_compare, sandwich
 from support.ethos_u.vela_peer import disassemble
-from support.oracles import assert_same_outputs, run_tflite_micro
-from support.program import DIGITS, compile_model, regraft, run_model
-from tflite_builder import serialize
+from support.program import DIGITS, regraft
 
 # What the processor computes is then no tensor of the model.
 TURNED = """
@@ -26,17 +23,6 @@ rewrite: |
   let turned = Transpose(x, perm=[0, 2, 1, 3])
   Transpose(tfl.L2Normalization(turned, quant=y.quant), perm=[0, 2, 1, 3])
 """
-
-
-def compile_and_compare(folder, make, *options, target="ethos-u55-128"):
-    """Runs the compiled .tflite file, and returns the report."""
-    net = Net()
-    model, inputs = make(net), net.random_inputs()
-    (folder / "model.tflite").write_bytes(serialize(model))
-    compile_model(folder / "model.tflite", target, folder, *options)
-    expected = run_tflite_micro(serialize(model), inputs, len(model.outputs))
-    assert_same_outputs(run_model(folder / "net.tflite", inputs, "reference"), expected)
-    return json.loads((folder / "report.json").read_text())
 
 
 def region_bytes(file):

@@ -9,7 +9,7 @@ import pytest
 from tflite_micro import runtime
 
 from support.corpus import CORPUS
-from support.ethos_u.models import MODELS, Net, sandwich, skip_connections
+from support.ethos_u.models import MODELS, Net, sandwich, skip_connections, write_model
 from support.ethos_u.vela_peer import compile_with_vela, disassemble
 from support.oracles import ARENA_BYTES, assert_same_outputs, run_oracle, run_tflite_micro
 from support.program import DIGITS, ROOT, call, compile_model, folder_contents, regraft, run_model
@@ -50,15 +50,6 @@ doc: An Ethos-U beside that processor.
 extends: ethos-u55-128
 fallback: edited
 """
-
-
-def write_model(folder, make):
-    """Returns the file, inputs for it, and what TensorFlow Lite Micro makes of them."""
-    net = Net()
-    model, inputs = make(net), net.random_inputs()
-    (folder / "model.tflite").write_bytes(serialize(model))
-    expected = run_tflite_micro(serialize(model), inputs, len(model.outputs))
-    return folder / "model.tflite", inputs, expected
 
 
 def report_in(folder):

@@ -150,6 +150,15 @@ def test_compile_writes_what_the_command_does():
     assert {node.placed_on for node in report.nodes} == {"hls"}
 
 
+def test_a_list_repeats_a_flag():
+    Path("a.ini").write_text("[System_Config.A]\ncore_clock=1e6\n")
+    Path("b.ini").write_text("[System_Config.B]\ninherit=System_Config.A\n")
+    flags = {"config": ["a.ini", Path("b.ini")], "system_config": "B", "output_format": "raw"}
+    report = regraft.compile(TFLITE, target="ethos-u55-128", output="out", flags=flags)
+    assert report.json["estimated_npu_microseconds"] == report.json["estimated_npu_cycles"]
+    assert Path("out/net.npz").exists()
+
+
 def test_the_common_options_reach_the_program():
     shapes = {"a": np.array([5, 3]), "b": (5, 3)}
     forecast = regraft.dry_run(subtraction(), target="c", shapes=shapes, grids={"a": "uint8"})

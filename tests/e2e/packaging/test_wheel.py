@@ -61,7 +61,7 @@ def check_bundle(package):
     assert outside == SYSTEM_LIBRARIES
     notices = " ".join(path.name for path in package.glob("share/doc/regraft/bundled/*"))
     libraries = ["absl", "cli11", "flatbuffers", "json", "mimalloc", "onnx", "protobuf", "re2"]
-    for name in [*libraries, "yaml"]:
+    for name in [*libraries, "boost", "minizip", "yaml"]:
         assert name in notices
     assert (package / "py.typed").exists()
 

@@ -42,7 +42,7 @@ class Options(TypedDict, total=False):
     io: IoForm | Iterable[IoForm] | None
     optimize: Literal["speed", "ram"] | None
     ram_limit: int | str | None
-    flags: Mapping[str, AnyPath | float | bool | None] | None
+    flags: Mapping[str, Paths | float | bool | None] | None
 
 
 def absolute(path: AnyPath) -> str:
@@ -65,6 +65,8 @@ def flag(name: str, value: object) -> list[str]:
         return []
     if value is True:
         return [f"--{name}"]
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return repeated(name, value)
     text = absolute(value) if isinstance(value, os.PathLike) else str(value)
     if not text:
         # The program would take the next word for the value.

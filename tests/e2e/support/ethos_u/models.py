@@ -1,9 +1,13 @@
 """Small int8 models that share their work between the NPU and the processor."""
 
+import json
+
 import numpy as np
 from tflite import Padding
 
-from tflite_builder import Model, Operator, Options, Quantization, Tensor, constant
+from support.oracles import assert_same_outputs, run_tflite_micro
+from support.program import compile_model, run_model
+from tflite_builder import Model, Operator, Options, Quantization, Tensor, constant, serialize
 
 SCALE = 1 / 128
 
@@ -68,6 +72,23 @@ class Net:
 
 def activation(shape, name):
     return Tensor(shape, np.int8, Quantization([SCALE], [0]), name=name)
+
+
+def write_model(folder, make):
+    """Returns the file, inputs for it, and what TensorFlow Lite Micro makes of them."""
+    net = Net()
+    model, inputs = make(net), net.random_inputs()
+    (folder / "model.tflite").write_bytes(serialize(model))
+    expected = run_tflite_micro(serialize(model), inputs, len(model.outputs))
+    return folder / "model.tflite", inputs, expected
+
+
+def compile_and_compare(folder, make, *options, target="ethos-u55-128"):
+    """Runs the compiled .tflite file, and returns the report."""
+    model, inputs, expected = write_model(folder, make)
+    compile_model(model, target, folder, *options)
+    assert_same_outputs(run_model(folder / "net.tflite", inputs, "reference"), expected)
+    return json.loads((folder / "report.json").read_text())
 
 
 def npu_only(net):

@@ -27,7 +27,7 @@ def run_vela(arguments, log):
         sys.exit(vela.main(arguments))
 
 
-def compile_with_vela(model, folder, chip, strategy="Performance", memory_mode=None):
+def compile_with_vela(model, folder, chip, strategy="Performance", memory_mode=None, options=()):
     """Returns the compiled file. Without a memory mode, Vela takes the chip's usual one."""
     arguments = [
         model,
@@ -37,6 +37,7 @@ def compile_with_vela(model, folder, chip, strategy="Performance", memory_mode=N
         chip,
         "--optimise",
         strategy,
+        *options,
     ]
     if memory_mode:
         system = "Ethos_" + SYSTEMS[chip.split("-")[1]]
@@ -51,7 +52,7 @@ def compile_with_vela(model, folder, chip, strategy="Performance", memory_mode=N
     child.join(MOST_SECONDS)
     child.kill()
     assert child.exitcode == 0, log.read_text()
-    return folder / f"{model.stem}_vela.tflite"
+    return folder / f"{model.stem}_vela.{'npz' if 'raw' in options else 'tflite'}"
 
 
 def disassemble(path, *options, status=0):
