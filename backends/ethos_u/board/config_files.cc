@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
@@ -36,7 +37,8 @@ std::string WithoutComment(const std::string& value) {
 }
 
 boost::property_tree::iptree ParseIni(const std::string& path) {
-  std::istringstream text(std::string(absl::StripPrefix(ReadFile(path), "\xEF\xBB\xBF")));
+  std::istringstream text(absl::StrReplaceAll(absl::StripPrefix(ReadFile(path), "\xEF\xBB\xBF"),
+                                              {{"\r\n", "\n"}, {"\r", "\n"}}));
   boost::property_tree::iptree sections;
   try {
     boost::property_tree::read_ini(text, sections);

@@ -157,7 +157,7 @@ def test_the_size_of_a_dedicated_sram_is_a_limit(tmp_path):
     "text",
     [
         "\ufeff" + BOARD.replace("\n", "\r\n"),
-        BOARD.upper().rstrip(),
+        BOARD.upper().rstrip().replace("\n", "\r"),
         BOARD.replace("=", "\t= ").replace("\n", " \n    "),
         f"; {'é' * 999}\n" + BOARD.replace("\n", " ; was: x=1\n# more\n"),
         "\n\n".join(reversed(BOARD.split("\n\n"))) + "\n[Notes]\nby=me\n",
