@@ -21,7 +21,7 @@ namespace regraft::backends {
 namespace {
 
 std::string Calls(const Job& job, const c::Schedule& schedule, bool is_for_profile,
-                  c::LayerReports* reports, c::SourceFile& file) {
+                  c::LayerReports* reports, c::Resumption* resumption, c::SourceFile& file) {
   if (is_for_profile) {
     file.Append(absl::StrCat("\nvoid ", toolchain::kProfileMark, "(void);\nextern int32_t ",
                              toolchain::kProfileNext, ";\n"));
@@ -29,13 +29,14 @@ std::string Calls(const Job& job, const c::Schedule& schedule, bool is_for_profi
       return absl::StrCat(next ? absl::StrCat(toolchain::kProfileNext, " = ", *next, "; ") : "",
                           toolchain::kProfileMark, "();");
     };
-    return PrintCalls(schedule, mark, reports, file);
+    return PrintCalls(schedule, mark, reports, resumption, file);
   }
   const std::optional<int64_t> poison = job.settings.Count("poison");
-  if (!poison || job.plan != nullptr) return PrintCalls(schedule, nullptr, reports, file);
+  if (!poison || job.plan != nullptr)
+    return PrintCalls(schedule, nullptr, reports, resumption, file);
   const c::Probe probe = PoisonProbe(schedule.plan, *poison, file);
   return absl::StrCat("  ", probe("0", std::nullopt), "\n",
-                      PrintCalls(schedule, probe, reports, file));
+                      PrintCalls(schedule, probe, reports, resumption, file));
 }
 
 Compilation Generate(const Job& job, const c::Schedule& schedule, bool is_for_profile) {
@@ -46,9 +47,11 @@ Compilation Generate(const Job& job, const c::Schedule& schedule, bool is_for_pr
   c::ReserveInterface(name, job.graph, file.identifiers());
   c::LayerReports reports;
   const bool reports_layers = job.settings.reports_layers;
+  c::Resumption of_jobs(name);
+  c::Resumption* resumption = job.settings.Has(c::kAsyncOption) ? &of_jobs : nullptr;
   const std::string calls =
-      Calls(job, schedule, is_for_profile, reports_layers ? &reports : nullptr, file);
-  c::PrintInterface(name, job.graph, plan, calls, reports_layers, file);
+      Calls(job, schedule, is_for_profile, reports_layers ? &reports : nullptr, resumption, file);
+  c::PrintInterface(name, job.graph, plan, calls, reports_layers, resumption, file);
 
   CheckMemoryLimit(file.constants().Bytes(), "constants");
   const std::string heading = Comment(
@@ -56,7 +59,9 @@ Compilation Generate(const Job& job, const c::Schedule& schedule, bool is_for_pr
   Compilation compilation{
       file.Files(heading, PrintBuildGuards(BuildNeedsOf(job.graph, schedule.functions))),
       {{"ram_bytes", plan.arena_bytes}, {"constant_bytes", file.constants().Bytes()}}};
-  compilation.files[name + ".h"] = heading + c::PrintHeader(name, job.graph, plan.arena_bytes);
+  compilation.files[name + ".h"] =
+      heading + c::PrintHeader(name, job.graph, plan.arena_bytes,
+                               resumption == nullptr ? "" : resumption->Declarations());
   compilation.reported_layers = reports.layers();
   for (const ir::Node* node : job.graph.Nodes())
     compilation.node_figures[node->id]["constant_bytes"] = file.constants().BytesOf(*node);

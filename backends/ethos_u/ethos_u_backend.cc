@@ -5,9 +5,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "backends/c/model/resumption.h"
 #include "backends/ethos_u/board/board.h"
 #include "backends/ethos_u/compiler/machine.h"
+#include "backends/ethos_u/compiler/serial.h"
 #include "backends/ethos_u/disassembly/disassembly.h"
+#include "backends/ethos_u/disassembly/offsets.h"
 #include "backends/ethos_u/output/driver_calls.h"
 #include "backends/ethos_u/output/model_file.h"
 #include "backends/ethos_u/output/simulator_service.h"
@@ -41,7 +44,8 @@ const rules::Target& HostOf(const rules::Target& target) {
 Job ProcessorJob(const Job& job, const Image& image, const rules::Target& processor) {
   Job rest{image.program.graph, processor, job.settings, job.library};
   rest.plan = &image.program.plan;
-  rest.settings.options.clear();
+  std::erase_if(rest.settings.options,
+                [](const auto& option) { return option.first != c::kAsyncOption; });
   return rest;
 }
 
@@ -140,15 +144,25 @@ std::vector<Outcome> RunRaw(const RawModel& model, const rules::Library& library
   return outcomes;
 }
 
+// A NAME_npu.c has its own names, and any other file takes those of the one at `path`.
+void NameNodesBy(const std::optional<std::string>& path, const std::string& contents,
+                 const rules::Library& library, Disassembly& disassembly) {
+  if (!path) return NameNodes(contents, library, disassembly);
+  const std::string source = ReadFile(*path);
+  WithContext([&] { return *path; }, [&] { NameNodes(source, library, disassembly); });
+}
+
 class EthosUBackend : public Backend {
  public:
   Compilation Compile(const Job& job) const override {
     const rules::Target& processor = FallbackOf(job.target);
     Image image = BuildImage(job);
-    const std::string calls = PrintDriverCalls(job.settings.name, image);
+    const std::string calls = PrintDriverCalls(job.settings.name, job.settings, image);
     Compilation compilation = BackendOf(processor).Compile(ProcessorJob(job, image, processor));
     if (!image.payloads.empty()) compilation.files[job.settings.name + "_npu.c"] = calls;
     AddFigures(image, compilation);
+    if (job.settings.Has(kSerialOption))
+      compilation.notes.emplace_back("--serial slows the NPU, so ship the model without it.");
     RestoreOriginals(image.program, compilation.reported_layers);
     AddModelFile(job, std::move(image), compilation);
     return compilation;
@@ -161,7 +175,7 @@ class EthosUBackend : public Backend {
   std::vector<Outcome> RunSteps(const Job& job, const Steps& steps) const override {
     Image image = BuildImage(job);
     // A C back end runs every model under this name.
-    const std::string calls = PrintDriverCalls("net", image);
+    const std::string calls = PrintDriverCalls("net", job.settings, image);
     const rules::Target& core = FallbackOf(job.target);
     const rules::Target& host = HostOf(job.target);
     const std::optional<std::string> place = job.settings.Text(kRunOnOption);
@@ -192,7 +206,7 @@ class EthosUBackend : public Backend {
       return {};
     }
     Image image = BuildImage(job);
-    const std::string calls = PrintDriverCalls("net", image);
+    const std::string calls = PrintDriverCalls("net", job.settings, image);
     std::map<size_t, Figures> of_copies;
     try {
       WithSimulator(core, job, image, calls,
@@ -233,6 +247,8 @@ class EthosUBackend : public Backend {
          {"COP1", "COP2"}},
         {kIoRegionsOption, "",
          "Gives the inputs and the outputs of that file regions of their own, in COP2"},
+        {c::kAsyncOption, "", "Adds C functions that start the NPU and return at once"},
+        {kSerialOption, "", "Has the NPU end each operation before the next, to find faults"},
         {kRunOnOption,
          "PLACE",
          "Where `run` runs the processor's part; by default on the emulated core if it can",
@@ -261,9 +277,16 @@ class EthosUBackend : public Backend {
 
   std::optional<Listing> Disassemble(const std::string& contents, const rules::Library& library,
                                      const Settings& settings, Listing::Form form) const override {
-    if (!IsPayload(contents) && !DeviceOf(contents)) return std::nullopt;
+    if (!HasCommands(contents)) return std::nullopt;
     if (form == Listing::Form::kCommands) return Listing{CommandsText(contents, library)};
-    const Disassembly result = ethos_u::Disassemble(contents, BoardOf(settings), library);
+    Disassembly result = ethos_u::Disassemble(contents, BoardOf(settings), library);
+    NameNodesBy(settings.Text("nodes"), contents, library, result);
+    if (const std::optional<std::string> text = settings.Text("offset")) {
+      const int64_t offset = std::stoll(*text);
+      const std::vector<Whereabouts> places = WhereaboutsAt(offset, result);
+      return Listing{form == Listing::Form::kJson ? WhereaboutsJson(offset, places)
+                                                  : WhereaboutsText(offset, places)};
+    }
     Listing listing{form == Listing::Form::kJson ? ListingJson(result) : ListingText(result)};
     for (const CommandStream& stream : result.streams)
       listing.faults += std::ssize(stream.findings);

@@ -136,9 +136,12 @@ def c_units() -> list[Unit]:
 def self_test_units() -> list[Unit]:
     """Each processor takes another of the counters."""
     folder = GENERATED / "self_test"
-    compile_model(ROOT / "examples/digits/digits.tflite", "net", folder, "--self-test")
+    model = ROOT / "examples/digits/digits.tflite"
+    compile_model(model, "net", folder, "--self-test")
     source = folder / "net.self_test.c"
-    return [Unit(source, flags, C_CHECKS) for flags in (HOST, *BOARDS.values())]
+    units = [Unit(source, flags, C_CHECKS) for flags in (HOST, *BOARDS.values())]
+    npu = compile_model(model, "net", folder / "npu", "--self-test", target="ethos-u55-128")
+    return [*units, Unit(npu.with_name(source.name), HOST, C_CHECKS)]
 
 
 def primitive_units() -> list[Unit]:

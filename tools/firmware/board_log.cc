@@ -23,6 +23,17 @@ std::string PlainText(std::string text) {
   return absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
 }
 
+// The end of a name tells nodes apart. What is left cannot act on a terminal, or pass for a line of
+// the log.
+std::string PlainName(const std::string& name) {
+  constexpr size_t kLongest = 32;
+  std::string text = name.substr(0, name.find(';'));
+  if (text.size() > kLongest) text = "..." + text.substr(text.size() - kLongest + 3);
+  static const RE2 kOthers(R"([^\w./~])", RE2::Latin1);
+  RE2::GlobalReplace(&text, kOthers, "_");
+  return text;
+}
+
 // What follows one `self-test begin`.
 struct Attempt {
   int64_t line = 0;
@@ -71,6 +82,10 @@ class LogReader {
       layer.is_bound = !word.empty();
       absl::AsciiStrToLower(&layer.result);
       run.layers.push_back(std::move(layer));
+    } else if (size_t inner = 0; RE2::PartialMatch(line, inner_layer_, &number, &inner, &word)) {
+      if (number + 1 != run.layers.size() || inner != run.layers.back().inner_results.size())
+        return damage(absl::StrCat("layer ", number, ".", inner, " is out of turn"));
+      run.layers.back().inner_results.push_back(absl::AsciiStrToLower(word));
     } else if (RE2::PartialMatch(line, problem_, &word)) {
       run.problems.emplace_back(absl::StripTrailingAsciiWhitespace(word));
     } else if (RE2::PartialMatch(line, end_, &word, &total, &run.unit)) {
@@ -85,6 +100,8 @@ class LogReader {
   const RE2 layer_{
       R"(self-test layer (\d+): (over )?(\d{1,15}) [^,]*, (right|WRONG|inexact|unchecked),)",
       RE2::Latin1};
+  const RE2 inner_layer_{
+      R"(self-test layer (\d{1,9})\.(\d{1,9}): (right|WRONG|inexact|unchecked),)", RE2::Latin1};
   const RE2 problem_{R"(self-test problem: ([\w ,./~]*))", RE2::Latin1};
   const RE2 end_{R"(self-test end: (PASS|FAIL), (\d{1,18}) ([ -~]*?) in all)", RE2::Latin1};
   int64_t line_ = 0;
@@ -126,6 +143,11 @@ std::string WhyNoRun(const LogReader& reader, const std::string& build) {
 }
 
 }  // namespace
+
+std::string NameInLog(const std::vector<const ir::Node*>& nodes) {
+  const std::string first = PlainName(nodes.front()->name);
+  return nodes.size() == 1 ? first : absl::StrCat(first, " to ", PlainName(nodes.back()->name));
+}
 
 LoggedRun ReadBoardLog(const std::string& path, const std::string& build, size_t layer_count) {
   LogReader reader;

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/ir/graph.h"
+
 namespace regraft::firmware {
 
 struct LoggedRun {
@@ -16,6 +18,8 @@ struct LoggedRun {
     bool is_bound = false;
     // "right", "wrong", "inexact" or "unchecked".
     std::string result;
+    // The same for each layer inside it, if it is a run of an NPU.
+    std::vector<std::string> inner_results;
   };
 
   std::string unit;
@@ -26,6 +30,9 @@ struct LoggedRun {
   // On the other runs in the log.
   std::vector<std::string> notes;
 };
+
+// What a log calls the layer that these nodes make up.
+std::string NameInLog(const std::vector<const ir::Node*>& nodes);
 
 // The last whole run of this build that failed, or else the last whole one. If there is none, the
 // Error says what the file has instead.

@@ -1,8 +1,6 @@
 #include "tools/firmware/expectations.h"
 
 #include <algorithm>
-#include <string_view>
-#include <unordered_set>
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/text.h"
@@ -16,14 +14,6 @@ namespace regraft::firmware {
 namespace {
 
 using backends::ReportedLayer;
-using Values = std::unordered_set<const ir::Value*>;
-
-// As in harness/self_test.h.
-constexpr uint32_t kEmptyChecksum = 2166136261U;
-
-void AddToChecksum(std::string_view bytes, uint32_t& checksum) {
-  for (const char byte : bytes) checksum = (checksum ^ static_cast<uint8_t>(byte)) * 16777619U;
-}
 
 bool MayRound(const rules::Library& library, const ir::Node& node) {
   if (node.joins) return false;
@@ -81,17 +71,42 @@ semantics::ValueObserver ChecksumObserver(const std::vector<ReportedLayer>& laye
   };
 }
 
+// The inputs and the states of a step, which no node computes.
+Known GivenValues(const ir::Graph& graph, const std::vector<ir::Tensor>& inputs,
+                  const Known* before) {
+  Known known;
+  for (size_t k = 0; k < inputs.size(); ++k) known.emplace(graph.inputs()[k].value, inputs[k]);
+  for (const ir::State& state : graph.states()) {
+    known.emplace(state.current, before == nullptr      ? state.initial
+                                 : state.next->constant ? *state.next->constant
+                                                        : before->at(state.next));
+  }
+  return known;
+}
+
 }  // namespace
+
+void AddToChecksum(std::string_view bytes, uint32_t& checksum) {
+  for (const char byte : bytes) checksum = (checksum ^ static_cast<uint8_t>(byte)) * 16777619U;
+}
 
 Expectations Expect(const compiler::Compiler& compiler, const ir::Graph& model,
                     const backends::Compilation& compilation, const backends::Steps& steps,
-                    double tolerance) {
+                    double tolerance, Values wanted) {
   const ir::Graph& lowered = compiler.graph();
   const std::vector<ReportedLayer>& layers = compilation.reported_layers;
   Expectations expected{.outputs = semantics::ExecuteSteps(model, steps)};
   expected.checksums.resize(steps.size());
+  expected.values.resize(steps.size());
+  for (const ir::State& state : lowered.states()) wanted.insert(state.next);
   const backends::Steps rewritten = semantics::ExecuteSteps(lowered, steps, [&](size_t step) {
-    return ChecksumObserver(layers, expected.checksums[step]);
+    Known& known = expected.values[step];
+    known = GivenValues(lowered, steps[step], step == 0 ? nullptr : &expected.values[step - 1]);
+    return [&wanted, &known, add = ChecksumObserver(layers, expected.checksums[step])](
+               const ir::Value& value, const ir::Tensor& tensor) {
+      if (wanted.contains(&value)) known.insert_or_assign(&value, tensor);
+      add(value, tensor);
+    };
   });
   for (size_t step = 0; step < steps.size(); ++step) {
     const std::optional<std::string> mismatch =

@@ -13,8 +13,9 @@
 #include "engine/base/text.h"
 #include "engine/base/usage_error.h"
 #include "engine/rules/setting_value.h"
-#include "re2/re2.h"
+#include "tools/firmware/board_log.h"
 #include "tools/firmware/expectations.h"
+#include "tools/firmware/npu_layers.h"
 #include "tools/testing/samples.h"
 
 namespace regraft::firmware {
@@ -85,7 +86,7 @@ $LAYER_TABLE};
 static const uint32_t rg_checksums[RG_STEPS][RG_LAYERS] = {
 $CHECKSUMS};
 $CONSTANTS
-#include "$name.self_test_runner.h"
+$NPU_TABLES#include "$name.self_test_runner.h"
 
 // The first of these that suits the processor defines RG_COUNTER.
 $COUNTERS#ifndef RG_COUNTER
@@ -108,17 +109,6 @@ int $name_self_test_timed(void *arena, int (*put)(int), uint32_t (*counter)(void
   return rg_self_test(arena, put, &yours);
 }
 )";
-
-// The end of a name tells nodes apart. What is left cannot act on a terminal, or pass for a line of
-// the log.
-std::string NameInLog(const std::string& name) {
-  constexpr size_t kLongest = 32;
-  std::string text = name.substr(0, name.find(';'));
-  if (text.size() > kLongest) text = "..." + text.substr(text.size() - kLongest + 3);
-  static const RE2 kOthers(R"([^\w./~])", RE2::Latin1);
-  RE2::GlobalReplace(&text, kOthers, "_");
-  return text;
-}
 
 const char* KindOf(ir::DType dtype) {
   if (dtype.is_float()) return "RG_FLOAT";
@@ -217,9 +207,7 @@ std::string LayerTable(const backends::Compilation& compilation, const Expectati
   constexpr std::array kChecks = {"RG_UNCHECKED", "RG_MAY_ROUND", "RG_EXACT"};
   std::string text;
   for (size_t k = 0; k < compilation.reported_layers.size(); ++k) {
-    const std::vector<const ir::Node*>& nodes = compilation.reported_layers[k].nodes;
-    std::string name = NameInLog(nodes.front()->name);
-    if (nodes.size() > 1) absl::StrAppend(&name, " to ", NameInLog(nodes.back()->name));
+    const std::string name = NameInLog(compilation.reported_layers[k].nodes);
     absl::StrAppend(&text, "    {", backends::StringLiteral(name), ", ",
                     kChecks.at(static_cast<size_t>(expected.checks[k])), "},\n");
   }
@@ -270,13 +258,20 @@ void AddSelfTest(const compiler::Compiler& compiler, const ir::Graph& model,
                  backends::Compilation& compilation) {
   const std::string& name = compiler.request().settings.name;
   const rules::Target& processor = ProcessorOf(compiler.target(), "--self-test");
-  const Expectations expected = Expect(compiler, model, compilation, steps, tolerance);
+  const NpuLayers npu_layers(compiler, compilation);
+  const Expectations expected =
+      Expect(compiler, model, compilation, steps, tolerance, npu_layers.Needs());
   Ports ports(name, processor);
   const std::string inputs = ports.Inputs(steps);
   const std::string outputs = ports.Outputs(expected.outputs, tolerance);
   std::string constants;
   ports.constants().AppendDefinitions(constants);
 
+  compilation.notes.push_back(absl::StrCat(
+      "The self-test runs ", Counted(std::ssize(steps), "step"), ", and checks the outputs and ",
+      std::ssize(expected.checks) - std::ranges::count(expected.checks, Check::kNone), " of ",
+      Counted(std::ssize(expected.checks), "layer"), ". Its inputs and outputs take ",
+      Counted(ports.constants().Bytes(), "byte"), "."));
   FileSet& files = compilation.files;
   std::vector<std::pair<std::string, std::string>> blanks = {
       {"$name", name},
@@ -292,16 +287,12 @@ void AddSelfTest(const compiler::Compiler& compiler, const ir::Graph& model,
       {"$CHECKSUMS", ChecksumTable(expected)},
       {"$CONSTANTS", std::move(constants)},
       {"$COUNTERS", AddCounters(name, processor, files)},
+      {"$NPU_TABLES", npu_layers.AddTables(name, expected, compilation)},
       {"$INPUTS", inputs},
       {"$OUTPUTS", outputs}};
   files[name + ".self_test.h"] = absl::StrReplaceAll(kHeader, blanks);
   files[name + ".self_test.c"] = absl::StrReplaceAll(kSource, blanks);
   files[name + ".self_test_runner.h"] = ReadFile(ResourcePath("harness") + "/self_test.h");
-  compilation.notes.push_back(absl::StrCat(
-      "The self-test runs ", Counted(std::ssize(steps), "step"), ", and checks the outputs and ",
-      std::ssize(expected.checks) - std::ranges::count(expected.checks, Check::kNone), " of ",
-      Counted(std::ssize(expected.checks), "layer"), ". Its inputs and outputs take ",
-      Counted(ports.constants().Bytes(), "byte"), "."));
   compilation.notes.insert(compilation.notes.end(), expected.notes.begin(), expected.notes.end());
 }
 

@@ -10,6 +10,7 @@
 #include "tools/compiler/report.h"
 #include "tools/firmware/board_log.h"
 #include "tools/firmware/expectations.h"
+#include "tools/firmware/npu_layers.h"
 
 namespace regraft::profile {
 namespace {
@@ -35,6 +36,20 @@ Figures Totals(const std::vector<Layer>& layers, Figures of_compilation) {
   }
   totals.merge(of_compilation);
   return totals;
+}
+
+// Replaces the one result of an NPU's run, unless the log lacks some of those of its layers.
+void AddInnerResults(const backends::ReportedLayer& run,
+                     const std::vector<firmware::NpuLayers::Nodes>& inside,
+                     const std::vector<std::string>& results,
+                     const std::map<const ir::Node*, Layer*>& layers) {
+  if (results.empty() || results.size() != inside.size()) return;
+  for (const ir::Node* node : run.nodes) layers.at(node)->result = "unchecked";
+  for (size_t k = 0; k < inside.size(); ++k) {
+    for (const ir::Node* node : inside[k]) {
+      if (layers.at(node)->result != "wrong") layers.at(node)->result = results[k];
+    }
+  }
 }
 
 }  // namespace
@@ -95,6 +110,7 @@ Profile FromLog(const compiler::Compiler& compiler, const std::string& path) {
                        "The times count all turns of each loop, and the other figures one.");
   std::map<const ir::Node*, Layer*> layers;
   for (Layer& layer : profile.layers) layers[layer.node] = &layer;
+  const firmware::NpuLayers npu_layers(compiler, compilation);
   for (size_t k = 0; k < reported.size(); ++k) {
     const ir::Node* first = reported[k].nodes[0];
     for (const ir::Node* node : reported[k].nodes) {
@@ -102,6 +118,7 @@ Profile FromLog(const compiler::Compiler& compiler, const std::string& path) {
       layers.at(node)->result = run.layers[k].result;
       if (node != first) layers.at(node)->host = first;
     }
+    AddInnerResults(reported[k], npu_layers.Inside(k), run.layers[k].inner_results, layers);
     if (!run.layers[k].is_bound) continue;
     profile.notes.push_back(absl::StrCat(ShortName(first->name),
                                          " took longer than that, but the counter overflowed. Give "

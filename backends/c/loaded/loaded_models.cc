@@ -69,7 +69,8 @@ FileSet LoadedModels::Print(const std::vector<Job>& jobs, size_t part) {
     CheckMemoryLimit(plan.arena_bytes, "RAM");
     ReserveInterface(ModelName(job), graph, file.identifiers());
     PrintInterface(ModelName(job), graph, plan,
-                   PrintCalls(fused.schedule(), nullptr, nullptr, file), false, file);
+                   PrintCalls(fused.schedule(), nullptr, nullptr, nullptr, file), false, nullptr,
+                   file);
 
     Model& model = models_[job];
     model.arena_bytes = plan.arena_bytes;

@@ -42,7 +42,7 @@ $PORTS
 // Returns 0 on success, 1 if the data breaks a requirement, as an index out of range does, and 2 if
 // an accelerator's driver fails. It may overwrite the inputs.
 int $name_run(void *arena);
-
+$MORE
 // $RESET
 void $name_reset(void *arena);
 
@@ -141,7 +141,8 @@ std::string OutputText(const std::string& name, size_t k, const ir::Port& port) 
 
 }  // namespace
 
-std::string PrintHeader(const std::string& name, const ir::Graph& graph, int64_t arena_bytes) {
+std::string PrintHeader(const std::string& name, const ir::Graph& graph, int64_t arena_bytes,
+                        const std::string& more_declarations) {
   std::string ports;
   for (size_t k = 0; k < graph.inputs().size(); ++k) ports += InputText(name, k, graph.inputs()[k]);
   for (size_t k = 0; k < graph.outputs().size(); ++k)
@@ -153,6 +154,7 @@ std::string PrintHeader(const std::string& name, const ir::Graph& graph, int64_t
                 {"$INPUT_COUNT", absl::StrCat(graph.inputs().size())},
                 {"$OUTPUT_COUNT", absl::StrCat(graph.outputs().size())},
                 {"$PORTS", ports},
+                {"$MORE", more_declarations},
                 {"$RESET", graph.states().empty() ? kResetOfNoState : kResetOfState}});
 }
 

@@ -10,8 +10,9 @@
 
 namespace regraft::backends::c {
 
-// `name` is the model's.
-std::string PrintHeader(const std::string& name, const ir::Graph& graph, int64_t arena_bytes);
+// `name` is the model's. `more_declarations` follow that of NAME_run().
+std::string PrintHeader(const std::string& name, const ir::Graph& graph, int64_t arena_bytes,
+                        const std::string& more_declarations);
 
 }  // namespace regraft::backends::c
 

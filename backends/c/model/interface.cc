@@ -187,9 +187,9 @@ void CheckModelName(const std::string& name) {
 }
 
 void ReserveInterface(const std::string& name, const ir::Graph& graph, Identifiers& identifiers) {
-  identifiers.Reserve(name + "_run");
-  identifiers.Reserve(name + kReportingSuffix);
-  identifiers.Reserve(name + "_reset");
+  for (const char* suffix :
+       {"_run", kReportingSuffix, "_reset", "_job", "_start", "_poll", "_wait"})
+    identifiers.Reserve(name + suffix);
   for (size_t k = 0; k < graph.inputs().size(); ++k)
     identifiers.Reserve(absl::StrCat(name, "_input_", k));
   for (size_t k = 0; k < graph.outputs().size(); ++k) {
@@ -199,13 +199,15 @@ void ReserveInterface(const std::string& name, const ir::Graph& graph, Identifie
 }
 
 void PrintInterface(const std::string& name, const ir::Graph& graph, const MemoryPlan& plan,
-                    const std::string& calls, bool reports_layers, SourceFile& file) {
+                    const std::string& calls, bool reports_layers, const Resumption* resumption,
+                    SourceFile& file) {
   file.AddHelper(kConstAt);
   const std::string run = RunBody(graph, plan, calls, file);
   if (reports_layers) file.AddHelper(kReporterType);
-  file.Append(reports_layers ? absl::Substitute(kReportingRun, name, run, kReportingSuffix,
-                                                kReportParameter, kReportArgument)
-                             : absl::Substitute(kRun, name, run));
+  file.Append(resumption != nullptr ? resumption->Definitions(run, reports_layers)
+              : reports_layers      ? absl::Substitute(kReportingRun, name, run, kReportingSuffix,
+                                                       kReportParameter, kReportArgument)
+                                    : absl::Substitute(kRun, name, run));
   file.Append(absl::Substitute(kReset, name, ResetBody(graph, plan, file)));
   for (size_t k = 0; k < graph.inputs().size(); ++k) {
     const ir::Value* value = graph.inputs()[k].value;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "backends/c/files/source_file.h"
+#include "backends/c/model/resumption.h"
 #include "backends/memory/plan.h"
 
 namespace regraft::backends::c {
@@ -17,8 +18,10 @@ void CheckModelName(const std::string& name);
 void ReserveInterface(const std::string& name, const ir::Graph& graph, Identifiers& identifiers);
 
 // Appends the definitions to `file`. `calls` are the statements that run the nodes.
+// `resumption` may be null.
 void PrintInterface(const std::string& name, const ir::Graph& graph, const MemoryPlan& plan,
-                    const std::string& calls, bool reports_layers, SourceFile& file);
+                    const std::string& calls, bool reports_layers, const Resumption* resumption,
+                    SourceFile& file);
 
 }  // namespace regraft::backends::c
 

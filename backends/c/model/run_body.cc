@@ -223,8 +223,13 @@ std::string Indented(const std::string& text) {
 
 class CallPrinter {
  public:
-  CallPrinter(const Schedule& schedule, const Probe& probe, LayerReports* reports, SourceFile& file)
-      : schedule_(schedule), probe_(probe), reports_(reports), file_(file) {
+  CallPrinter(const Schedule& schedule, const Probe& probe, LayerReports* reports,
+              Resumption* resumption, SourceFile& file)
+      : schedule_(schedule),
+        probe_(probe),
+        reports_(reports),
+        resumption_(resumption),
+        file_(file) {
     std::vector<const ir::Node*> nodes;
     nodes.reserve(schedule.functions.size());
     for (const NodeFunction& function : schedule.functions) nodes.push_back(&function.node());
@@ -235,7 +240,7 @@ class CallPrinter {
 
   std::string All() {
     const std::string calls = Block({});
-    return has_loops_ ? "  uint32_t turns = 0;\n" + calls : calls;
+    return has_loops_ && resumption_ == nullptr ? "  uint32_t turns = 0;\n" + calls : calls;
   }
 
  private:
@@ -270,7 +275,9 @@ class CallPrinter {
     const auto ends = [&](const ir::Use& use) { return use.node->joins == start.joins; };
     guards.push_back({start.region, std::ranges::find_if(start.outputs[0]->uses, ends)->node});
 
-    std::string body = "  if (++turns > REGRAFT_MAX_TURNS) return 1;\n" + Probes(first, first + 1);
+    std::string body =
+        absl::StrCat("  if (++", resumption_ == nullptr ? "" : "job->",
+                     "turns > REGRAFT_MAX_TURNS) return 1;\n", Probes(first, first + 1));
     body += Block(guards);
     body += Statements(next_++);
     body += Probed(probe_, absl::StrCat(tick_++), "  ", first);
@@ -312,8 +319,11 @@ class CallPrinter {
     const Stage& stage = schedule_.stages[step];
     const CallSite site{schedule_.plan, stage.first, schedule_.plan.scratch[step], stage.is_lean};
     const NodeFunction& function = schedule_.functions[stage.first];
-    const std::string call = function.Print(site, file_);
-    return reports_ == nullptr ? call : call + reports_->After(function.node(), site);
+    const ir::Node& node = function.node();
+    const std::string call = resumption_ != nullptr && node.op == nullptr
+                                 ? resumption_->Call(node.kernel->function, file_)
+                                 : function.Print(site, file_);
+    return reports_ == nullptr ? call : call + reports_->After(node, site);
   }
 
   std::string Call() {
@@ -330,6 +340,7 @@ class CallPrinter {
   const Schedule& schedule_;
   const Probe& probe_;
   LayerReports* reports_;
+  Resumption* resumption_;
   SourceFile& file_;
   // For each stage.
   std::vector<std::vector<ir::Guard>> guards_;
@@ -341,8 +352,8 @@ class CallPrinter {
 }  // namespace
 
 std::string PrintCalls(const Schedule& schedule, const Probe& probe, LayerReports* reports,
-                       SourceFile& file) {
-  return CallPrinter(schedule, probe, reports, file).All();
+                       Resumption* resumption, SourceFile& file) {
+  return CallPrinter(schedule, probe, reports, resumption, file).All();
 }
 
 }  // namespace regraft::backends::c

@@ -7,6 +7,7 @@
 
 #include "backends/c/files/source_file.h"
 #include "backends/c/model/layer_reports.h"
+#include "backends/c/model/resumption.h"
 #include "backends/c/schedule/schedule.h"
 
 namespace regraft::backends::c {
@@ -16,9 +17,9 @@ namespace regraft::backends::c {
 using Probe = std::function<std::string(const std::string& tick, std::optional<size_t> next)>;
 
 // Appends the nodes' functions to `file`, and returns the statements that run them all.
-// `reports` may be null.
+// `reports` and `resumption` may be null.
 std::string PrintCalls(const Schedule& schedule, const Probe& probe, LayerReports* reports,
-                       SourceFile& file);
+                       Resumption* resumption, SourceFile& file);
 
 }  // namespace regraft::backends::c
 

@@ -209,7 +209,7 @@ Assembly Assembler::Assemble(const std::vector<Strategy>& strategies, int64_t by
           std::max(arena, bytes - bytes % kCacheLineBytes), schedules[run], addresses[run]);
       arena = std::max(arena, RoundUp(reach, kCacheLineBytes));
     }
-    const Emission emission =
+    const Emission& emission = program.emissions[node->id] =
         Emit(networks_[run], schedules[run], addresses[run], machine_, constants);
     program.streams[node->id] = Encode(emission.operations, machine_.chip);
     assembly.command_bytes += 4 * std::ssize(program.streams[node->id]);

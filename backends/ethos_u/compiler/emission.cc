@@ -83,6 +83,8 @@ class Emitter {
     for (size_t task = 0; task < works_.size(); ++task) {
       for (; load != loads.end() && load->position == task; ++load) add(load->dma, load->user);
       std::visit([&](const auto& work) { add(work, task); }, works_[task]);
+      const auto& followers = network_.layers[schedule_.tasks[task].piece.layer].followers;
+      std::ranges::transform(followers, nodes.end() - std::ssize(followers), &Follower::node);
     }
     return {sequencer.operations(), std::move(nodes), std::move(constant_bytes_)};
   }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "backends/backend.h"
+#include "backends/ethos_u/compiler/emission.h"
 #include "backends/ethos_u/compiler/machine.h"
 #include "backends/ethos_u/compiler/network.h"
 #include "backends/ethos_u/stream/estimate.h"
@@ -29,6 +30,8 @@ struct Program {
   MemoryPlan plan;
   // For each of those opaque nodes, by Node::id: its command words, without the driver's header.
   std::map<size_t, std::vector<uint32_t>> streams;
+  // The same before they were encoded, with the nodes of the job's graph that they serve.
+  std::map<size_t, Emission> emissions;
   // Region 0, which the streams share.
   std::string constants;
   // The size of region 2, which only Dedicated_Sram uses.

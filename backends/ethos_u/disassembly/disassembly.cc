@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "backends/ethos_u/output/command_arrays.h"
 #include "backends/ethos_u/simulator/compiled_model.h"
 #include "backends/ethos_u/simulator/raw_model.h"
 #include "backends/ethos_u/stream/decoder.h"
@@ -15,11 +17,14 @@ namespace {
 struct Source {
   size_t position = 0;
   std::string payload;
-  std::vector<int64_t> region_bytes;
+  // Only a model file says them.
+  std::vector<int64_t> region_bytes = std::vector<int64_t>(8, int64_t{1} << 40);
+  std::string title = absl::StrCat("Operator ", position);
 };
 
 std::optional<CompiledModel> ModelIn(const std::string& contents) {
-  if (IsPayload(contents) || IsRawModel(contents)) return std::nullopt;
+  if (IsPayload(contents) || IsRawModel(contents) || !IsCompiledModel(contents))
+    return std::nullopt;
   return CompiledModel(contents);
 }
 
@@ -29,8 +34,17 @@ std::vector<Source> SourcesIn(const std::string& contents,
     const RawModel raw = ReadRawModel(contents);
     return {{0, raw.payload, raw.region_bytes}};
   }
-  if (!model) return {{0, contents, std::vector<int64_t>(8, int64_t{1} << 40)}};
+  if (IsPayload(contents)) return {{0, contents}};
   std::vector<Source> sources;
+  if (!model) {
+    for (CommandArray& array : ReadCommandArrays(contents)) {
+      const size_t k = sources.size();
+      sources.push_back({.position = k,
+                         .payload = std::move(array.payload),
+                         .title = absl::StrCat("The array commands_", k)});
+    }
+    return sources;
+  }
   for (size_t k = 0; k < model->npu_operators().size(); ++k) {
     if (const auto& op = model->npu_operators()[k])
       sources.push_back({k, std::string(op->payload), model->RegionBytes(*op)});
@@ -42,7 +56,7 @@ template <typename Action>
 void ForEach(const std::vector<Source>& sources, const rules::Library& library,
              const Action& action) {
   for (const Source& source : sources) {
-    WithContext([&] { return absl::StrCat("operator ", source.position); },
+    WithContext([&] { return absl::AsciiStrToLower(source.title); },
                 [&] { action(source, ParsePayload(source.payload, library)); });
   }
 }
@@ -83,6 +97,11 @@ std::string CommandText(const Instruction& instruction, const Chip& chip) {
 
 }  // namespace
 
+bool HasCommands(const std::string& contents) {
+  return IsPayload(contents) || IsRawModel(contents) || IsCompiledModel(contents) ||
+         !ReadCommandArrays(contents).empty();
+}
+
 Disassembly Disassemble(const std::string& contents, const Board& board,
                         const rules::Library& library) {
   const std::optional<CompiledModel> model = ModelIn(contents);
@@ -90,6 +109,9 @@ Disassembly Disassemble(const std::string& contents, const Board& board,
   ForEach(SourcesIn(contents, model), library, [&](const Source& source, const Payload& payload) {
     CommandStream stream{source.position, payload, Decode(payload.words, payload.chip)};
     stream.findings = Check(stream.operations, payload.chip, source.region_bytes);
+    stream.title = source.title;
+    stream.offsets = OperationOffsets(payload.words, payload.chip);
+    stream.nodes.resize(stream.operations.size());
     result.streams.push_back(std::move(stream));
   });
   result.memory_mode = board.mode.value_or(std::ranges::any_of(result.streams, UsesFastRegion)
@@ -115,11 +137,28 @@ Disassembly Disassemble(const std::string& contents, const Board& board,
   return result;
 }
 
+void NameNodes(const std::string& npu_source, const rules::Library& library,
+               Disassembly& disassembly) {
+  for (const auto& [bytes, nodes] : ReadCommandArrays(npu_source)) {
+    const std::vector<uint32_t> words = ParsePayload(bytes, library).words;
+    // Two streams may have equal commands, and then they take their names in order.
+    const auto stream = std::ranges::find_if(disassembly.streams, [&](const CommandStream& each) {
+      return each.payload.words == words && !each.nodes.empty() && each.nodes[0].empty();
+    });
+    if (stream == disassembly.streams.end()) continue;
+    const int64_t header_bytes = std::ssize(bytes) - 4 * std::ssize(words);
+    for (size_t k = 0; k < stream->offsets.size(); ++k) {
+      const auto next = nodes.upper_bound(header_bytes + stream->offsets[k]);
+      if (next != nodes.begin()) stream->nodes[k] = std::prev(next)->second;
+    }
+  }
+}
+
 std::string CommandsText(const std::string& contents, const rules::Library& library) {
   std::string text;
   ForEach(SourcesIn(contents, ModelIn(contents)), library,
           [&](const Source& source, const Payload& payload) {
-            absl::StrAppend(&text, "Operator ", source.position, ", for ", payload.chip.name, "\n");
+            absl::StrAppend(&text, source.title, ", for ", payload.chip.name, "\n");
             for (const Instruction& instruction : SplitInstructions(payload.words, payload.chip))
               text += CommandText(instruction, payload.chip);
           });

@@ -23,6 +23,11 @@ struct CommandStream {
   std::vector<Operation> operations;
   std::vector<Finding> findings;
   StreamEstimate estimate;
+  // What a listing calls it, as in "Operator 0".
+  std::string title;
+  // For each operation: where the command that starts it is, and the name of its node if known.
+  std::vector<int64_t> offsets;
+  std::vector<std::string> nodes;
 };
 
 // A bare payload does not say these.
@@ -44,10 +49,17 @@ struct Disassembly {
   Cost estimate;
 };
 
-// Takes a compiled .tflite or .npz file, or a payload. Without a memory mode, it is the dedicated
-// one if a stream uses the fast region, and otherwise the shared one.
+// Whether the file is a compiled .tflite or .npz file, a payload or a NAME_npu.c.
+bool HasCommands(const std::string& contents);
+
+// Takes such a file. Without a memory mode, it is the dedicated one if a stream uses the fast
+// region, and otherwise the shared one.
 Disassembly Disassemble(const std::string& contents, const Board& board,
                         const rules::Library& library);
+
+// Gives each stream the names that a NAME_npu.c has for the very same commands, if it has them.
+void NameNodes(const std::string& npu_source, const rules::Library& library,
+               Disassembly& disassembly);
 
 std::string ListingText(const Disassembly& disassembly);
 std::string ListingJson(const Disassembly& disassembly);

@@ -138,7 +138,8 @@ Json JsonOf(const CommandStream& stream) {
   const Chip& chip = stream.payload.chip;
   Json operations = Json::array();
   for (size_t k = 0; k < stream.operations.size(); ++k) {
-    Json json = {{"op", NameOf(stream.operations[k])}};
+    Json json = {{"op", NameOf(stream.operations[k])}, {"offset", stream.offsets[k]}};
+    if (!stream.nodes[k].empty()) json["node"] = stream.nodes[k];
     std::visit([&](const auto& each) { AddFields(each, chip, json); }, stream.operations[k]);
     json["estimate"] = JsonOf(stream.estimate.steps[k].alone);
     json["estimate"]["added_cycles"] = stream.estimate.steps[k].added_cycles;
@@ -171,7 +172,7 @@ std::string ListingJson(const Disassembly& disassembly) {
   json["estimate"] = JsonOf(disassembly.estimate);
   json["streams"] = Json::array();
   for (const CommandStream& stream : disassembly.streams) json["streams"].push_back(JsonOf(stream));
-  return json.dump(2) + "\n";
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace regraft::backends::ethos_u

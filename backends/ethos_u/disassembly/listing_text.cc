@@ -2,6 +2,7 @@
 #include "backends/ethos_u/disassembly/disassembly.h"
 #include "backends/ethos_u/stream/geometry.h"
 #include "backends/ethos_u/stream/operation_text.h"
+#include "engine/base/short_name.h"
 #include "engine/base/text.h"
 #include "engine/base/text_layout.h"
 
@@ -78,21 +79,23 @@ Row CellsOf(const Wait& wait) {
 }
 
 std::string StreamText(const CommandStream& stream) {
-  std::vector<Row> rows = {{"#", "operation", "cycles", "from", "to", "block", "dep", "details"}};
+  const bool has_nodes = !stream.nodes.empty() && !stream.nodes[0].empty();
+  std::vector<Row> rows = {{"#", "offset", has_nodes ? "node" : "", "operation", "cycles", "from",
+                            "to", "block", "dep", "details"}};
   for (size_t k = 0; k < stream.operations.size(); ++k) {
     const Operation& operation = stream.operations[k];
     const bool is_wait = std::holds_alternative<Wait>(operation);
     Row& row =
-        rows.emplace_back(Row{absl::StrCat(k), NameOf(operation),
+        rows.emplace_back(Row{absl::StrCat(k), absl::StrCat(stream.offsets[k]),
+                              has_nodes ? ShortName(stream.nodes[k]) : "", NameOf(operation),
                               is_wait ? "" : absl::StrCat(stream.estimate.steps[k].added_cycles)});
     const Row cells = std::visit([](const auto& each) { return CellsOf(each); }, operation);
     row.insert(row.end(), cells.begin(), cells.end());
   }
   Lines findings;
   for (const Finding& finding : stream.findings) findings.push_back(finding.ToString());
-  const std::string name = absl::StrCat("Operator ", stream.position);
-  return Section(absl::StrCat(name, ", for ", stream.payload.chip.name), Table(rows)) +
-         Section(name + " has faults", findings);
+  return Section(absl::StrCat(stream.title, ", for ", stream.payload.chip.name), Table(rows)) +
+         Section(stream.title + " has faults", findings);
 }
 
 std::string TotalsText(const Disassembly& disassembly) {

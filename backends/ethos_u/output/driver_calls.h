@@ -8,7 +8,7 @@
 namespace regraft::backends::ethos_u {
 
 // Returns NAME_npu.c, which has a function for each opaque node, and makes that the node's kernel.
-std::string PrintDriverCalls(const std::string& name, Image& image);
+std::string PrintDriverCalls(const std::string& name, const Settings& settings, Image& image);
 
 }  // namespace regraft::backends::ethos_u
 

@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "backends/ethos_u/board/board.h"
 #include "backends/ethos_u/compiler/io_regions.h"
+#include "backends/ethos_u/compiler/serial.h"
 #include "backends/ethos_u/stream/checker.h"
 #include "backends/ethos_u/stream/decoder.h"
 #include "backends/ethos_u/stream/estimate.h"
@@ -75,6 +76,7 @@ Image BuildImage(const Job& job, const Machine& machine) {
   Program compiled = CompileForBoard(job, machine, notes);
   // Past the limit, the commands' addresses may not fit their registers.
   CheckMemoryLimit(compiled.plan.arena_bytes, "RAM");
+  if (job.settings.Has(kSerialOption)) MakeSerial(compiled);
   Image image{std::move(compiled), {}, {{"command_bytes", 0}}, std::move(notes)};
   for (const auto& [node, words] : image.program.streams) AddStream(node, words, image);
   return image;

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstring>
+#include <filesystem>
 #include <future>
 
 #include "absl/cleanup/cleanup.h"
@@ -55,13 +56,15 @@ void SimulateFiles(const TemporaryFolder& folder, const rules::Library& library,
                    int64_t fast_bytes) {
   std::string constants = ReadFile(folder / "region0");
   std::string arena = ReadFile(folder / "region1");
-  std::string fast(fast_bytes, kNoise);
+  const bool keeps_fast = std::filesystem::exists(folder / "region2");
+  std::string fast = keeps_fast ? ReadFile(folder / "region2") : std::string(fast_bytes, kNoise);
   const auto bytes = [](std::string& text) {
     return std::span(reinterpret_cast<uint8_t*>(text.data()), text.size());
   };
   Simulate(ParsePayload(ReadFile(folder / "payload"), library),
            std::array{bytes(constants), bytes(arena), bytes(fast)});
   WriteFile(folder / "region1", arena);
+  if (keeps_fast) WriteFile(folder / "region2", fast);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "backends/ethos_u/stream/decoder.h"
 
+#include <algorithm>
+#include <array>
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -136,6 +138,17 @@ std::vector<Instruction> SplitInstructions(std::span<const uint32_t> words, cons
     instructions.push_back(next);
   }
   return instructions;
+}
+
+std::vector<int64_t> OperationOffsets(std::span<const uint32_t> words, const Chip& chip) {
+  constexpr std::array kStarters = {Code::kConv,        Code::kDepthwise, Code::kPool,
+                                    Code::kElementwise, Code::kResize,    Code::kDmaStart,
+                                    Code::kDmaWait,     Code::kKernelWait};
+  std::vector<int64_t> offsets;
+  for (const Instruction& instruction : SplitInstructions(words, chip)) {
+    if (std::ranges::count(kStarters, instruction.code) > 0) offsets.push_back(instruction.offset);
+  }
+  return offsets;
 }
 
 std::vector<Operation> Decode(std::span<const uint32_t> words, const Chip& chip) {

@@ -16,6 +16,9 @@ namespace regraft::backends::ethos_u {
 // Throws an Error for an unknown code, and if the last command is cut off.
 std::vector<Instruction> SplitInstructions(std::span<const uint32_t> words, const Chip& chip);
 
+// For each operation that Decode() gives, the offset in bytes of the command that starts it.
+std::vector<int64_t> OperationOffsets(std::span<const uint32_t> words, const Chip& chip);
+
 // Only the registers that an operation depends on are read, and its other fields keep their
 // defaults. Throws an Error for an unknown command, a register that is read but was never written,
 // a value that a register cannot hold, and a stream that does not end with its STOP.

@@ -24,6 +24,7 @@ static int rg_has_lost_count;
 // The first thing of its kind that differs.
 struct rg_difference {
   int is_found;
+  // For a layer, `element` is 0, or else 1 more than the number of a segment in it.
   uint32_t number, step, element;
 };
 
@@ -51,7 +52,22 @@ static void rg_start_timing(void) {
   rg_has_lost_count = 0;
 }
 
-// The checksum is 32-bit FNV-1a, and its time is not counted.
+// It is 32-bit FNV-1a.
+#define RG_EMPTY_CHECKSUM 2166136261U
+
+static void rg_add_to_checksum(uint32_t* checksum, const void* first, uint32_t runs, size_t stride,
+                               size_t bytes) {
+  for (uint32_t run = 0; run < runs; ++run) {
+    const uint8_t* const start = (const uint8_t*)first + (size_t)run * stride;
+    for (size_t k = 0; k < bytes; ++k) *checksum = (*checksum ^ start[k]) * 16777619U;
+  }
+}
+
+static struct rg_difference* rg_first_like(uint32_t layer) {
+  return rg_layers[layer].check == RG_EXACT ? &rg_test.exact_layer : &rg_test.rounding_layer;
+}
+
+// The checksum's time is not counted.
 static void rg_on_layer(int32_t number, const void* result, int32_t runs, size_t stride,
                         size_t bytes) {
   const uint32_t now = rg_test.read ? rg_test.read() : 0;
@@ -59,16 +75,13 @@ static void rg_on_layer(int32_t number, const void* result, int32_t runs, size_t
   const uint32_t passed = now - rg_test.last_reading;
   layer->time += passed;
   if (rg_has_lost_count) layer->has_lost_count = 1;
-  for (int32_t run = 0; run < runs; ++run) {
-    const uint8_t* const start = (const uint8_t*)result + (size_t)run * stride;
-    for (size_t k = 0; k < bytes; ++k) layer->checksum = (layer->checksum ^ start[k]) * 16777619U;
-  }
+  rg_add_to_checksum(&layer->checksum, result, (uint32_t)runs, stride, bytes);
   rg_start_timing();
 }
 
 static int rg_run_step(void* arena, uint32_t step) {
   for (uint32_t k = 0; k < RG_LAYERS; ++k)
-    rg_test.layers[k] = (struct rg_layer){0, 2166136261U, 0, rg_test.layers[k].differs};
+    rg_test.layers[k] = (struct rg_layer){0, RG_EMPTY_CHECKSUM, 0, rg_test.layers[k].differs};
   rg_fill_inputs(arena, step);
   rg_start_timing();
   const int status = RG_RUN(arena, rg_on_layer);
@@ -78,7 +91,7 @@ static int rg_run_step(void* arena, uint32_t step) {
     const enum rg_check check = rg_layers[k].check;
     if (check == RG_UNCHECKED || rg_test.layers[k].checksum == rg_checksums[step][k]) continue;
     rg_test.layers[k].differs = 1;
-    rg_note(check == RG_EXACT ? &rg_test.exact_layer : &rg_test.rounding_layer, k, step, 0);
+    rg_note(rg_first_like(k), k, step, 0);
   }
   rg_check_outputs(arena, step);
   return 0;
@@ -149,6 +162,136 @@ static void rg_print_number(const char* before, uint64_t number) {
   rg_print(first);
 }
 
+static void rg_print_result(uint32_t layer, int differs, int was_checked) {
+  if (differs) {
+    rg_print(rg_layers[layer].check == RG_EXACT ? "WRONG, " : "inexact, ");
+  } else {
+    rg_print(was_checked ? "right, " : "unchecked, ");
+  }
+}
+
+// Nothing must depend on what the arena held.
+static void rg_prepare(void* arena) {
+  memset(arena, 0xA5, RG_ARENA_BYTES);
+  RG_RESET(arena);
+}
+
+// --- The layers inside an NPU's runs ---
+
+#ifdef RG_SEGMENTS
+static struct {
+  uint32_t step;
+  // The segment that the driver failed in.
+  const struct rg_segment* failed;
+  struct {
+    uint8_t was_checked, differs;
+  } layers[RG_INNER_LAYERS];
+} rg_inner;
+
+static void rg_check_segment(uint32_t number, const uint8_t* arena) {
+  const struct rg_segment* const segment = &rg_segments[number];
+  const uint32_t step = rg_inner.step, want = rg_segment_checksums[step][number];
+  if (want == 0) return;
+  const uint8_t* const memories[] = {arena, RG_FAST_MEMORY};
+  uint32_t checksum = RG_EMPTY_CHECKSUM;
+  for (uint32_t k = segment->first_patch; k < segment->end_patch; ++k) {
+    const struct rg_patch* const patch = &rg_patches[k];
+    const uint8_t* row = memories[patch->is_fast] + patch->start;
+    for (uint32_t y = 0; y < patch->rows; ++y, row += patch->row_stride)
+      rg_add_to_checksum(&checksum, row, patch->runs, patch->run_stride, patch->bytes);
+  }
+  rg_inner.layers[segment->inner_layer].was_checked = 1;
+  if (checksum == want) return;
+  rg_inner.layers[segment->inner_layer].differs = 1;
+  const uint32_t outer = rg_inner_layers[segment->inner_layer].outer;
+  struct rg_difference* const first = rg_first_like(outer);
+  const int is_earlier = step != first->step      ? step < first->step
+                         : outer != first->number ? outer < first->number
+                                                  : first->element == 0;
+  if (!first->is_found || is_earlier) *first = (struct rg_difference){1, outer, step, number + 1};
+}
+
+// Takes the place of one stream of commands. Like the model's own calls, it returns 0 or 2.
+static int rg_run_segments(int stream, const uint8_t* commands, size_t bytes, void* arena) {
+  int is_cut = 0;
+  for (uint32_t k = 0; k < RG_SEGMENTS; ++k) {
+    if (rg_segments[k].stream != stream) continue;
+    is_cut = 1;
+    if (RG_INVOKE(rg_segments[k].commands, rg_segments[k].bytes, arena) != 0) {
+      rg_inner.failed = &rg_segments[k];
+      return 2;
+    }
+    rg_check_segment(k, arena);
+  }
+  return is_cut || RG_INVOKE(commands, bytes, arena) == 0 ? 0 : 2;
+}
+
+// Runs all steps again.
+static int rg_check_inner_layers(void* arena) {
+  memset(&rg_inner, 0, sizeof rg_inner);
+  rg_prepare(arena);
+  RG_DETOUR = rg_run_segments;
+  int status = 0;
+  for (; rg_inner.step < RG_STEPS && status == 0; ++rg_inner.step) {
+    rg_fill_inputs(arena, rg_inner.step);
+    status = RG_RUN(arena, NULL);
+  }
+  RG_DETOUR = NULL;
+  return status;
+}
+
+static void rg_print_inner_layers(uint32_t outer) {
+  for (uint32_t k = 0; k < RG_INNER_LAYERS; ++k) {
+    if (rg_inner_layers[k].outer != outer) continue;
+    rg_print_number("self-test layer ", outer);
+    rg_print_number(".", rg_inner_layers[k].number);
+    rg_print(": ");
+    rg_print_result(outer, rg_inner.layers[k].differs, rg_inner.layers[k].was_checked);
+    rg_print(rg_inner_layers[k].name);
+    rg_print("\r\n");
+  }
+}
+
+static void rg_print_segment(const char* before, const struct rg_segment* segment) {
+  const struct rg_inner_layer* const layer = &rg_inner_layers[segment->inner_layer];
+  rg_print_number(before, layer->outer);
+  rg_print_number(".", layer->number);
+  rg_print(", ");
+  rg_print(layer->name);
+  const int is_one = segment->first_operation == segment->last_operation;
+  rg_print_number(is_one ? ", at operation " : ", at operations ", segment->first_operation);
+  if (!is_one) rg_print_number(" to ", segment->last_operation);
+  rg_print_number(" of commands_", (uint64_t)segment->stream);
+}
+
+// Returns 0 if it knows no more than the outer layer.
+static int rg_print_inner_difference(const char* before, const struct rg_difference* first) {
+  if (first->element > 0) rg_print_segment(before, &rg_segments[first->element - 1]);
+  return first->element > 0;
+}
+
+// `first` is the layer that was named, if any.
+static void rg_print_inner_problems(const struct rg_difference* first) {
+  if (rg_inner.failed) {
+    rg_print_segment("self-test problem: the driver failed in layer ", rg_inner.failed);
+    rg_print("\r\n");
+    return;
+  }
+  for (uint32_t k = 0; k < RG_INNER_LAYERS && first != NULL && first->element == 0; ++k) {
+    if (rg_inner_layers[k].outer != first->number || !rg_inner.layers[k].was_checked) continue;
+    rg_print("self-test problem: its layers are right one at a time, so suspect their order\r\n");
+    return;
+  }
+}
+#else
+#define rg_check_inner_layers(arena) 0
+#define rg_print_inner_layers(outer)
+#define rg_print_inner_difference(before, first) 0
+#define rg_print_inner_problems(first)
+#endif
+
+// --- The whole test ---
+
 // Returns the sum of their times.
 static uint64_t rg_print_layers(const char* unit, int were_checked) {
   uint64_t total = 0;
@@ -158,13 +301,11 @@ static uint64_t rg_print_layers(const char* unit, int were_checked) {
     rg_print_number(layer->has_lost_count ? ": over " : ": ", layer->time);
     rg_print(" ");
     rg_print(unit);
-    if (layer->differs) {
-      rg_print(rg_layers[k].check == RG_EXACT ? ", WRONG, " : ", inexact, ");
-    } else {
-      rg_print(were_checked && rg_layers[k].check != RG_UNCHECKED ? ", right, " : ", unchecked, ");
-    }
+    rg_print(", ");
+    rg_print_result(k, layer->differs, were_checked && rg_layers[k].check != RG_UNCHECKED);
     rg_print(rg_layers[k].name);
     rg_print("\r\n");
+    rg_print_inner_layers(k);
     total += layer->time;
   }
   return total;
@@ -173,14 +314,19 @@ static uint64_t rg_print_layers(const char* unit, int were_checked) {
 static void rg_print_differences(void) {
   const struct rg_difference exact = rg_test.exact_layer, output = rg_test.output;
   const struct rg_difference layer = exact.is_found ? exact : rg_test.rounding_layer;
-  if (layer.is_found && (exact.is_found || output.is_found)) {
-    rg_print_number("self-test problem: the first layer that differs is ", layer.number);
-    rg_print(", ");
-    rg_print(rg_layers[layer.number].name);
+  const int names_layer = layer.is_found && (exact.is_found || output.is_found);
+  if (names_layer) {
+    const char* const start = "self-test problem: the first layer that differs is ";
+    if (!rg_print_inner_difference(start, &layer)) {
+      rg_print_number(start, layer.number);
+      rg_print(", ");
+      rg_print(rg_layers[layer.number].name);
+    }
     if (RG_STEPS > 1) rg_print_number(", in step ", layer.step);
     if (!exact.is_found) rg_print(", perhaps only by the rounding of floats");
     rg_print("\r\n");
   }
+  rg_print_inner_problems(names_layer ? &layer : NULL);
   if (!output.is_found) return;
   rg_print_number("self-test problem: output ", output.number);
   if (output.element == RG_WRONG_SHAPE) {
@@ -201,13 +347,13 @@ static int rg_self_test(void* arena, int (*put)(int), const struct rg_counter* c
   const int has_arena = arena != NULL && (uintptr_t)arena % RG_ARENA_ALIGNMENT == 0;
   int status = 0;
   if (has_arena) {
-    // Nothing must depend on what the arena held.
-    memset(arena, 0xA5, RG_ARENA_BYTES);
-    RG_RESET(arena);
+    rg_prepare(arena);
     if (counter->start) counter->start();
     for (uint32_t step = 0; step < RG_STEPS && status == 0; ++step)
       status = rg_run_step(arena, step);
     if (counter->stop) counter->stop();
+    const int inner_status = rg_check_inner_layers(arena);
+    if (status == 0) status = inner_status;
     RG_RESET(arena);
   }
 

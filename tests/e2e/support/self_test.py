@@ -17,7 +17,7 @@ static unsigned char arena[MINE_ARENA_BYTES] __attribute__((aligned(MINE_ARENA_A
 """
 # It runs before the harness of `regraft run`, which sets the board up and serves an NPU's driver.
 ON_BOARD = """#include "platform.h"
-static char text[8192];
+static char text[32768];
 static size_t length;
 static int put(int character) { return text[length++] = (char)character; }
 int __real_main(void);
@@ -46,22 +46,22 @@ def run_on_pc(folder, *flags, statement="mine_self_test(arena, putchar)"):
     return done.stdout.decode()
 
 
-def run_on_board(folder, processor, npu=None):
-    """The same under QEMU. `npu` is a target, and the model and an input to run on it."""
+def run_on_board(folder, processor, npu=None, flags=(), program=HEAD + ON_BOARD):
+    """The same under QEMU. `npu` is a target, and the model, an input and any options for it."""
     log = folder / "board.log"
-    (folder / "main.c").write_text(HEAD + ON_BOARD.replace("$LOG", str(log)))
+    (folder / "main.c").write_text(program.replace("$LOG", str(log)))
     settings = settings_of(processor)
     linker = [
         *settings.get("linker", settings["compiler"]),
         *(f"-I{path}" for path in (folder / "out", ROOT / "backends/ethos_u/stand_in")),
-        *("-DREGRAFT_OWN_CACHE_FUNCTIONS", "-Wl,--wrap=main"),
+        *("-DREGRAFT_OWN_CACHE_FUNCTIONS", "-Wl,--wrap=main", *flags),
         *map(str, [folder / "main.c", *folder.glob("out/*.c")]),
     ]
     board = {"format": 1, "target": "board", "extends": processor, "settings": {"linker": linker}}
     (folder / "board.yaml").write_text(yaml.safe_dump(board))
     if npu:
-        target, model, x = npu
-        options = ["--target", target, "--host", "board", "--run-on", "core"]
+        target, model, x, *options = npu
+        options += ["--target", target, "--host", "board", "--run-on", "core"]
     else:
         node = make_node("Relu", ["x"], ["y"])
         model, x = write_onnx(folder / "idle.onnx", [node], {"x": [1]}, {"y": [1]}), np.float32([1])

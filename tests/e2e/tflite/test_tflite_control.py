@@ -142,6 +142,7 @@ def recurrent(folder, steps, dtype=np.float32, store=Graph.set_item):
         (np.float32, Graph.update_slice, "avx2", ()),
         (np.int8, Graph.set_item, "cortex-m55", ("--optimize", "ram", *POISON)),
         (np.int8, Graph.set_item, "ethos-u55-128", ()),
+        (np.int8, Graph.set_item, "ethos-u55-128", ("--async", "--run-on=pc")),
     ],
 )
 def test_a_recurrent_layer(tmp_path, dtype, store, target, options):

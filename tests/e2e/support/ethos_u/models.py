@@ -19,6 +19,13 @@ class Net:
         self.rng = np.random.default_rng(seed)
         self.operators = []
         self.inputs = []
+        # Names need not differ in a TFLite file, so nothing may depend on them.
+        self.call("result")
+
+    def call(self, name, zero_point=0):
+        """Sets those of the results from here on."""
+        self.name, self.zero_point = name, zero_point
+        return self
 
     def model(self, *outputs):
         return Model(self.operators, self.inputs, outputs)
@@ -31,8 +38,8 @@ class Net:
         return self.inputs[-1]
 
     def apply(self, name, inputs, shape, options=None):
-        # Names need not differ in a TFLite file, so nothing may depend on them.
-        self.operators.append(Operator(name, inputs, [activation(shape, "result")], options))
+        result = activation(shape, self.name, self.zero_point)
+        self.operators.append(Operator(name, inputs, [result], options))
         return self.operators[-1].outputs[0]
 
     def conv(self, x, channels, size=3):
@@ -70,8 +77,8 @@ class Net:
         return self.apply("L2_NORMALIZATION", [x], x.shape, Options("L2NormOptions"))
 
 
-def activation(shape, name):
-    return Tensor(shape, np.int8, Quantization([SCALE], [0]), name=name)
+def activation(shape, name, zero_point=0):
+    return Tensor(shape, np.int8, Quantization([SCALE], [zero_point]), name=name)
 
 
 def write_model(folder, make):
@@ -139,6 +146,21 @@ def twin_outputs(net):
     x = net.conv(net.input(1, 6, 6, 8), 8)
     first = net.reverse(x)
     return net.model(first, net.conv(net.conv(first, 16), 8), net.reverse(x))
+
+
+def tower(net):
+    """Each layer has a name, and each convolution a zero point that no other result has.
+
+    The table is fused into the layer before it, and a U85 chains the sum to the layer before that.
+    """
+
+    stem = net.call("stem", 1).conv(net.input(1, 24, 20, 3), 8)
+    wide = net.call("wide", 2).conv(stem, 48)
+    curve = net.call("curve").apply("TANH", [wide], wide.shape)
+    middle = net.call("middle", 3).conv(curve, 32, size=1)
+    narrow = net.call("narrow", 4).conv(middle, 8)
+    total = net.call("total", 5).add(narrow, stem)
+    return net.model(net.call("head", 6).conv(total, 5))
 
 
 # With the operators that the compiled file should have.
