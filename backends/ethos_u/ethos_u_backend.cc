@@ -168,6 +168,15 @@ class EthosUBackend : public Backend {
     return compilation;
   }
 
+  bool OptionsFit(const Job& job) const override {
+    try {
+      BuildImage(job);
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
   Outcome Run(const Job& job, const std::vector<ir::Tensor>& inputs) const override {
     return RunSteps(job, {inputs}).front();
   }

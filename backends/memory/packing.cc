@@ -73,7 +73,15 @@ class Packer {
          FirstFit(OrderBy([&](const Block& b) { return std::pair(is_brief(b), -b.bytes); })),
          FirstFit(OrderBy([&](const Block& b) { return std::pair(is_brief(b), Birth(b)); }))},
         {}, &Packing::bytes);
-    if (blocks_.size() > kMostBlocksToSearch) return best;
+    if (blocks_.size() > kMostBlocksToSearch) {
+      // A block that grows upward belongs just below the one that is used up meanwhile, which is
+      // older.
+      const auto youngest_first = [](const Block& b) {
+        const bool grows = !b.spans.empty() && b.spans[0].end < b.bytes;
+        return std::pair(grows ? -1 - static_cast<int64_t>(Birth(b)) : 0, -b.bytes);
+      };
+      return std::ranges::min({best, FirstFit(OrderBy(youngest_first))}, {}, &Packing::bytes);
+    }
 
     int64_t least = std::ranges::max(LiveBytes(blocks_));
     for (int turn = 0; turn < kSearches && least < best.bytes; ++turn) {

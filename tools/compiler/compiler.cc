@@ -58,14 +58,12 @@ void SetHost(const rules::Library& library, const rules::Target& target, const s
   const_cast<rules::Target&>(target).fallback = &host;
 }
 
-// For the rules that have a faster form and a smaller one.
-void SetGoal(const rules::Target& target, const backends::Settings& settings) {
-  const bool saves_ram = settings.goal == backends::Goal::kRam || settings.ram_limit;
+// For the rules that have a faster form and a smaller one. Null if the target has no such set.
+lang::Value* GoalsOf(const rules::Target& target) {
   // The library is the compiler's own.
-  for (auto& [name, set] : const_cast<rules::Target&>(target).sets) {
-    if (name == "goals" && saves_ram)
-      set = lang::Value::Of(lang::List{lang::Value::Of(std::string("ram"))});
-  }
+  lang::NamedValues& sets = const_cast<rules::Target&>(target).sets;
+  const auto set = std::ranges::find(sets, "goals", &lang::NamedValues::value_type::first);
+  return set == sets.end() ? nullptr : &set->second;
 }
 
 int64_t BytesIn(const ReadLog& log) {
@@ -86,6 +84,13 @@ int64_t InputBytes(const Request& request) {
 }  // namespace
 
 Compiler::Compiler(const Request& request) : Compiler(request, "") {
+  // Trying takes a whole compilation, and only recurrent layers have two forms.
+  if (lang::Value* goals = GoalsOf(*target_);
+      goals != nullptr &&
+      (request.settings.goal == backends::Goal::kRam ||
+       (request.settings.ram_limit && !graph_.states().empty() && !OptionsFitWith("")))) {
+    *goals = lang::Value::Of(lang::List{lang::Value::Of(std::string("ram"))});
+  }
   const std::vector<std::string> others = backends::BackendOf(*target_).OtherSets(Job());
   if (others.empty() || OptionsFitWith("")) return;
   const auto fits = [this](const std::string& sets) { return OptionsFitWith(sets); };
@@ -99,7 +104,6 @@ Compiler::Compiler(const Request& request, const std::string& sets)
   target_ = &library_.GetTarget(request.target);
   if (request.host) SetHost(library_, *target_, *request.host);
   backends::CheckOptions(request.settings, *target_);
-  SetGoal(*target_, request.settings);
   options_.is_enabled = [disabled = RulesMatching(library_, request.disabled)](
                             const rules::Rule& rule) { return !disabled.contains(rule.name); };
   options_.allows_inexact = request.allows_inexact;

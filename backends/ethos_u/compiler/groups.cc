@@ -1,6 +1,7 @@
 #include "backends/ethos_u/compiler/groups.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <ranges>
 #include <set>
@@ -14,6 +15,8 @@ namespace {
 
 constexpr size_t kLongestCascade = 12;
 constexpr int64_t kMostStripes = 256;
+// A table of this size takes the place of all others.
+constexpr int64_t kAllTableBytes = 2048;
 // What the commands usually take. A stripe after another layer's sets most registers again.
 constexpr int64_t kStripeCommandBytes = 44;
 constexpr int64_t kCascadeCommandBytes = 132;
@@ -30,11 +33,18 @@ std::set<int64_t> StripeHeights(int64_t height) {
 
 class GroupFinder {
  public:
-  GroupFinder(const Network& network, Costs& costs)
+  GroupFinder(const Network& network, Costs& costs, const WeightUsers& kept)
       : network_(network),
         costs_(costs),
         carried_(network.layers.size() + 1),
+        idle_(IdleBytes(network)),
         groups_(network.layers.size()) {
+    for (const std::vector<size_t>& users : kept) {
+      const int64_t bytes = costs.WeightBytes(users.front(), DepthOf(users.front()));
+      carried_[users.front() + 1] += bytes;
+      carried_[users.back() + 1] -= bytes;
+      for (const size_t user : users) loads_kept_weights_[user] = user == users.front();
+    }
     for (const Store& store : network.stores) {
       if (store.constant || (store.writers.empty() && !store.is_given)) continue;
       const size_t after_birth = store.is_given ? 0 : store.writers.front() + 1;
@@ -50,6 +60,7 @@ class GroupFinder {
     std::set<std::string_view> tables;
     for (const Layer& layer : network.layers) {
       const bool is_new = !layer.table.empty() && tables.insert(layer.table).second;
+      if (std::ssize(layer.table) == kAllTableBytes) tables = {layer.table};
       table_cycles_.push_back(
           is_new ? StagingCycles(std::ssize(layer.table) * together, costs.machine()) / together
                  : 0);
@@ -62,7 +73,7 @@ class GroupFinder {
       for (size_t length = 1; may_stripe && length <= std::min(last + 1, kLongestCascade);
            ++length) {
         const size_t first = last + 1 - length;
-        if (!MayCascade(network_, first, last)) break;
+        if (loads_kept_weights_.contains(first) || !MayCascade(network_, first, last)) break;
         for (const int64_t rows : StripeHeights(OutputOf(last).shape.height))
           AddStriped(first, last, rows);
       }
@@ -82,11 +93,16 @@ class GroupFinder {
 
   // Which slices of a layer have their weights brought to SRAM. The others read them in place,
   // which leaves the DMA time for the next.
-  enum class Staging : uint8_t { kNone, kAll, kEveryOther };
+  enum class Staging : uint8_t { kNone, kAll, kEveryOther, kLoaded };
 
   void AddWhole(size_t index) {
     const Layer& layer = network_.layers[index];
     const int64_t depth = DepthOf(index);
+    if (loads_kept_weights_.contains(index)) {
+      AddSliced(index, depth, loads_kept_weights_.at(index) ? Staging::kAll : Staging::kLoaded);
+      groups_[index].back().keeps_weights = true;
+      return;
+    }
     AddSliced(index, depth, Staging::kNone);
     if (!layer.has_weights()) return;
     AddSliced(index, depth, Staging::kAll);
@@ -117,15 +133,19 @@ class GroupFinder {
 
   void AddSliced(size_t layer, int64_t slice_depth, Staging staging) {
     const int64_t rows = OutputOf(layer).shape.height;
+    // Idle bytes are scattered, so weights cannot count on them.
+    const int64_t idle =
+        staging == Staging::kNone || loads_kept_weights_.contains(layer) ? idle_[layer] : 0;
     const int64_t maps =
-        carried_[layer] + (OverwrittenStore(network_, layer) ? 0 : NewBytes(layer));
+        carried_[layer] - idle + (OverwrittenStore(network_, layer) ? 0 : NewBytes(layer));
     Group group{{layer, layer}, rows};
     for (int64_t channel = 0; channel < DepthOf(layer); channel += slice_depth) {
       const int64_t depth = std::min(slice_depth, DepthOf(layer) - channel);
       const bool is_staged = staging == Staging::kAll ||
                              (staging == Staging::kEveryOther && group.tactics.size() % 2 == 1);
-      const Cost cost = costs_.Of(
-          layer, rows, group.tactics.emplace_back(costs_.Choose(layer, rows, is_staged, depth)));
+      const Tactic& tactic = group.tactics.emplace_back(
+          costs_.Choose(layer, rows, is_staged || staging == Staging::kLoaded, depth));
+      const Cost cost = costs_.Of(layer, rows, tactic);
       Phase& phase =
           group.phases.emplace_back(Phase{cost.cycles, SpareCycles(cost, costs_.machine()), maps});
       if (channel == 0) phase.load_cycles = table_cycles_[layer];
@@ -232,6 +252,9 @@ class GroupFinder {
   Costs& costs_;
   // For each layer, the bytes that are alive when it begins.
   std::vector<int64_t> carried_;
+  std::vector<int64_t> idle_;
+  // For each layer whose weights are kept: whether it is the first.
+  std::map<size_t, bool> loads_kept_weights_;
   // For each layer, its share of the time to load the tables.
   std::vector<int64_t> table_cycles_;
   strips::Options<Group> groups_;
@@ -245,8 +268,9 @@ bool IsConsumed(const Store& store, size_t first, size_t last) {
 
 }  // namespace
 
-strips::Options<Group> GroupsOf(const Network& network, Costs& costs, bool may_stripe) {
-  return GroupFinder(network, costs).Find(may_stripe);
+strips::Options<Group> GroupsOf(const Network& network, Costs& costs, bool may_stripe,
+                                const WeightUsers& kept) {
+  return GroupFinder(network, costs, kept).Find(may_stripe);
 }
 
 std::optional<size_t> ConsumedStore(const Network& network, size_t first, size_t last) {

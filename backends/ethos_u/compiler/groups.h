@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backends/ethos_u/compiler/costs.h"
+#include "backends/ethos_u/compiler/sequences.h"
 #include "backends/strips/options.h"
 
 namespace regraft::backends::ethos_u {
@@ -33,10 +34,14 @@ struct Group : strips::Option {
   int64_t command_bytes = 0;
   // Whether its result goes to the same end of the arena as its input, and not to the other.
   bool keeps_end = false;
+  // Whether its weights are in a buffer that all their users share.
+  bool keeps_weights = false;
 };
 
 // For each layer, the groups that end with it. Without `may_stripe`, feature maps stay whole.
-strips::Options<Group> GroupsOf(const Network& network, Costs& costs, bool may_stripe);
+// The weights in `kept` stay in SRAM from their first user to their last.
+strips::Options<Group> GroupsOf(const Network& network, Costs& costs, bool may_stripe,
+                                const WeightUsers& kept = {});
 
 // The largest store that these layers read from outside, and that nothing needs after them.
 std::optional<size_t> ConsumedStore(const Network& network, size_t first, size_t last);

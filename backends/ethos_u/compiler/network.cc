@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "backends/ethos_u/compiler/node_layers.h"
+#include "backends/ethos_u/compiler/sequences.h"
 #include "backends/ethos_u/compiler/u85_layers.h"
 #include "engine/base/text.h"
 #include "engine/rules/operator.h"
@@ -80,6 +81,7 @@ class Builder {
     for (const ir::Node* node : run_.nodes) {
       WithContext([&] { return node->Describe(); }, [&] { Add(*node); });
     }
+    DelayEarlyLayers(network_);
     UpdateStates();
     if (chip_.is_u85()) AdaptToU85(network_, chip_);
     HoistUpdates();

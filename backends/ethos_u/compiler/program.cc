@@ -52,6 +52,7 @@ class Search {
       if (!wants_stripes) FindCandidates(true);
       best = FastestThatFits(*settings_.ram_limit, std::move(best));
     }
+    for (const bool takes_all : {false, true}) TryKeepingWeights(takes_all, best);
     best.program.graph = std::move(partition_.graph);
     best.program.originals = std::move(partition_.originals);
     best.program.runs = std::move(partition_.runs);
@@ -101,6 +102,7 @@ class Search {
   void FindCandidates(bool may_stripe) {
     std::vector<strips::Options<Group>> groups;
     int64_t floor = 0;
+    may_stripe_ = may_stripe;
     fixed_flash_ = 0;
     for (const auto& [id, run] : partition_.runs) {
       const Network& network = networks_[groups.size()];
@@ -110,14 +112,14 @@ class Search {
       fixed_flash_ += costs.FlashBytes();
     }
     const Candidate fastest = CandidateWithin(groups, INT64_MAX / 2, 1);
-    const double cycles_per_byte =
+    cycles_per_byte_ =
         rates().flash / rates().cycles * static_cast<double>(fastest.cycles) / (fixed_flash_ + 1);
     int64_t limit = fastest.bytes;
     if (machine_.private_region() == kFastRegion)
       limit = std::min(limit, std::max(fastest.least_bytes, machine_.fast_bytes));
     candidates_.clear();
     while (candidates_.empty() || candidates_.back().bytes > floor) {
-      Candidate candidate = CandidateWithin(groups, limit, cycles_per_byte);
+      Candidate candidate = CandidateWithin(groups, limit, cycles_per_byte_);
       const auto [least, bytes] = std::pair(candidate.least_bytes, candidate.bytes);
       limit = least < bytes ? std::max(least, static_cast<int64_t>(kRung * kRung * bytes))
                             : std::max(floor, static_cast<int64_t>(kRung * bytes));
@@ -196,6 +198,29 @@ class Search {
     return best;
   }
 
+  // Weights that many layers use are often larger than all feature maps together. So they stay in
+  // SRAM only where the arena has room anyway, or the user has said how much there is.
+  void TryKeepingWeights(bool takes_all, Assembly& best) {
+    const auto has_some = [&](const Network& network) {
+      return RepeatedWeights(network, takes_all).size() >
+             (takes_all ? RepeatedWeights(network, false).size() : 0);
+    };
+    if (std::ranges::none_of(networks_, has_some)) return;
+    std::vector<strips::Options<Group>> groups;
+    int64_t bytes = RamOf(best);
+    for (const auto& [id, run] : partition_.runs) {
+      const Network& network = networks_[groups.size()];
+      Costs costs(network, machine_, packer_);
+      groups.push_back(GroupsOf(network, costs, may_stripe_, RepeatedWeights(network, takes_all)));
+      bytes = std::max(bytes, strips::LeastPeak(groups.back()) + run.bystander_bytes);
+    }
+    const int64_t limit = settings_.ram_limit.value_or(best.program.plan.arena_bytes);
+    if (bytes > limit + machine_.fast_bytes) return;
+    Assembly other = Build(CandidateWithin(groups, bytes, cycles_per_byte_));
+    if (other.program.plan.arena_bytes <= limit && Score(other) < Score(best))
+      best = std::move(other);
+  }
+
   // The smallest few are tried under any limit, so that the least that an error names is then met.
   Assembly FastestThatFits(int64_t limit, Assembly smallest) const {
     const size_t first_small = candidates_.size() - std::min(candidates_.size(), kFinalists);
@@ -222,6 +247,9 @@ class Search {
   std::vector<Network> networks_;
   Assembler assembler_;
   std::vector<Candidate> candidates_;
+  // How those were found.
+  bool may_stripe_ = false;
+  double cycles_per_byte_ = 1;
   // An estimate of what all of them need.
   int64_t fixed_flash_ = 0;
 };

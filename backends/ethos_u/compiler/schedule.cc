@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "backends/ethos_u/compiler/cascade.h"
-#include "backends/memory/rounding.h"
 #include "backends/strips/usage.h"
 
 namespace regraft::backends::ethos_u {
@@ -69,7 +68,8 @@ class Scheduler {
         if (network_.layers[stripe.layer].has_weights()) task.weights = &WeightsOf(task);
         const bool is_within_cascade = !is_whole && &stripe != cascade.stripes.data();
         if (tactic.is_staged)
-          Stage(task, buffers[k], is_within_cascade || phase.first_load_bytes <= room_);
+          Stage(task, group.keeps_weights ? kept_buffers_[task.weights] : buffers[k],
+                is_within_cascade || phase.first_load_bytes <= room_);
         schedule_.tasks.push_back(task);
         room_ = limit - phase.bytes;
       }
@@ -103,11 +103,8 @@ class Scheduler {
   }
 
   Interval Reach(const View& view, const Interval& rows) const {
-    const Store& store = network_.stores[view.store];
     if (schedule_.ring_rows[view.store]) return Whole(view.store);
-    const Interval bytes = view.Reach(rows);
-    if (store.layout == Layout::kNhwc) return bytes;
-    return {bytes.begin - bytes.begin % store.row_bytes(), RoundUp(bytes.end, store.row_bytes())};
+    return BytesReached(view, network_.stores[view.store], rows);
   }
 
   void AddStoreBuffers() {
@@ -154,6 +151,7 @@ class Scheduler {
   // For each store, the one whose memory it has: itself, unless it overwrites another.
   std::vector<size_t> hosts_;
   std::vector<bool> is_high_;
+  std::map<const PackedWeights*, std::optional<size_t>> kept_buffers_;
   // What the strategy leaves free beside the latest task.
   int64_t room_ = -1;
 };

@@ -134,8 +134,6 @@ class Joiner {
     for (const View* input : layer.Inputs()) {
       if (last_writers_[input->store]) writers.push_back(*last_writers_[input->store]);
     }
-    // The update of a state must wait for those who read it.
-    if (trial_.stores[layer.ofm.store].is_given) writers.clear();
     std::ranges::sort(writers, std::greater());
     for (const size_t writer : writers) {
       const Layer& head = *layers_[writer];

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backends/memory/rounding.h"
+
 namespace regraft::backends::ethos_u {
 
 View View::Dense(size_t store, ir::DType dtype, const Shape& shape) {
@@ -48,6 +50,12 @@ bool View::IsBoxOf(const Store& whole) const {
          (shape.width == 1 || stride_x == whole.pixel_bytes()) &&
          offset % whole.row_bytes() / whole.pixel_bytes() + shape.width <= whole.shape.width &&
          offset % whole.pixel_bytes() / whole.element_bytes + shape.depth <= whole.shape.depth;
+}
+
+Interval BytesReached(const View& view, const Store& store, const Interval& rows) {
+  const Interval bytes = view.Reach(rows);
+  if (store.layout == Layout::kNhwc) return bytes;
+  return {bytes.begin - bytes.begin % store.row_bytes(), RoundUp(bytes.end, store.row_bytes())};
 }
 
 void Locate(const View& view, const Store& store, const Address& address, const Interval& rows,

@@ -60,6 +60,9 @@ struct View {
   bool operator==(const View&) const = default;
 };
 
+// As View::Reach(), but in the store's own layout.
+Interval BytesReached(const View& view, const Store& store, const Interval& rows);
+
 // Where a store is during a run. A ring holds only so many rows, with row y at y % ring_rows.
 struct Address {
   int region = kArenaRegion;

@@ -27,7 +27,8 @@ let:
     fold(firsts = [0], _ < steps) {
       let t = firsts[-1]
       let free = axis == 0 ? steps * max(read, written) - (steps - t) * read - t * written : 0
-      let count = clamp((free + (are_together ? spare - one_gate : 0)) / (4 * one_gate), 1, 32)
+      let room = not are_together ? free : "speed" in goals ? free + spare - one_gate : max(free, spare - one_gate)
+      let count = clamp(room / (4 * one_gate), 1, 32)
       t == steps ? firsts : [firsts..., min(t + count, steps)]
     }
 where:

@@ -18,7 +18,7 @@ sets:
   # What only some products can do: double an input as they read it, and saturate an int32 result.
   # A U85 has `resizing`, `products` and `permutations` instead.
   abilities: [upscaling, saturation]
-  # Which form a rule takes if it has a faster and a smaller one. `--optimize ram` and `--ram-limit` make this `[ram]`.
+  # Which form a rule takes if it has a faster and a smaller one. `--optimize ram` makes this `[ram]`.
   goals: [speed]
   upscale_factors: [2, 4, 8]
   # The strides that one operation can have.

@@ -87,6 +87,37 @@ def test_a_public_lstm_costs_less_than_velas(tmp_path):
         np.testing.assert_array_less(costs(tmp_path / goal / "net.tflite") / velas, most)
 
 
+def test_a_ram_limit_chooses_the_form_of_an_lstm(tmp_path):
+    draw = Draw("npu lstm limits", "int8", 0)
+    model = draw.model(lstm(draw, [1, 12, 48, 32], False))
+    path = saved(tmp_path, model)
+
+    def figures(*options):
+        check(path, model, U55, *options)
+        listing = disassemble(tmp_path / "out/net.tflite")
+        return listing["sram_bytes"], listing["estimate"]["cycles"]
+
+    ram, cycles = figures()
+    # With room for the weights, and with too little for the gates together.
+    assert figures("--ram-limit", "32K")[1] < cycles / 2
+    assert figures("--ram-limit", ram * 3 // 4)[0] <= ram * 3 // 4
+
+
+def test_a_layer_waits_until_its_result_is_needed(tmp_path):
+    """The converter may put the input's share of an unrolled layer's last steps first."""
+    net = Net()
+    x = net.input(1, 4, 4, 2)
+    shares = [net.conv(x, 32, 1) for _ in range(6)]
+    hidden = net.conv(x, 2)
+    for share in shares:
+        for _ in range(8):
+            hidden = net.conv(hidden, 2, 1)
+        hidden = net.conv(net.add(net.conv(hidden, 32, 1), share), 2, 1)
+    model = net.model(hidden)
+    check(saved(tmp_path, model), model, U55, "--optimize", "ram")
+    assert disassemble(tmp_path / "out/net.tflite")["sram_bytes"] < 3 * 4 * 4 * 32
+
+
 def test_a_long_sequence_goes_to_the_processor(tmp_path):
     draw = Draw("npu lstm length", "int8", 0)
     compile_model(saved(tmp_path, draw.model(lstm(draw, [1, 513, 2, 2]))), U55, tmp_path)
