@@ -63,6 +63,8 @@ def stored_values(real: NDArray[Any], tensor: Tensor) -> NDArray[Any]:
 def _output(
     op: Operator, y: Tensor, span: Range, quantized: Mapping[Tensor, Tensor], scheme: Scheme
 ) -> Tensor:
+    if np.dtype(y.dtype).kind != "f":
+        return y
     if op.name in KEEPS_QUANTIZATION:
         assert op.inputs[0]
         return replace(quantized[op.inputs[0]], shape=y.shape, data=None, name=y.name)

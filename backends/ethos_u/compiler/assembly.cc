@@ -25,7 +25,7 @@ constexpr int64_t kBrickAlignment = 16;
 // loop, since only the C has those.
 Step CpuStep(const Job& job, const ir::Node& node) {
   Step step{&node};
-  if (rules::OperatorOf(node).view || ir::BoundsLoop(node)) return step;
+  if (rules::OperatorOf(node).view || ir::BoundsLoop(node) || ChecksIndices(node)) return step;
   step.scratch_bytes = WithContext(
       [&] { return node.Describe(); },
       [&] {

@@ -28,7 +28,7 @@ struct Run {
   int64_t bystander_bytes = 0;
 };
 
-// The NPU cannot report bad data, so the C checks the input of such a node once its run is over.
+// The NPU cannot report bad data, so the C runs such a node too, before or after its run.
 bool ChecksIndices(const ir::Node& node);
 
 Network NetworkOf(const Run& run, const Chip& chip);

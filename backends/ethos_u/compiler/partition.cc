@@ -112,8 +112,7 @@ class Partitioner {
     for (const ir::Value* input : run.inputs) ++aliases[lifetimes_.Root(input)];
     for (const ir::Value* input : run.inputs) {
       const ir::Value* root = lifetimes_.Root(input);
-      if (lifetimes_.Outlives(root, end - 1) || aliases.at(root) > 1 || is_checked(input))
-        run.kept.push_back(input);
+      if (lifetimes_.Outlives(root, end - 1) || aliases.at(root) > 1) run.kept.push_back(input);
       if (fed_.contains(root)) run.fed.push_back(input);
     }
     run.bystander_bytes = lifetimes_.BytesBefore(first);
@@ -123,6 +122,12 @@ class Partitioner {
 
   void AddRun(size_t first, size_t end) {
     Run run = RunOf(first, end);
+    std::vector<const ir::Node*> later_checks;
+    for (const ir::Node* each : run.nodes) {
+      if (!ChecksIndices(*each)) continue;
+      std::ranges::count(run.inputs, each->inputs[0]) > 0 ? AddCheck(*each)
+                                                          : later_checks.push_back(each);
+    }
     ir::Node node{.name = run.nodes.front()->name,
                   .region = run.nodes.front()->region,
                   .source = std::make_shared<const ir::SourceNode>(ir::SourceNode{"ethos-u"}),
@@ -139,6 +144,16 @@ class Partitioner {
       result_.copies[run.outputs[k]] = added->outputs[k];
     }
     result_.runs[added->id] = std::move(run);
+    for (const ir::Node* check : later_checks) AddCheck(*check);
+  }
+
+  // A copy for the processor, whose result nothing uses.
+  void AddCheck(const ir::Node& check) {
+    ir::Node node = check;
+    node.inputs = {copier_.Copy(check.inputs[0])};
+    node.position = position_++;
+    result_.originals[result_.graph.AddNode(std::move(node), {check.outputs[0]->type})->id] =
+        &check;
   }
 
   const ir::Graph& graph_;

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "backends/ethos_u/compiler/assembly.h"
+#include "backends/ethos_u/compiler/fast_weights.h"
 #include "backends/ethos_u/compiler/io_regions.h"
 #include "backends/strips/search.h"
 
@@ -38,9 +39,11 @@ class Search {
         packer_(machine_.chip),
         partition_(PartitionOf(job.graph, job.target.name)),
         assembler_(job, partition_, networks_, machine_, packer_) {
-    for (const auto& [id, run] : partition_.runs)
+    for (const auto& [id, run] : partition_.runs) {
       networks_.push_back(
           NetworkOf(machine.has_io_regions ? WithOwnEnds(run) : run, machine_.chip));
+      ChooseFastWeights(networks_.back(), machine_, packer_, rates().flash / rates().cycles);
+    }
   }
 
   Program Run() && {

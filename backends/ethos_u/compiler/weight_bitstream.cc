@@ -160,4 +160,30 @@ std::string WriteStream(std::span<const Section> sections) {
   return std::move(writer).FilledWithOnes();
 }
 
+std::string WriteFastStream(std::span<const int16_t> weights) {
+  constexpr size_t kEntries = 16;
+  constexpr size_t kLineBits = 256;
+  std::vector<int16_t> palette;
+  for (size_t k = 0; k < weights.size() && palette.size() <= kEntries; ++k) {
+    if (std::ranges::count(palette, weights[k]) == 0) palette.push_back(weights[k]);
+  }
+  const int width = palette.size() <= 4 ? 2 : palette.size() <= kEntries ? 4 : 8;
+  const auto [least, most] = std::ranges::minmax(weights);
+  // It brings raw weights within int8.
+  const int offset = width == 8 ? std::clamp(0, -128 - least, 127 - most) : 0;
+  palette.resize(kEntries);
+
+  BitWriter bits;
+  bits.Put(width == 8, 1);
+  bits.Put(width == 2, 1);
+  for (int reserved = 0; reserved < 102; ++reserved) bits.Put(0, 1);
+  bits.Put(offset, 8);
+  for (const int16_t entry : palette) bits.Put(CodeOf(entry), 9);
+  for (const int16_t weight : weights)
+    bits.Put(width == 8 ? weight + offset : std::ranges::find(palette, weight) - palette.begin(),
+             width);
+  for (size_t end = weights.size() * width; end % kLineBits != 0; end += width) bits.Put(0, width);
+  return std::move(bits).FilledWithOnes();
+}
+
 }  // namespace regraft::backends::ethos_u::weights

@@ -20,6 +20,8 @@ inline constexpr int kLargestQuotient = 31;
 inline constexpr int kLargestTruncatedQuotient = 2;
 inline constexpr int kSliceHeaderBits = 23;
 
+constexpr int CodeOf(int weight) { return weight < 0 ? 1 - 2 * weight : 2 * weight; }
+
 // Value v stands for codes[v], or past their end for v - codes.size() + direct_offset.
 struct Palette {
   // None, or at least two.
@@ -53,6 +55,8 @@ struct Section {
 };
 
 std::string WriteStream(std::span<const Section> sections);
+// Each weight takes 2 or 4 bits if a palette holds them all, and otherwise 8.
+std::string WriteFastStream(std::span<const int16_t> weights);
 
 }  // namespace regraft::backends::ethos_u::weights
 

@@ -335,12 +335,16 @@ std::string EncodeWeights(std::span<const int16_t> ordered) {
   std::vector<uint16_t> codes;
   codes.reserve(ordered.size());
   for (const int16_t weight : ordered) {
-    const int code = 2 * std::abs(weight) + (weight < 0);
+    const int code = weights::CodeOf(weight);
     if (code >= weights::kCodeCount)
       throw Error(absl::StrCat("the weight ", weight, " is outside the NPU's range, -255 to 255."));
     codes.push_back(code);
   }
   return weights::WriteStream(weights::BestPlan(codes).sections);
+}
+
+std::string EncodeFastWeights(std::span<const int16_t> ordered) {
+  return ordered.empty() ? "" : weights::WriteFastStream(ordered);
 }
 
 }  // namespace regraft::backends::ethos_u

@@ -13,6 +13,9 @@ namespace regraft::backends::ethos_u {
 // is a multiple of 16 bytes, and empty if there are none.
 std::string EncodeWeights(std::span<const int16_t> ordered);
 
+// In a U85's fast format. The weights must span at most 256 numbers.
+std::string EncodeFastWeights(std::span<const int16_t> ordered);
+
 }  // namespace regraft::backends::ethos_u
 
 #endif  // REGRAFT_BACKENDS_ETHOS_U_COMPILER_WEIGHT_ENCODER_H_

@@ -137,14 +137,15 @@ const PackedWeights& WeightPacker::Pack(const Layer& layer, int64_t first_channe
               layer.ifm.dtype.bytes(), window.dilation_y, window.dilation_x, window.stride_y,
               window.stride_x, operation.is_part_kernel_first, operation.has_sparse_weights,
               static_cast<int64_t>(operation.accumulator), first_channel, operation.ofm_shape.depth,
-              operation.block.depth, operation.micro_block.depth}};
+              operation.block.depth, operation.micro_block.depth, operation.has_fast_weights}};
   const auto [entry, is_new] = packed_.try_emplace(key);
   PackedWeights& packed = entry->second;
   if (!is_new) return packed;
   key.first.resize(1);
   std::vector<std::string>& streams = streams_[key];
+  const auto encode = operation.has_fast_weights ? EncodeFastWeights : EncodeWeights;
   for (int k = static_cast<int>(streams.size()); k < chip_.weight_decoders; ++k)
-    streams.push_back(EncodeWeights(OrderedWeights(layer, first_channel, operation, chip_, k)));
+    streams.push_back(encode(OrderedWeights(layer, first_channel, operation, chip_, k)));
   const auto append = [&](const std::string& bytes) {
     packed.bytes += bytes;
     return Stream{std::ssize(packed.bytes) - std::ssize(bytes), std::ssize(bytes)};

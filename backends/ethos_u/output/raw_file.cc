@@ -61,7 +61,7 @@ class RawWriter {
  public:
   explicit RawWriter(const Image& image) : image_(image), program_(image.program) {
     for (const ir::Node* node : program_.graph.Nodes()) {
-      if (node->op == nullptr || rules::OperatorOf(*node).view) continue;
+      if (node->op == nullptr || rules::OperatorOf(*node).view || ChecksIndices(*node)) continue;
       throw NoRawFile(node->Describe() + " runs on the processor; `regraft dry-run` says why.");
     }
     if (image.payloads.size() != 1)

@@ -317,6 +317,11 @@ class Exporter {
   void AddNode(size_t step) {
     const ir::Node& node = *nodes_[step];
     if (node.op == nullptr) return AddCustom(node, step);
+    // A node whose result nothing uses only checks the data, for which the file has no operator.
+    const auto is_unused = [](const ir::Value* output) {
+      return output->uses.empty() && output->notes().ports.empty();
+    };
+    if (std::ranges::all_of(node.outputs, is_unused)) return;
     for (const ir::Value* output : node.outputs) {
       if (Viewed(*output) != nullptr) continue;
       if (subgraph_ == nullptr) throw NoOperatorFor(*output);

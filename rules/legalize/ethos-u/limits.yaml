@@ -3,11 +3,12 @@ format: 1
 functions: |
   # The tensors that pass through a node, without its weights, bias or table.
   fn npu_feature_maps(node: node) {
-    let takes_many = node.op in ["npu.Elementwise", "npu.MatMul", "npu.Assemble", "Concat"]
+    let takes_many = node.op in ["npu.Elementwise", "npu.Logic", "npu.MatMul", "npu.Assemble", "Concat"]
       or ("elementwise" in node.tags and node.op != "CurveLayer")
     # A pool's second output is its indices, for which no rule is made.
     let outputs = "pooling" in node.tags ? node.outputs[:1] : node.outputs
-    [t for t in [(takes_many ? node.inputs : node.inputs[:1])..., outputs...] if t != none]
+    let inputs = node.op in ["Where", "tfl.Select"] ? node.inputs[1:] : takes_many ? node.inputs : node.inputs[:1]
+    [t for t in [inputs..., outputs...] if t != none]
   }
 
   fn npu_scales(t: tensor) { t.is_quantized ? t.scales : [] }

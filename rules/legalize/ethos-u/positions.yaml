@@ -44,7 +44,7 @@ rewrite: |
   let position = npu.Elementwise((adds ? [key, high] : [high, key])..., mode="sub", dtype=y.dtype == int32 ? int32 : int16)
   y.dtype == int32 ? Reshape(position, shape=y.shape) : {
     let lowest = Reshape(position, shape=[1, product(position.shape[:3]), position.shape[3], 1])
-    npu.Longs(Pad(lowest, pads=[0, 0, 0, 0, 0, 0, 0, 3]), shape=y.shape)
+    npu.View(Pad(lowest, pads=[0, 0, 0, 0, 0, 0, 0, 3]), to=int64, shape=y.shape)
   }
 tests:
   - given: {x: "int8[1,2,3,5] q(0.5, 9) in [-2, 2]"}
@@ -52,7 +52,7 @@ tests:
     becomes: Reshape(npu.Elementwise(_, _, mode="sub", dtype=int32))
   - given: {x: "int16[2,4,3] q(0.5, 0)"}
     graph: tfl.ArgMin(x, axis=1, to=int64)
-    becomes: npu.Longs(npu.Assemble(_, const _))
+    becomes: npu.View(npu.Assemble(_, const _))
   - given: {x: "uint8[300,2]"}
     graph: ArgMax(x, select_last_index=true)
   - given: {x: "int32[4]"}

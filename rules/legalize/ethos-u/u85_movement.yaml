@@ -33,3 +33,32 @@ tests:
   - given: {x: "int32[2,3]"}
     graph: Transpose(x)
     refused: must reorder axes
+---
+rule: npu-reverse
+doc: A U85 can store an axis backwards, so a slice that steps back is the reverse of one that steps forward.
+phase: legalize
+targets: [ethos-u85]
+priority: 2
+match: y = Slice(x, starts=starts, ends=ends, axes=axes, steps=steps)
+let:
+  backward: "[k for k < len(axes) if steps[k] < 0 and y.shape[axes[k]] > 1]"
+where:
+  - require: len(backward) > 0
+    because: It must reverse an axis.
+rewrite: |
+  let k = backward[0]
+  let first, step, count = slice_run(x.shape[axes[k]], starts[k], ends[k], steps[k])
+  let forward = Slice(x, starts=replace(starts, k, first + (count - 1) * step), ends=replace(ends, k, first + 1), axes=axes,
+                      steps=replace(steps, k, -step))
+  # An int32 is copied as two channels, which must keep their order.
+  let place = min(image_axis(y.shape, axes[k]), y.dtype == int32 ? 1 : 2)
+  Reshape(npu.Reverse(Reshape(forward, shape=image_around(y.shape, axes[k], place)), axis=place), shape=y.shape)
+tests:
+  - given: &image {x: "int8[1,5,6,4] q(0.5, 1)"}
+    graph: Slice(x, starts=[4, 3], ends=[0, -9], axes=[2, 3], steps=[-2, -1])
+  - given: {x: "int32[2,3]"}
+    graph: Slice(x, starts=[2], ends=[-9], axes=[1], steps=[-1])
+    becomes: Reshape(npu.Reverse(Reshape(_, shape=[1, 2, 3, 1]), axis=1))
+  - given: *image
+    graph: Slice(x, starts=[1], ends=[3], axes=[2])
+    refused: must reverse

@@ -45,52 +45,6 @@ tests:
     graph: tfl.BatchMatMul(a, a, quant=q(1e-5, 9))
     refused: may overflow
 ---
-rule: npu-scale-wide-sums-apart
-doc: With int16 inputs a U85's records hold 15-bit multipliers, so for longer ones it multiplies the sums afterwards.
-phase: legalize
-targets: [ethos-u85]
-match: |
-  y = (npu.Conv | npu.Depthwise)(x, const w, const bias, const multipliers, const shifts, y_zero_point=zero, dtype=dtype,
-                                 rounding=rounding, clamp=clamp, activation=activation, table=table, **attrs)
-let:
-  shift: max(values(shifts))
-  spread: shift - values(shifts)
-  gains: values(multipliers) << min(spread, 31)
-where:
-  - require: x.dtype == int16 and max(values(multipliers)) > int16.max
-    because: The input must be int16, and a multiplier have more than 15 bits.
-  - require: (max(spread) == 0 or rounding == "natural") and max(spread) < 31 and max(gains) <= int32.max
-    because: One shift must do for all channels.
-  - require: 32768 * npu_largest_magnitude(node) + max(abs(values(bias))) <= int32.max
-    because: The sums must fit in 32 bits.
-rewrite: |
-  let _, ones, zeros = npu_uniform_records(bias.size, 1, 0)
-  let sums = apply(y.node, x, w, bias, ones, zeros, dtype=int32, rounding="natural", quant=none, **attrs)
-  let factors = min(gains) == max(gains) ? npu_word(gains[0]) : reshape(tensor<int32>(gains), [1, 1, 1, bias.size])
-  npu.Elementwise(sums, factors, mode="mul", shift=shift, y_zero_point=zero, dtype=dtype, rounding=rounding, clamp=clamp,
-                  activation=activation, table=table, quant=y.quant)
-tests:
-  - given: &layer
-      x: "int16[1,2,2,2]"
-      w: "const int8[1,1,2,2]"
-      bias: "const int64[2] = [-700, 9]"
-      long: "const int64[2] = [1234567, 7654321]"
-      same: "const int64[2] = [33, 33]"
-      apart: "const int64[2] = [30, 33]"
-    graph: npu.Depthwise(x, w, bias, long, same, size=[2, 1], y_zero_point=3)
-    becomes: npu.Elementwise(npu.Depthwise(x, w, bias, _, _, dtype=int32), _, mode="mul", shift=33)
-  - given: *layer
-    graph: npu.Depthwise(x, w, bias, long, apart, size=[2, 1], rounding="natural")
-  - given: *layer
-    graph: npu.Depthwise(x, w, bias, long, apart, size=[2, 1])
-    refused: One shift
-  - given: *layer
-    graph: npu.Depthwise(x, w, bias, same, same, size=[2, 1])
-    refused: more than 15 bits
-  - given: {<<: *layer, bias: "const int64[2] = [1 << 31, 0]"}
-    graph: npu.Depthwise(x, w, bias, long, same, size=[2, 1])
-    refused: fit in 32 bits
----
 functions: |
   # For each place in a batch, which of the tensor's matrices is broadcast to it.
   fn matrix_numbers(x: tensor, batch: ints) {

@@ -3,7 +3,7 @@ format: 1
 op: npu.Slice
 doc: The part of an image that has this `size`, and takes every `steps`-th element from `starts` on.
 tags: [npu_addressing]
-inputs: {x: int}
+inputs: {x: int | bool}
 attrs:
   starts: ints
   size: ints
@@ -26,7 +26,7 @@ tests:
 op: npu.Assemble
 doc: An image of this `size`, which the parts cover exactly once. Each has three `starts` and three `steps`.
 tags: [npu_addressing]
-inputs: {parts: variadic int}
+inputs: {parts: variadic int | bool}
 attrs:
   size: ints
   starts: ints
@@ -60,7 +60,7 @@ tests:
 op: npu.Transpose
 doc: Swaps an image's height and width.
 tags: [npu_addressing]
-inputs: {x: int}
+inputs: {x: int | bool}
 where:
   - require: x.rank == 4
     because: The input must have 4 dimensions.
@@ -73,20 +73,23 @@ tests:
   - given: {x: "int8[1,2,3,1] = range(6)"}
     expect: {y: "int8[1,3,2,1] = [0, 3, 1, 4, 2, 5]"}
 ---
-op: npu.Longs
-doc: The same bytes as int64 of this `shape`. The NPU has no such type, so it writes each as four int16, the lowest first.
-inputs: {x: int16}
-attrs: {shape: ints}
+op: npu.View
+doc: The same bytes as another dtype and shape. The NPU sees truth values as int8, and an int64 in parts, the lowest first.
+inputs: {x: int | bool}
+attrs: {to: dtype, shape: {type: ints, default: x.shape}}
 where:
-  - require: x.size == 4 * product(shape)
-    because: There must be four elements for each of the result's.
+  - require: product(shape) * to.bytes == x.size * x.dtype.bytes and not to.is_float
+    because: The result must have as many bytes as the input, and not be of floats.
 outputs:
-  y: {dtype: int64, shape: shape}
+  y: {dtype: to, shape: shape}
 view: x
 onnx: []
 tests:
+  - given: {x: "bool[2] = [true, false]"}
+    attrs: {to: int8, shape: [1, 2]}
+    expect: {y: "int8[1,2] = [1, 0]"}
   - given: {x: "int16[2,4] = [7, 0, 0, 0, 1, 1, 0, 0]"}
-    attrs: {shape: [2]}
+    attrs: {to: int64, shape: [2]}
     expect: {y: [7, 65537]}
 ---
 functions: |

@@ -3,11 +3,11 @@ op: npu.Pool
 doc: |
   The Ethos-U's pooling. "mean" divides by the taps that are not padding, with ties going away from
   zero. "sum" scales a window's total, so with the default kernel it is the general copy, rescaling and
-  activation. "reduce_sum" scales the total of a pixel's channels.
+  activation. "reduce_sum" scales the total of a pixel's channels. Only a U85 has "min".
 tags: [npu_kernel, npu_window]
 inputs: {x: int}
 attrs:
-  mode: {type: string, default: sum, values: [max, mean, sum, reduce_sum]}
+  mode: {type: string, default: sum, values: [max, min, mean, sum, reduce_sum]}
   kernel: {type: ints, default: [1, 1]}
   size: {type: ints, default: "x.shape[1:3]"}
   strides: {type: ints, default: [1, 1]}
@@ -40,6 +40,7 @@ compute: &compute |
     let taps = max(product(max(min(from + kernel, extent) - max(from, 0), 0)), 1)
     let value = mode == "max"
       ? max<int32>(k... < kernel) { npu_tap(x, n, from + k, c, upscale, extent, x.dtype.min) } - x_zero_point
+      : mode == "min" ? min<int32>(k... < kernel) { npu_tap(x, n, from + k, c, upscale, extent, x.dtype.max) } - x_zero_point
       : mode == "mean" ? (total + (total > 0 ? taps / 2 : -(taps / 2))) / taps
       : npu_scale(total, multiplier, shift, rounding)
     npu_store(value, y, y_zero_point, clamp, activation, table)

@@ -88,7 +88,7 @@ tests:
 op: npu.Permute
 doc: Stores an image with its height, width and channels in this `order`, in which they count from 0.
 tags: [npu_addressing]
-inputs: {x: int}
+inputs: {x: int | bool}
 attrs:
   # The axis of the input that each of the output is.
   order: ints

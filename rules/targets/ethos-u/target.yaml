@@ -3,10 +3,14 @@ target: ethos-u
 doc: What Arm's Ethos-U NPUs have in common, with the sets and settings of a U55.
 extends: device
 fallback: cortex-m55
-accepts: [npu_kernel, npu_addressing, npu.Longs, Reshape, Relabel]
+accepts: [npu_kernel, npu_addressing, npu_u85, npu.View, Reshape, Relabel]
 sets:
   # The dtypes that a node's inputs and outputs may have.
   dtypes: [uint8, int8, int16, int32]
+  # The operators that may also have truth values.
+  bool_operators: []
+  # The operators that may also have int64.
+  int64_operators: []
   # The dtypes that a layer, a pool or a reduction may read and write.
   quantized_dtypes: [uint8, int8, int16]
   # The dtypes that a layer's weights may have.
@@ -16,7 +20,7 @@ sets:
   # What the NPU's output stage applies as it stores a result.
   fused_activations: [Relu, Relu6, ReluN1To1, Clip, Tanh, Sigmoid, LUT]
   # What only some products can do: double an input as they read it, and saturate an int32 result.
-  # A U85 has `resizing`, `products` and `permutations` instead.
+  # A U85 has `resizing`, `products`, `permutations` and more `modes` instead.
   abilities: [upscaling, saturation]
   # Which form a rule takes if it has a faster and a smaller one. `--optimize ram` makes this `[ram]`.
   goals: [speed]
@@ -30,7 +34,7 @@ sets:
                         SlopeLayer, SoftmaxLayer, CurveLayer, ChangeWidth]
 members:
   - of: [abilities]
-    require: member in ["upscaling", "saturation", "resizing", "products", "permutations"]
+    require: member in ["upscaling", "saturation", "resizing", "products", "permutations", "modes"]
     because: No Ethos-U has another ability that rules ask for.
   - of: [dtypes]
     require: member in [uint8, int8, int16, int32]
@@ -65,7 +69,9 @@ constraints:
   # What a model's operators must meet before any rule lowers them.
   - for: &lowered [convolution, dense, pooling, elementwise, reduction, resize, movement, tfl.TransposeConv,
                    tfl.Softmax, Quantize, Dequantize, Reshape, Relabel, Flatten, Squeeze, Unsqueeze, npu_kernel, npu_addressing]
-    require: all([t.dtype in dtypes for t in npu_feature_maps(node)])
+    require: |
+      all([t.dtype in dtypes or node.op in (t.dtype == bool ? bool_operators : t.dtype == int64 ? int64_operators : [])
+           for t in npu_feature_maps(node)])
     because: Its input and output must each be one of {dtypes}.
   - for: *lowered
     require: all([is_fixed(t.size) and t.size > 0 for t in npu_feature_maps(node)])
@@ -74,7 +80,7 @@ constraints:
     require: all([len(npu_scales(t)) <= 1 for t in npu_feature_maps(node)])
     because: Only weights may have a scale for each channel.
   - for: [convolution, dense, pooling, reduction, tfl.TransposeConv, tfl.ResizeBilinear, tfl.Softmax]
-    require: all([t.is_quantized and t.dtype in quantized_dtypes for t in npu_feature_maps(node)])
+    require: all([t.dtype == bool or (t.is_quantized and t.dtype in quantized_dtypes) for t in npu_feature_maps(node)])
     because: Its input and output must be quantised, and one of {quantized_dtypes}.
   - for: &weighted [tfl.Conv2D, tfl.DepthwiseConv2D, tfl.TransposeConv, tfl.FullyConnected]
     require: |
@@ -135,10 +141,13 @@ constraints:
   - for: [npu.Permute]
     require: '"permutations" in abilities'
     because: Only an Ethos-U85 stores its axes in any order.
-  - for: [npu_kernel, npu_addressing]
+  - for: [npu_u85, npu.Pool]
+    require: '"modes" in abilities or (node.op == "npu.Pool" and node.mode != "min")'
+    because: Only an Ethos-U85 has this operation.
+  - for: [npu_kernel, npu_plain_kernel, npu_addressing]
     require: all([t.shape[0] == 1 for t in npu_feature_maps(node)])
     because: The batch must be 1, or at most 64 where it can be split.
-  - for: [npu_kernel, npu_addressing]
+  - for: [npu_kernel, npu_plain_kernel, npu_addressing]
     require: all([max(t.shape) <= 65535 for t in npu_feature_maps(node)])
     because: The height, the width and the channels must each be at most 65535.
   - for: [npu_window]
@@ -184,7 +193,7 @@ constraints:
   - for: [npu.Pool]
     require: npu_is_known_pooling(node)
     because: Only a reduce-sum takes int32, and it has no window. A sum has no padding, and a mean no zero points.
-  - for: [npu.Elementwise]
+  - for: [npu.Elementwise, npu.Logic]
     require: any([t != none and t.shape == node.outputs[0].shape for t in node.inputs])
     because: Only one operand may be broadcast.
   - for: [npu.Elementwise]

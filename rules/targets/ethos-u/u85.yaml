@@ -3,7 +3,11 @@ target: ethos-u85
 doc: What the sizes of Arm's Ethos-U85 NPU have in common.
 extends: ethos-u
 sets:
-  abilities: [resizing, products, permutations]
+  abilities: [resizing, products, permutations, modes]
+  bool_operators: [Reshape, Flatten, Squeeze, Unsqueeze, Concat, Split, Slice, tfl.StridedSlice, Transpose, Gather, tfl.Gather,
+                   Cast, tfl.Compare, Equal, Less, LessOrEqual, Greater, GreaterOrEqual, And, Or, Xor, Not, Where, tfl.Select,
+                   ReduceMax, ReduceMin, npu.Slice, npu.Assemble, npu.Transpose, npu.Permute, npu.Reverse]
+  int64_operators: [Reshape, Flatten, Squeeze, Unsqueeze, Cast]
 settings:
   operator_tests: on_request
   dmas_in_flight: 4
@@ -62,3 +66,23 @@ constraints:
   - for: [npu.Permute]
     require: node.inputs[0].dtype != int32
     because: The input must have 8 or 16 bits.
+  - for: [npu.Reverse]
+    require: node.inputs[0].dtype != int32 or node.axis != 2
+    because: To reverse the channels, the input must have 8 or 16 bits.
+  - for: [npu.ArgMax]
+    require: node.inputs[0].dtype in quantized_dtypes and node.inputs[0].shape[2] <= 32768
+    because: The input must be one of {quantized_dtypes}, and have at most 32768 columns.
+  - for: [npu.Logic]
+    require: |
+      node.inputs[0].dtype in dtypes and node.dtype in dtypes and node.outputs[0].size > 0
+        and (node.mode != "divide" or (node.inputs[0].dtype == int32 and node.dtype == int32))
+    because: The tensors must be one of {dtypes}, and not be empty. A division takes only int32.
+  - for: [npu.Gather]
+    require: |
+      all([is_fixed(t.size) and t.size > 0 for t in node.inputs]) and node.inputs[0].dtype in [bool, dtypes...]
+        and node.inputs[0].shape[0] == 1 and product(node.inputs[0].shape[:3]) <= 1 << 22
+        and node.inputs[1].shape[0] == 1 and max([node.inputs[1].shape..., node.outputs[0].shape[1:3]...]) <= 65535
+    because: It must pick at most 65535 pixels from each row of one image, which has at most 2^22 pixels of up to 32 bits a channel.
+  - for: [npu.Gather]
+    require: not node.inputs[1].is_const or is_within(values(node.inputs[1]), 0, node.inputs[0].shape[2] - 1)
+    because: Constant indices must be within the row.

@@ -11,6 +11,8 @@ monotonic: It is elementwise, and only rises or only falls as its first input gr
 movement: It only moves elements or adds zeros.
 npu_addressing: An Ethos-U does it by the choice of addresses, or else by a copy.
 npu_kernel: It is one operation of an Ethos-U.
+npu_plain_kernel: It is one operation of an Ethos-U, which neither scales nor activates its result.
+npu_u85: Only an Ethos-U85 has it.
 npu_window: It is an operation of an Ethos-U that slides a window.
 permutable: A permutation of the axes can pass through it.
 pooling: It combines the elements in each window of a channel.

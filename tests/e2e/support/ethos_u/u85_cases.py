@@ -143,5 +143,5 @@ U85_LAYERS = {
     "long_strides": long_strides,
     **{str(order): lambda draw, order=order: permutation(draw, order) for order in ORDERS},
 }
-# What only Vela does. The oracle has these for int8.
+# The tests of our own streams have more cases of these. The oracle has these for int8.
 VELAS_U85_LAYERS = {"arg_max": arg_max, "choice": choice, "gather": gather, "reversal": reversal}

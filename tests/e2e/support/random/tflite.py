@@ -49,11 +49,11 @@ def activate(network, x):
 MORE_BLOCKS = [*BLOCKS, *[widen, transpose, thin_out, dense, activate] * 2]
 
 
-def tflite_graph(seed, precision):
+def tflite_graph(seed, precision, blocks=MORE_BLOCKS):
     rng = np.random.default_rng(seed)
     while True:
         x = Tensor([1, *large_shape(rng, 3, MOST_ELEMENTS // 2)])
-        network, y = random_network(rng, x, MORE_BLOCKS, MOST_ELEMENTS)
+        network, y = random_network(rng, x, blocks, MOST_ELEMENTS)
         inner = [op.outputs[0] for op in network.operators[:-1] if rng.random() < 0.1]
         model = Model(network.operators, [x], [*inner, y])
         if max(math.prod(tensor.shape) for tensor in model.tensors) <= 3 * MOST_ELEMENTS:
