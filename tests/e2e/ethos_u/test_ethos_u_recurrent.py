@@ -4,12 +4,13 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import onnx
 import pytest
 
 from support.corpus import SHARED
 from support.ethos_u.models import Net, activation
 from support.ethos_u.vela_peer import CHIPS, U85_CHIPS, compile_with_vela, disassemble
-from support.oracles import assert_same_outputs, run_tflite_micro_steps
+from support.oracles import assert_same_outputs, run_oracle, run_tflite_micro_steps
 from support.program import compile_model, run_model
 from support.tflite.draws import Draw, indices
 from support.tflite.file import File, listed
@@ -192,6 +193,48 @@ def test_a_state_is_read_whole_before_it_is_replaced(tmp_path, target, goal):
     check(path, model, target, "--optimize", goal)
 
 
+def test_a_random_streaming_model(tmp_path, seed):
+    """Variables are read and assigned anywhere, among operators of both sides."""
+    net = Net(seed)
+    rng, x = net.rng, net.input(1, 6, 4, 16)
+    variables = {name: handle(name) for name in "abc"}
+    pasts = [activation(x.shape, name) for name in variables]
+    net.operators += [*variables.values(), *map(read, variables.values(), pasts)]
+
+    def shifted(a, b):
+        line = net.apply(
+            "CONCATENATION", [a, b], [1, 12, 4, 16], Options("ConcatenationOptions", axis=1)
+        )
+        return net.apply("SLICE", [line, indices([0, 2, 0, 0]), indices(x.shape)], x.shape)
+
+    layers = [
+        net.add,
+        net.minimum,
+        shifted,
+        lambda a, _: net.conv(a, 16),
+        lambda a, _: net.normalize(a),
+    ]
+    tensors = [x, *pasts]
+    for _ in range(7):
+        a, b = (tensors[k] for k in rng.permutation(len(tensors))[:2])
+        tensors.append(layers[rng.integers(len(layers))](a, b))
+    net.operators += [
+        assign(each, tensors[rng.integers(len(tensors))]) for each in variables.values()
+    ]
+    model = net.model(net.add(tensors[-1], x), tensors[rng.integers(4, len(tensors))])
+    first = first_values(model, lambda shape: np.full(shape, rng.integers(-9, 9)))
+    target = [U55, U85, "ethos-u65-256"][seed % 3]
+    options = ["--memory-mode", "Dedicated_Sram"] if seed % 6 > 3 else []
+    options += ["--optimize", ["speed", "ram"][seed % 2]]
+    check(
+        write_with_variables(tmp_path, model, **first),
+        model,
+        target,
+        *options,
+        runs_c=seed % 5 == 4,
+    )
+
+
 def test_a_variable_with_its_own_first_values_stays_with_the_runtime(tmp_path):
     net = Net()
     model = net.model(net.conv(delay_line(net, "a", net.input(1, 1, 2, 3), 4), 4))
@@ -212,3 +255,43 @@ def test_a_state_from_the_command_line_is_in_the_file(tmp_path):
     steps = net.rng.integers(-20, 20, [RUNS, *x.shape], np.int8)
     outputs = run_model(tmp_path / "net.tflite", [steps], "reference", "--steps")
     assert_same_outputs(outputs, [np.int8(steps.cumsum(0) + steps)])
+
+
+QUANTIZED_BODY = """
+    real = DequantizeLinear(state, scale, zero)
+    product = MatMul(real, weights)
+    stored = QuantizeLinear(product, scale, zero)
+    again = DequantizeLinear(stored, scale, zero)
+    given = DequantizeLinear(frame, scale, zero)
+    total = Add(again, given)
+    next = QuantizeLinear(total, scale, zero)
+    copy = Identity(next)"""
+ONNX_LOOPS = {
+    "Scan": f"""last, y = Scan<num_scan_inputs = 1, body = b (int8[1, 8] state, int8[1, 8] frame)
+                => (int8[1, 8] next, int8[1, 8] copy) {{ {QUANTIZED_BODY} }}>(h, x)""",
+    "Loop": f"""last, y = Loop<body = b (int64 turn, bool goes_on, int8[1, 8] state)
+                => (bool still, int8[1, 8] next, int8[1, 8] copy)
+                {{ still = Identity(goes_on) frame = Gather(x, turn) {QUANTIZED_BODY} }}
+                >(turns, always, h)""",
+}
+
+
+@pytest.mark.parametrize("loop", ONNX_LOOPS)
+def test_the_layers_in_an_onnx_loop_are_on_the_npu(tmp_path, loop):
+    rng = np.random.default_rng(0)
+    # A permutation, so that nothing is rounded.
+    weights = ", ".join(map(str, rng.permutation(5 * np.eye(8, dtype=int)).flat))
+    text = f"""
+        <ir_version: 8, opset_import: ["" : 17]>
+        g (int8[5, 1, 8] x, int8[1, 8] h) => (int8[1, 8] last, int8[5, 1, 8] y)
+        <float scale = {{0.1}}, float fifth = {{0.2}}, int8 zero = {{0}},
+         int8[8, 8] w = {{{weights}}}, int64 turns = {{5}}, bool always = {{1}}>
+        {{ weights = DequantizeLinear(w, fifth, zero) {ONNX_LOOPS[loop]} }}"""
+    path = tmp_path / "model.onnx"
+    onnx.save(onnx.parser.parse_model(text), path)
+    compile_model(path, U55, tmp_path)
+    nodes = json.loads((tmp_path / "report.json").read_text())["nodes"]
+    on_npu = {n["op"] for n in nodes if n["placed_on"] == U55 and n["branch"].startswith("body of")}
+    assert {"npu.Conv", "npu.Elementwise"} <= on_npu
+    inputs = [rng.integers(-40, 40, shape, np.int8) for shape in [(5, 1, 8), (1, 8)]]
+    assert_same_outputs(run_model(path, inputs, U55, "--run-on", "pc"), run_oracle(path, inputs))
