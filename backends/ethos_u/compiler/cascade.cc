@@ -50,8 +50,7 @@ bool MayCascade(const Network& network, size_t first, size_t last) {
     const size_t index = network.layers[k].ofm.store;
     const Store& store = network.stores[index];
     const auto has_its_rows = [&](const View* view) {
-      return view->store != index ||
-             (view->IsBoxOf(store) && view->shape.height == store.shape.height);
+      return view->store != index || view->HasRowsOf(store);
     };
     const auto reads_rows = [&](size_t reader) {
       // No stream of Vela's has a resize that reads a ring.

@@ -4,6 +4,7 @@
 #include <map>
 #include <ranges>
 
+#include "backends/ethos_u/compiler/lanes.h"
 #include "backends/ethos_u/compiler/node_layers.h"
 #include "backends/ethos_u/compiler/sequences.h"
 #include "backends/ethos_u/compiler/u85_layers.h"
@@ -85,6 +86,7 @@ class Builder {
     UpdateStates();
     if (chip_.is_u85()) AdaptToU85(network_, chip_);
     HoistUpdates();
+    for (Layer& layer : network_.layers) FillLanes(chip_, layer);
     ListUsers();
     for (Store& store : network_.stores) {
       if (MayBeBricks(store)) store.layout = Layout::kNhcwb16;

@@ -58,6 +58,12 @@ Interval BytesReached(const View& view, const Store& store, const Interval& rows
   return {bytes.begin - bytes.begin % store.row_bytes(), RoundUp(bytes.end, store.row_bytes())};
 }
 
+bool View::HasRowsOf(const Store& whole) const {
+  return shape.height == whole.shape.height &&
+         (shape.height == 1 || stride_y == whole.row_bytes()) &&
+         Reach({0, 1}).end <= whole.row_bytes();
+}
+
 void Locate(const View& view, const Store& store, const Address& address, const Interval& rows,
             int64_t first_channel, FeatureMap& map) {
   map.region = address.region;

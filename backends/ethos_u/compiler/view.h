@@ -56,6 +56,8 @@ struct View {
   bool Covers(const Store& whole) const;
   // Whether its rows, columns and channels are some of the store's own, without gaps.
   bool IsBoxOf(const Store& whole) const;
+  // Whether each of its rows lies within the same row of the store, and it has them all.
+  bool HasRowsOf(const Store& whole) const;
 
   bool operator==(const View&) const = default;
 };

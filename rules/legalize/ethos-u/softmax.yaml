@@ -7,18 +7,26 @@ match: y = tfl.Softmax(x, beta=beta, to=_)
 let:
   # The bits to drop early, so that the last shift stays below 32.
   early: "x.shape[-1] < 512 ? 0 : 3"
+  classes: x.shape[-1]
+  pixels: x.size / classes
+  # A few classes would leave most lanes idle, so each then becomes a row, whose channels are 16 pixels.
+  has_planes: npu_are_long_planes(classes, pixels, multiplier_shape[0]) and classes > 1 and pixels % 16 == 0
 where:
   - require: x.dtype.bits == 8
     because: The input must have 8 bits.
   - require: y.zero_point == y.dtype.min and abs(ldexp(y.scale, y.dtype.bits) - 1) < 0.001
     because: The output must span [0, 1).
 rewrite: |
-  let rows = Reshape(x, shape=image_shape(x.shape))
-  let exps = npu.Elementwise(rows, npu.Peaks(rows), mode="sub", y_zero_point=127, clamp=[-128, 127], dtype=int32,
+  let rows = has_planes
+    ? Reshape(npu.Transpose(Reshape(x, shape=[1, pixels, classes, 1])), shape=[1, classes, pixels / 16, 16])
+    : Reshape(x, shape=image_shape(x.shape))
+  let peaks = has_planes ? npu.Pool(rows, mode="max", kernel=[classes, 1], size=[1, pixels / 16]) : npu.Peaks(rows)
+  let exps = npu.Elementwise(rows, peaks, mode="sub", y_zero_point=127, clamp=[-128, 127], dtype=int32,
                              activation="table", table=tensor<int32>(reverse(values(softmax_exps(x, beta)))))
-  let totals = npu.Pool(npu.Elementwise(exps, npu_word(12), mode="shr", rounding="natural"), mode="reduce_sum")
+  let terms = npu.Elementwise(exps, npu_word(12), mode="shr", rounding="natural")
+  let totals = has_planes ? npu.SumOfRows(terms) : npu.Pool(terms, mode="reduce_sum")
   # The NPU takes many channels at a time, so the columns of totals become channels.
-  let total = Reshape(totals, shape=[1, totals.shape[:3]...])
+  let total = has_planes ? totals : Reshape(totals, shape=[1, totals.shape[:3]...])
   let room = npu.Elementwise(total, mode="clz")
   let near_one = npu.Elementwise(total, npu.Elementwise(room, npu_word(1), mode="sub"), mode="shl")
   let slope = npu.Elementwise(near_one, npu_word(q31(-8.0 / 17)), mode="mul", shift=31)
@@ -33,8 +41,9 @@ rewrite: |
     : npu.Elementwise(npu.Elementwise(shares, npu_word(1 << (early - 1)), mode="sub"), npu_word(early),
                       mode="shr", rounding="natural")
   let bits = Reshape(npu.Elementwise(npu_word(43 - y.dtype.bits - early), room, mode="sub"), shape=totals.shape)
-  Reshape(npu.Elementwise(coarse, bits, mode="shr", rounding="natural", dtype=y.dtype, y_zero_point=y.zero_point,
-                          quant=y.quant), shape=y.shape)
+  let result = npu.Elementwise(coarse, bits, mode="shr", rounding="natural", dtype=y.dtype, y_zero_point=y.zero_point,
+                               quant=y.quant)
+  Reshape(has_planes ? npu.Transpose(Reshape(result, shape=[1, classes, pixels, 1])) : result, shape=y.shape)
 tests:
   - given: {x: "int8[3,10] q(0.05, 7)"}
     graph: tfl.Softmax(x, beta=0.7, quant=q(1.0 / 256, -128))
@@ -42,6 +51,9 @@ tests:
   - given: {x: "int8[1,600] q(0.0001, 0)"}
     graph: tfl.Softmax(x, quant=q(1.0 / 256, -128))
     becomes: Reshape(npu.Elementwise(npu.Elementwise(_, _, mode="shr"), _, mode="shr"))
+  - given: {x: "int8[256,3] q(0.05, 7)"}
+    graph: tfl.Softmax(x, quant=q(1.0 / 256, -128))
+    becomes: Reshape(npu.Transpose(_))
   - given: {x: "int8[2,2,2,3] q(0.05, 0)"}
     graph: tfl.Softmax(x, to=int16, quant=q(1.0 / 65536, -32768))
   - given: {x: "int16[1,4] q(0.001, 0)"}
@@ -106,6 +118,22 @@ onnx: []
 tests:
   - given: {x: "int8[1,1,2,3] = [1, 9, 3, -4, -5, -6]"}
     expect: {y: "int8[1,1,2,1] = [9, -4]"}
+---
+op: npu.SumOfRows
+doc: Adds up the rows of an image, one at a time. No pool takes int32.
+inputs: {x: int32}
+where:
+  - require: x.rank == 4 and x.shape[1] > 0 and x.shape[1] <= 64
+    because: The input must be an image of 1 to 64 rows.
+outputs:
+  y: {dtype: int32, shape: "replace(x.shape, 1, 1)"}
+expand: |
+  let rows = [npu.Slice(x, starts=[row, 0, 0], size=[1, x.shape[2:]...]) for row < x.shape[1]]
+  fold(total = rows[0], row in rows[1:]) { npu.Elementwise(total, row, mode="add") }
+onnx: []
+tests:
+  - given: {x: "int32[1,3,1,2] = [1, 2, 10, 20, 100, -200]"}
+    expect: {y: "int32[1,1,1,2] = [111, -178]"}
 ---
 op: npu.NewtonStep
 doc: Improves a Q2.29 `estimate` of the reciprocal of a Q0.31 number, in five of the NPU's operations.

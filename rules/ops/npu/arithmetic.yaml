@@ -60,7 +60,7 @@ functions: |
 
   # The two operands of an addition, scaled. "both" multiplies each by a 16-bit number. Otherwise
   # both gain fraction bits, and the one that is named gets a full multiplier and shift.
-  fn npu_addends(a: int, b: int, x: tensor, scaled: string, scales: ints) {
+  shared fn npu_addends(a: int, b: int, x: tensor, scaled: string, scales: ints) {
     let room = add_headroom(x)
     let fine = npu_scale((scaled == "first" ? a : b) << room, scales[0], scales[1] + room, "double")
     scaled == "both" ? [a * scales[0], b * scales[2]]

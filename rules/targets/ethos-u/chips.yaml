@@ -6,6 +6,8 @@ target: ethos-u55-32
 doc: Arm Ethos-U55 with 32 multiplications a cycle.
 extends: ethos-u
 backend: ethos-u
+sets:
+  multiplier_shape: [32, 4, 8, 4, 1]
 settings:
   config_word: 0x00001005
   cores: 1
@@ -18,6 +20,8 @@ target: ethos-u55-64
 doc: Arm Ethos-U55 with 64 multiplications a cycle.
 extends: ethos-u
 backend: ethos-u
+sets:
+  multiplier_shape: [64, 8, 8, 4, 1]
 settings:
   config_word: 0x00001006
   cores: 1
@@ -42,6 +46,8 @@ target: ethos-u55-256
 doc: Arm Ethos-U55 with 256 multiplications a cycle.
 extends: ethos-u
 backend: ethos-u
+sets:
+  multiplier_shape: [256, 8, 8, 4, 1]
 settings:
   config_word: 0x00003008
   cores: 1
@@ -54,6 +60,8 @@ target: ethos-u65-256
 doc: Arm Ethos-U65 with 256 multiplications a cycle.
 extends: ethos-u
 backend: ethos-u
+sets:
+  multiplier_shape: [256, 8, 8, 4, 1]
 settings:
   config_word: 0x10003008
   cores: 1
@@ -70,6 +78,8 @@ target: ethos-u65-512
 doc: Arm Ethos-U65 with 512 multiplications a cycle, on two cores.
 extends: ethos-u
 backend: ethos-u
+sets:
+  multiplier_shape: [512, 16, 8, 4, 1]
 settings:
   config_word: 0x10006009
   cores: 2

@@ -24,6 +24,11 @@ sets:
   abilities: [upscaling, saturation]
   # Which form a rule takes if it has a faster and a smaller one. `--optimize ram` makes this `[ram]`.
   goals: [speed]
+  # Rules choose by these among forms of a layer that give the same result. They are the multiplications in a cycle, the
+  # output channels, input channels and taps that those take at a time, and how many times faster sparse weights are.
+  multiplier_shape: [128, 8, 8, 4, 1]
+  # What an addition takes for two elements, in cycles, when it multiplies its operands and when it also shifts one.
+  addition_cycles: [2, 3]
   upscale_factors: [2, 4, 8]
   # The strides that one operation can have.
   window_strides: [1, 2, 3]
@@ -36,6 +41,12 @@ members:
   - of: [abilities]
     require: member in ["upscaling", "saturation", "resizing", "products", "permutations", "modes"]
     because: No Ethos-U has another ability that rules ask for.
+  - of: [multiplier_shape]
+    require: len(multiplier_shape) == 5 and all(multiplier_shape > 0)
+    because: There must be five positive numbers.
+  - of: [addition_cycles]
+    require: len(addition_cycles) == 2
+    because: There must be two numbers.
   - of: [dtypes]
     require: member in [uint8, int8, int16, int32]
     because: The NPU's tensors are uint8, int8, int16 or int32.

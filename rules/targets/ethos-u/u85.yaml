@@ -8,6 +8,8 @@ sets:
                    Cast, tfl.Compare, Equal, Less, LessOrEqual, Greater, GreaterOrEqual, And, Or, Xor, Not, Where, tfl.Select,
                    ReduceMax, ReduceMin, npu.Slice, npu.Assemble, npu.Transpose, npu.Permute, npu.Reverse]
   int64_operators: [Reshape, Flatten, Squeeze, Unsqueeze, Cast]
+  multiplier_shape: [256, 8, 16, 1, 2]
+  addition_cycles: [1, 1]
 settings:
   operator_tests: on_request
   dmas_in_flight: 4

@@ -12,6 +12,8 @@ target: ethos-u85-128
 doc: Arm Ethos-U85 with 128 multiplications a cycle.
 extends: ethos-u85
 backend: ethos-u
+sets:
+  multiplier_shape: [128, 8, 16, 1, 2]
 settings:
   config_word: 0x20000117
   buffer_bytes: {input: 8192, accumulator: 8192, output: 2048, chain: 768}
@@ -59,6 +61,8 @@ target: ethos-u85-512
 doc: Arm Ethos-U85 with 512 multiplications a cycle.
 extends: ethos-u85
 backend: ethos-u
+sets:
+  multiplier_shape: [512, 16, 16, 1, 2]
 settings:
   config_word: 0x20001119
   buffer_bytes: {input: 16384, accumulator: 32768, output: 4096, chain: 3072}
@@ -80,6 +84,8 @@ target: ethos-u85-1024
 doc: Arm Ethos-U85 with 1024 multiplications a cycle.
 extends: ethos-u85
 backend: ethos-u
+sets:
+  multiplier_shape: [1024, 16, 16, 1, 2]
 settings:
   config_word: 0x2000251A
   buffer_bytes: {input: 16384, accumulator: 65536, output: 4096, chain: 6144}
@@ -104,6 +110,8 @@ target: ethos-u85-2048
 doc: Arm Ethos-U85 with 2048 multiplications a cycle.
 extends: ethos-u85
 backend: ethos-u
+sets:
+  multiplier_shape: [2048, 16, 16, 1, 2]
 settings:
   config_word: 0x2000261B
   buffer_bytes: {input: 32768, accumulator: 131072, output: 8192, chain: 12288}
