@@ -44,10 +44,13 @@ uint32_t ParseOffset(const std::string& text) {
 backends::Settings SettingsOf(const DisassembleOptions& options) {
   backends::Settings settings = options.settings;
   if (options.offset) settings.options["offset"] = absl::StrCat(ParseOffset(*options.offset));
-  const std::string beside =
-      std::filesystem::path(options.path).replace_extension().string() + "_npu.c";
-  if (std::error_code ignored; options.nodes || std::filesystem::is_regular_file(beside, ignored))
-    settings.options["nodes"] = options.nodes.value_or(beside);
+  const std::string stem = std::filesystem::path(options.path).replace_extension();
+  // `compile` writes the second only if the file's commands are not those of the C.
+  for (const std::string& beside : {stem + "_npu.c", stem + ".nodes.txt"}) {
+    if (std::error_code ignored; std::filesystem::is_regular_file(beside, ignored))
+      settings.options["nodes"] = beside;
+  }
+  if (options.nodes) settings.options["nodes"] = *options.nodes;
   return settings;
 }
 

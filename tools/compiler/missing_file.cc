@@ -33,6 +33,12 @@ void SupplyMissingFile(const Compiler& first, backends::Compilation& compilation
   if (!second.files.contains(name)) return;
 
   compilation.files.insert(second.files.extract(name));
+  // Its commands are not those of the C, so `disassemble` needs other names for their nodes.
+  const std::string& stem = request.settings.name;
+  for (const std::string& source : {stem + "_npu.c", stem + ".nodes.txt"}) {
+    if (second.files.contains(source))
+      compilation.files[stem + ".nodes.txt"] = second.files.at(source);
+  }
   compilation.figures.merge(second.figures);
   const auto names_file = [&](const std::string& note) { return absl::StrContains(note, name); };
   std::erase_if(compilation.notes, names_file);

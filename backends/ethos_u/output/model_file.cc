@@ -1,6 +1,7 @@
 #include "backends/ethos_u/output/model_file.h"
 
 #include "absl/strings/str_cat.h"
+#include "backends/ethos_u/output/command_arrays.h"
 #include "backends/ethos_u/output/raw_file.h"
 #include "backends/ethos_u/output/tflite_file.h"
 #include "engine/base/text.h"
@@ -17,6 +18,13 @@ void AddModelFile(const Job& job, Image image, Compilation& compilation) {
     Machine machine = MachineOf(job);
     machine.has_io_regions = true;
     image = BuildImage(job, machine);
+    // These commands are not those of the C, so its comments cannot name their nodes.
+    std::string& names = compilation.files[settings.name + ".nodes.txt"];
+    names =
+        "// `regraft disassemble` takes the names of nodes from here. Firmware does not need it.\n";
+    size_t count = 0;
+    for (const auto& [node, payload] : image.payloads)
+      names += PrintCommandArray(count++, node, image);
   }
   const Program& program = image.program;
   image.is_cop2 = has_io_regions || settings.Text(kCopFormatOption) == "COP2";

@@ -88,7 +88,9 @@ def test_a_rule_that_changes_the_processors_node_is_left_out_of_the_file(tmp_pat
     (tmp_path / "rule.yaml").write_text(TURNED)
     report = compile_and_compare(tmp_path, make, "--rules", tmp_path / "rule.yaml")
     assert re.search(rf"net\.tflite is compiled without [^.]*{rule}", " ".join(report["notes"]))
-    assert disassemble(tmp_path / "net.tflite")["cpu_operators"] == 1
+    listing = disassemble(tmp_path / "net.tflite")
+    assert listing["cpu_operators"] == 1
+    assert all("node" in op for stream in listing["streams"] for op in stream["operations"])
 
 
 def own_board(folder, setting):

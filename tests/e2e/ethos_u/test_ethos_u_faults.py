@@ -245,6 +245,15 @@ def test_an_offset_leads_to_its_node_in_both_forms(tmp_path):
         assert advice in done.stderr
 
 
+def test_a_file_with_other_commands_than_the_c_has_its_names_too(tmp_path):
+    model, _ = write_model(tmp_path)
+    compile_model(model, U55, tmp_path, "--separate-io-regions", "--output-format=raw", "--serial")
+    operations = operations_in(tmp_path / "net.npz")
+    assert (operations[-2]["node"], operations[-2]["ofm"]["region"]) == ("head", 4)
+    compile_model(model, U55, tmp_path, "--cop-format=COP2")
+    assert operations_in(tmp_path / "net.tflite") == operations_in(tmp_path / "net_npu.c")
+
+
 def test_with_serial_only_one_operation_is_suspect(tmp_path):
     compile_model(write_model(tmp_path)[0], U55, tmp_path, "--serial")
     work, wait, after = operations_in(tmp_path / "net_npu.c")[-4:-1]
