@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from support.ethos_u.vela_cases import side_by_side
-from support.ethos_u.vela_peer import disassemble, operations_of
+from support.ethos_u.vela_peer import compile_with_vela, disassemble, operations_of
 from support.oracles import assert_same_outputs, run_litert
 from support.program import compile_model, regraft, run_model
 from support.tflite.draws import Draw, indices
@@ -116,8 +116,8 @@ def unary(name, dtype, result):
 
 def reduce_truths(name):
     def layer(draw):
-        inputs = [plain(draw, bool, [4, 3, 19]), indices([1])]
-        return [Operator(name, inputs, [Tensor([4, 19], bool)], Options("ReducerOptions"))]
+        inputs = [plain(draw, bool, [1, 3, 4, 19]), indices([1])]
+        return [Operator(name, inputs, [Tensor([1, 4, 19], bool)], Options("ReducerOptions"))]
 
     return layer
 
@@ -212,3 +212,24 @@ def test_choices_and_reversals(tmp_path, dtype):
         }
         wanted |= {"ARGMAX_X", "MIN_POOL"}
     assert wanted <= check(tmp_path, layers, dtype)
+
+
+def test_the_simulator_runs_these_modes_in_velas_streams(tmp_path):
+    layers = {
+        "batch": gather([3, 7, 5], 1, 1, [4]),
+        "one": gather([9, 5], 0, 0, [1]),
+        **{name: binary(name, np.int32, bool) for name in ("NOT_EQUAL", "LESS", "GREATER_EQUAL")},
+        "or": binary("LOGICAL_OR", bool, bool),
+        "any": reduce_truths("REDUCE_ANY"),
+        "cast": unary("CAST", bool, np.int32),
+        "divide": divide,
+        "largest": position("ARG_MAX", 2, np.int64),
+    }
+    model, inputs = side_by_side(layers, "int8", 0)
+    (tmp_path / "model.tflite").write_bytes(serialize(model))
+    compiled = compile_with_vela(tmp_path / "model.tflite", tmp_path, CHIP, "Size", "Shared_Sram")
+    listing = disassemble(compiled)
+    assert listing["cpu_operators"] == 0
+    assert {"DMA", "MIN_POOL", "DIV", "ARGMAX_X"} <= {each["op"] for each in operations_of(listing)}
+    expected = run_litert(serialize(model), inputs)
+    assert_same_outputs(run_model(compiled, inputs, "reference"), expected)
