@@ -126,7 +126,7 @@ bool SetTiling(const Tiling& tiling, const Chip& chip, KernelOperation& operatio
   const Shape granule = BlockGranule(operation, micro, chip);
   operation.micro_block = micro;
   operation.block = {std::min(block.height, RoundUp(operation.ofm_shape.height, granule.height)),
-                     block.width,
+                     std::min(block.width, RoundUp(operation.ofm_shape.width, granule.width)),
                      std::min(block.depth, RoundUp(operation.ofm_shape.depth, granule.depth))};
   if (chip.is_u85()) return FitsU85(operation, granule, chip);
   const bool spares_tables =

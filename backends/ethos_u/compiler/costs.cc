@@ -1,5 +1,7 @@
 #include "backends/ethos_u/compiler/costs.h"
 
+#include <set>
+
 #include "backends/memory/rounding.h"
 #include "engine/base/error.h"
 
@@ -97,7 +99,13 @@ int64_t Costs::FlashBytes() const {
   constexpr int64_t kFirstLayerBytes = 160;
   constexpr int64_t kLayerBytes = 100;
   int64_t bytes = kFirstLayerBytes;
-  for (const int64_t weights : weight_bytes_) bytes += weights + kLayerBytes;
+  std::set<const ir::Value*> stored;
+  for (size_t k = 0; k < weight_bytes_.size(); ++k) {
+    const Layer& layer = network_.layers[k];
+    bytes += kLayerBytes;
+    if (layer.has_weights() && stored.insert(layer.node->inputs[1]).second)
+      bytes += weight_bytes_[k];
+  }
   return bytes;
 }
 

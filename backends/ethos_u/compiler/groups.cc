@@ -36,26 +36,14 @@ class GroupFinder {
   GroupFinder(const Network& network, Costs& costs, const WeightUsers& kept)
       : network_(network),
         costs_(costs),
-        carried_(network.layers.size() + 1),
+        carried_(CarriedBytes(network)),
         idle_(IdleBytes(network)),
         groups_(network.layers.size()) {
     for (const std::vector<size_t>& users : kept) {
       const int64_t bytes = costs.WeightBytes(users.front(), DepthOf(users.front()));
-      carried_[users.front() + 1] += bytes;
-      carried_[users.back() + 1] -= bytes;
+      for (size_t k = users.front() + 1; k <= users.back(); ++k) carried_[k] += bytes;
       for (const size_t user : users) loads_kept_weights_[user] = user == users.front();
     }
-    for (const Store& store : network.stores) {
-      if (store.constant || (store.writers.empty() && !store.is_given)) continue;
-      const size_t after_birth = store.is_given ? 0 : store.writers.front() + 1;
-      size_t after_death = store.is_kept ? groups_.size() : after_birth;
-      for (const auto* users : {&store.readers, &store.writers}) {
-        if (!users->empty()) after_death = std::max(after_death, users->back() + 1);
-      }
-      carried_[after_birth] += store.bytes();
-      carried_[after_death] -= store.bytes();
-    }
-    std::partial_sum(carried_.begin(), carried_.end(), carried_.begin());
     const int64_t together = TablesPerLoad(costs.machine());
     std::set<std::string_view> tables;
     for (const Layer& layer : network.layers) {
@@ -73,7 +61,8 @@ class GroupFinder {
       for (size_t length = 1; may_stripe && length <= std::min(last + 1, kLongestCascade);
            ++length) {
         const size_t first = last + 1 - length;
-        if (loads_kept_weights_.contains(first) || !MayCascade(network_, first, last)) break;
+        if (loads_kept_weights_.contains(first)) break;
+        if (!MayCascade(network_, first, last)) continue;
         for (const int64_t rows : StripeHeights(OutputOf(last).shape.height))
           AddStriped(first, last, rows);
       }
@@ -250,7 +239,6 @@ class GroupFinder {
 
   const Network& network_;
   Costs& costs_;
-  // For each layer, the bytes that are alive when it begins.
   std::vector<int64_t> carried_;
   std::vector<int64_t> idle_;
   // For each layer whose weights are kept: whether it is the first.
@@ -267,6 +255,22 @@ bool IsConsumed(const Store& store, size_t first, size_t last) {
 }
 
 }  // namespace
+
+std::vector<int64_t> CarriedBytes(const Network& network) {
+  std::vector<int64_t> carried(network.layers.size() + 1);
+  for (const Store& store : network.stores) {
+    if (store.constant || (store.writers.empty() && !store.is_given)) continue;
+    const size_t after_birth = store.is_given ? 0 : store.writers.front() + 1;
+    size_t after_death = store.is_kept ? network.layers.size() : after_birth;
+    for (const auto* users : {&store.readers, &store.writers}) {
+      if (!users->empty()) after_death = std::max(after_death, users->back() + 1);
+    }
+    carried[after_birth] += store.bytes();
+    carried[after_death] -= store.bytes();
+  }
+  std::partial_sum(carried.begin(), carried.end(), carried.begin());
+  return carried;
+}
 
 strips::Options<Group> GroupsOf(const Network& network, Costs& costs, bool may_stripe,
                                 const WeightUsers& kept) {

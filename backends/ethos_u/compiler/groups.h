@@ -38,6 +38,9 @@ struct Group : strips::Option {
   bool keeps_weights = false;
 };
 
+// For each layer, the bytes of the stores that are alive when it begins.
+std::vector<int64_t> CarriedBytes(const Network& network);
+
 // For each layer, the groups that end with it. Without `may_stripe`, feature maps stay whole.
 // The weights in `kept` stay in SRAM from their first user to their last.
 strips::Options<Group> GroupsOf(const Network& network, Costs& costs, bool may_stripe,

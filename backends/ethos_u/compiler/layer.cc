@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "backends/ethos_u/compiler/sideways.h"
+
 namespace regraft::backends::ethos_u {
 namespace {
 
@@ -123,6 +125,10 @@ Chain ChainFor(const Network& network, const Piece& piece, const std::vector<Add
   } else if (head.command == Command::kResize) {
     CutSampling(rows, head.row_sampling);
     CutSampling({0, head.ofm_shape.width}, head.column_sampling);
+  }
+  if (layer.is_sideways) {
+    TurnBack(head);
+    std::ranges::for_each(chain.followers, TurnBack);
   }
   return chain;
 }

@@ -41,6 +41,9 @@ struct Layer {
   // that only stands in for its cost.
   bool is_gather = false;
 
+  // Whether its views and its window have rows and columns exchanged, as sideways.h says.
+  bool is_sideways = false;
+
   bool has_weights() const { return geometry::HasWeights(operation); }
   std::vector<const View*> Inputs() const;
   // The rows of one of its inputs that these rows of the output need.

@@ -7,6 +7,7 @@
 #include "backends/ethos_u/compiler/lanes.h"
 #include "backends/ethos_u/compiler/node_layers.h"
 #include "backends/ethos_u/compiler/sequences.h"
+#include "backends/ethos_u/compiler/sideways.h"
 #include "backends/ethos_u/compiler/u85_layers.h"
 #include "engine/base/text.h"
 #include "engine/rules/operator.h"
@@ -86,7 +87,10 @@ class Builder {
     UpdateStates();
     if (chip_.is_u85()) AdaptToU85(network_, chip_);
     HoistUpdates();
-    for (Layer& layer : network_.layers) FillLanes(chip_, layer);
+    TurnSideways(run_.large_bytes, network_);
+    for (Layer& layer : network_.layers) {
+      if (!layer.is_sideways) FillLanes(chip_, layer);
+    }
     ListUsers();
     for (Store& store : network_.stores) {
       if (MayBeBricks(store)) store.layout = Layout::kNhcwb16;
@@ -115,8 +119,21 @@ class Builder {
   // Has each part written straight into the whole. Later nodes come first, so wholes nest.
   void HouseParts(const ir::Node& assembly) {
     const View whole = ViewOf(assembly.outputs[0]);
-    for (size_t k = 0; k < assembly.inputs.size(); ++k)
-      House(assembly.inputs[k], PartOf(assembly, whole, k));
+    const bool is_large = assembly.outputs[0]->type.ByteCount() >= run_.large_bytes;
+    for (size_t k = 0; k < assembly.inputs.size(); ++k) {
+      if (!is_large || !IsEarly(*assembly.inputs[k], assembly))
+        House(assembly.inputs[k], PartOf(assembly, whole, k));
+    }
+  }
+
+  // Whether too many layers lie between the two for them to take turns.
+  bool IsEarly(const ir::Value& part, const ir::Node& assembly) const {
+    constexpr int kMostBetween = 6;
+    const auto made = std::ranges::find(run_.nodes, part.producer);
+    const auto joined = std::find(made, run_.nodes.end(), &assembly);
+    return std::count_if(made, joined, [](const ir::Node* node) {
+             return node->op->HasTag("npu_kernel");
+           }) > kMostBetween;
   }
 
   void House(const ir::Value* value, const View& home) {
@@ -263,7 +280,8 @@ class Builder {
 
   // Bricks make for longer bursts. Where they would need filling up, they are not worth the memory.
   bool MayBeBricks(const Store& store) const {
-    if (store.constant || !store.values.empty() || store.shape.depth % kBrickDepth != 0)
+    if (store.constant || store.is_sideways || !store.values.empty() ||
+        store.shape.depth % kBrickDepth != 0)
       return false;
     const auto suits = [&](const View* view) {
       return &network_.stores[view->store] != &store ||

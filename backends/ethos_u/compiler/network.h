@@ -26,6 +26,9 @@ struct Run {
   bool has_own_outputs = false;
   // What is alive all the while, but not used.
   int64_t bystander_bytes = 0;
+  // A tensor of this size is made fit for stripes, though that may cost time: a single row is cut
+  // into columns, and a join copies its early parts, so that it need not be alive since then.
+  int64_t large_bytes = INT64_MAX;
 };
 
 // The NPU cannot report bad data, so the C runs such a node too, before or after its run.

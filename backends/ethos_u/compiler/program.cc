@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <list>
 
 #include "backends/ethos_u/compiler/assembly.h"
 #include "backends/ethos_u/compiler/fast_weights.h"
+#include "backends/ethos_u/compiler/forms.h"
 #include "backends/ethos_u/compiler/io_regions.h"
 #include "backends/strips/search.h"
 
@@ -33,18 +35,11 @@ int64_t FlashOf(const Assembly& assembly) {
 class Search {
  public:
   Search(const Job& job, const Machine& machine)
-      : graph_(job.graph),
+      : job_(job),
         settings_(job.settings),
         machine_(machine),
         packer_(machine_.chip),
-        partition_(PartitionOf(job.graph, job.target.name)),
-        assembler_(job, partition_, networks_, machine_, packer_) {
-    for (const auto& [id, run] : partition_.runs) {
-      networks_.push_back(
-          NetworkOf(machine.has_io_regions ? WithOwnEnds(run) : run, machine_.chip));
-      ChooseFastWeights(networks_.back(), machine_, packer_, rates().flash / rates().cycles);
-    }
-  }
+        partition_(PartitionOf(job.graph, job.target.name)) {}
 
   Program Run() && {
     const bool wants_stripes =
@@ -55,7 +50,9 @@ class Search {
       if (!wants_stripes) FindCandidates(true);
       best = FastestThatFits(*settings_.ram_limit, std::move(best));
     }
-    for (const bool takes_all : {false, true}) TryKeepingWeights(takes_all, best);
+    for (const Form& form : forms_) {
+      for (const bool takes_all : {false, true}) TryKeepingWeights(form, takes_all, best);
+    }
     best.program.graph = std::move(partition_.graph);
     best.program.originals = std::move(partition_.originals);
     best.program.runs = std::move(partition_.runs);
@@ -64,7 +61,18 @@ class Search {
   }
 
  private:
+  struct Form {
+    // For each run.
+    std::vector<Network> networks;
+    std::optional<Assembler> assembler;
+    // An estimate of what all its candidates need.
+    int64_t flash_bytes = 0;
+    // What a byte of commands is worth.
+    double cycles_per_byte = 1;
+  };
+
   struct Candidate {
+    const Form* form = nullptr;
     // For each run.
     std::vector<Strategy> strategies;
     // As in Strategy.
@@ -85,13 +93,13 @@ class Search {
     return settings_.goal == Goal::kRam ? Rates{1, 0.5, 3} : Rates{0.33, 1, 1};
   }
 
-  Candidate CandidateWithin(const std::vector<strips::Options<Group>>& groups, int64_t limit,
-                            double cycles_per_byte) const {
-    Candidate candidate;
+  Candidate CandidateWithin(const Form& form, const std::vector<strips::Options<Group>>& groups,
+                            int64_t limit) const {
+    Candidate candidate{&form};
     for (const auto& [id, run] : partition_.runs) {
       const Strategy& strategy = candidate.strategies.emplace_back(
           FastestWithin(groups[candidate.strategies.size()], limit - run.bystander_bytes,
-                        cycles_per_byte, machine_));
+                        form.cycles_per_byte, machine_));
       candidate.least_bytes =
           std::max(candidate.least_bytes, strategy.least_bytes + run.bystander_bytes);
       candidate.bytes = std::max(candidate.bytes, strategy.bytes + run.bystander_bytes);
@@ -101,38 +109,63 @@ class Search {
     return candidate;
   }
 
-  // From the fastest to the smallest.
   void FindCandidates(bool may_stripe) {
+    std::vector<ethos_u::Run> runs;
+    for (const auto& [id, run] : partition_.runs)
+      runs.push_back(machine_.has_io_regions ? WithOwnEnds(run) : run);
+    candidates_.clear();
+    forms_.clear();
+    for (std::vector<Network>& networks :
+         FormsOf(job_.graph, std::move(runs), machine_.chip, may_stripe)) {
+      for (Network& network : networks)
+        ChooseFastWeights(network, machine_, packer_, rates().flash / rates().cycles);
+      Form& form = forms_.emplace_back(std::move(networks));
+      form.assembler.emplace(job_, partition_, form.networks, machine_, packer_);
+      std::ranges::move(LadderOf(form, may_stripe), std::back_inserter(candidates_));
+    }
+  }
+
+  // From the fastest to the smallest.
+  std::vector<Candidate> LadderOf(Form& form, bool may_stripe) {
     std::vector<strips::Options<Group>> groups;
     int64_t floor = 0;
     may_stripe_ = may_stripe;
-    fixed_flash_ = 0;
     for (const auto& [id, run] : partition_.runs) {
-      const Network& network = networks_[groups.size()];
+      const Network& network = form.networks[groups.size()];
       Costs costs(network, machine_, packer_);
       groups.push_back(GroupsOf(network, costs, may_stripe));
       floor = std::max(floor, strips::LeastPeak(groups.back()) + run.bystander_bytes);
-      fixed_flash_ += costs.FlashBytes();
+      form.flash_bytes += costs.FlashBytes();
     }
-    const Candidate fastest = CandidateWithin(groups, INT64_MAX / 2, 1);
-    cycles_per_byte_ =
-        rates().flash / rates().cycles * static_cast<double>(fastest.cycles) / (fixed_flash_ + 1);
+    const Candidate fastest = CandidateWithin(form, groups, INT64_MAX / 2);
+    form.cycles_per_byte = rates().flash / rates().cycles * static_cast<double>(fastest.cycles) /
+                           (form.flash_bytes + 1);
     int64_t limit = fastest.bytes;
     if (machine_.private_region() == kFastRegion)
       limit = std::min(limit, std::max(fastest.least_bytes, machine_.fast_bytes));
-    candidates_.clear();
-    while (candidates_.empty() || candidates_.back().bytes > floor) {
-      Candidate candidate = CandidateWithin(groups, limit, cycles_per_byte_);
+    std::vector<Candidate> ladder;
+    while (ladder.empty() || ladder.back().bytes > floor) {
+      Candidate candidate = CandidateWithin(form, groups, limit);
       const auto [least, bytes] = std::pair(candidate.least_bytes, candidate.bytes);
       limit = least < bytes ? std::max(least, static_cast<int64_t>(kRung * kRung * bytes))
                             : std::max(floor, static_cast<int64_t>(kRung * bytes));
       // Memory that gains nothing is left free.
-      if (!candidates_.empty() && candidates_.back().least_bytes == least &&
-          candidates_.back().cycles >= candidate.cycles &&
-          candidates_.back().command_bytes >= candidate.command_bytes)
-        candidates_.pop_back();
-      candidates_.push_back(std::move(candidate));
+      if (!ladder.empty() && ladder.back().least_bytes == least &&
+          ladder.back().cycles >= candidate.cycles &&
+          ladder.back().command_bytes >= candidate.command_bytes)
+        ladder.pop_back();
+      ladder.push_back(std::move(candidate));
     }
+    return ladder;
+  }
+
+  template <typename Key>
+  std::vector<const Candidate*> CandidatesBy(const Key& key) const {
+    std::vector<const Candidate*> order;
+    order.reserve(candidates_.size());
+    for (const Candidate& candidate : candidates_) order.push_back(&candidate);
+    std::ranges::stable_sort(order, {}, key);
+    return order;
   }
 
   // Lower is better.
@@ -152,14 +185,14 @@ class Search {
   Assembly Build(const Candidate& candidate) const {
     std::vector<Strategy> strategies = candidate.strategies;
     const auto assemble = [&](Weights weights) {
-      return assembler_.Assemble(strategies, candidate.bytes, weights);
+      return candidate.form->assembler->Assemble(strategies, candidate.bytes, weights);
     };
     Assembly best = assemble(Weights::kReserved);
     int turns_left = kTurnsTried;
     for (size_t run = 0; run < strategies.size(); ++run) {
       for (Group& group : strategies[run].groups) {
         const bool is_striped =
-            group.stripe_rows < networks_[run].layers[group.last].ofm.shape.height;
+            group.stripe_rows < candidate.form->networks[run].layers[group.last].ofm.shape.height;
         if (kRung * RamOf(best) <= candidate.bytes || !is_striped || turns_left-- <= 0) continue;
         group.keeps_end = true;
         Assembly other = assemble(Weights::kReserved);
@@ -176,11 +209,9 @@ class Search {
 
   Assembly Best() const {
     const auto hope = [&](const Candidate* c) {
-      return Score(c->bytes, c->cycles, fixed_flash_ + c->command_bytes);
+      return Score(c->bytes, c->cycles, c->form->flash_bytes + c->command_bytes);
     };
-    std::vector<const Candidate*> order;
-    for (const Candidate& candidate : candidates_) order.push_back(&candidate);
-    std::ranges::stable_sort(order, {}, hope);
+    const std::vector<const Candidate*> order = CandidatesBy(hope);
     const Candidate* chosen = order[0];
     Assembly best = Build(*chosen);
     // The estimates of cycles and flash are off by about as much for all candidates.
@@ -203,58 +234,56 @@ class Search {
 
   // Weights that many layers use are often larger than all feature maps together. So they stay in
   // SRAM only where the arena has room anyway, or the user has said how much there is.
-  void TryKeepingWeights(bool takes_all, Assembly& best) {
+  void TryKeepingWeights(const Form& form, bool takes_all, Assembly& best) {
     const auto has_some = [&](const Network& network) {
       return RepeatedWeights(network, takes_all).size() >
              (takes_all ? RepeatedWeights(network, false).size() : 0);
     };
-    if (std::ranges::none_of(networks_, has_some)) return;
+    if (std::ranges::none_of(form.networks, has_some)) return;
     std::vector<strips::Options<Group>> groups;
     int64_t bytes = RamOf(best);
     for (const auto& [id, run] : partition_.runs) {
-      const Network& network = networks_[groups.size()];
+      const Network& network = form.networks[groups.size()];
       Costs costs(network, machine_, packer_);
       groups.push_back(GroupsOf(network, costs, may_stripe_, RepeatedWeights(network, takes_all)));
       bytes = std::max(bytes, strips::LeastPeak(groups.back()) + run.bystander_bytes);
     }
     const int64_t limit = settings_.ram_limit.value_or(best.program.plan.arena_bytes);
     if (bytes > limit + machine_.fast_bytes) return;
-    Assembly other = Build(CandidateWithin(groups, bytes, cycles_per_byte_));
+    Assembly other = Build(CandidateWithin(form, groups, bytes));
     if (other.program.plan.arena_bytes <= limit && Score(other) < Score(best))
       best = std::move(other);
   }
 
   // The smallest few are tried under any limit, so that the least that an error names is then met.
   Assembly FastestThatFits(int64_t limit, Assembly smallest) const {
-    const size_t first_small = candidates_.size() - std::min(candidates_.size(), kFinalists);
-    std::vector<size_t> hopeful;
-    for (size_t k = 0; k < candidates_.size(); ++k) {
-      const double room = static_cast<double>(limit) + machine_.fast_bytes;
-      if (k >= first_small || kRung * candidates_[k].bytes <= room) hopeful.push_back(k);
-    }
-    const auto build = [&](size_t k) { return Build(candidates_[k]); };
-    return strips::FastestThatFits(limit, graph_, hopeful, build, [&] {
-      for (size_t k = first_small; k < candidates_.size(); ++k) {
-        if (Assembly other = build(k); other.arena().bytes < smallest.arena().bytes)
+    std::vector<const Candidate*> small = CandidatesBy(&Candidate::bytes);
+    small.resize(std::min(small.size(), kFinalists));
+    std::vector<const Candidate*> hopeful =
+        CandidatesBy([](const Candidate* c) { return c->cycles + c->command_bytes; });
+    const double room = static_cast<double>(limit) + machine_.fast_bytes;
+    std::erase_if(hopeful, [&](const Candidate* c) {
+      return kRung * c->bytes > room && std::ranges::count(small, c) == 0;
+    });
+    const auto build = [&](const Candidate* c) { return Build(*c); };
+    return strips::FastestThatFits(limit, job_.graph, hopeful, build, [&] {
+      for (const Candidate* candidate : small) {
+        if (Assembly other = build(candidate); other.arena().bytes < smallest.arena().bytes)
           smallest = std::move(other);
       }
       return std::move(smallest);
     });
   }
 
-  const ir::Graph& graph_;
+  const Job& job_;
   const Settings& settings_;
   const Machine& machine_;
   WeightPacker packer_;
   Partition partition_;
-  std::vector<Network> networks_;
-  Assembler assembler_;
+  std::list<Form> forms_;
   std::vector<Candidate> candidates_;
   // How those were found.
   bool may_stripe_ = false;
-  double cycles_per_byte_ = 1;
-  // An estimate of what all of them need.
-  int64_t fixed_flash_ = 0;
 };
 
 }  // namespace

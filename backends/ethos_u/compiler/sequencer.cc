@@ -17,10 +17,11 @@ constexpr int kMostBlockDependency = 3;
 using geometry::Box;
 using geometry::Whole;
 
-// The maps that the compiler makes have positive strides, and tiles only above each other.
+// The maps that the compiler makes have positive strides, and at most two tiles.
 int64_t AddressOf(const FeatureMap& map, int64_t y, int64_t x, int64_t c) {
-  const int64_t row = y < map.height0 ? map.bases[0] + y * map.stride_y
-                                      : map.bases[2] + (y - map.height0) * map.stride_y;
+  const int64_t row = x >= map.width0 ? map.bases[1] + y * map.stride_y - map.width0 * map.stride_x
+                      : y < map.height0 ? map.bases[0] + y * map.stride_y
+                                        : map.bases[2] + (y - map.height0) * map.stride_y;
   const int64_t brick = map.layout == Layout::kNhwc ? 0 : c / kBrickDepth;
   return row + x * map.stride_x + brick * map.stride_c +
          (c - brick * kBrickDepth) * map.element_bytes;
@@ -30,6 +31,13 @@ int64_t AddressOf(const FeatureMap& map, int64_t y, int64_t x, int64_t c) {
 void AddBox(const FeatureMap& map, const Box& box, bool writes, bool by_rows,
             Footprint& footprint) {
   if (box.columns.empty() || map.storage != Storage::kMemory) return;
+  if (box.columns.begin < map.width0 && map.width0 < box.columns.end) {
+    AddBox(map, {box.rows, {box.columns.begin, map.width0}, box.channels}, writes, by_rows,
+           footprint);
+    AddBox(map, {box.rows, {map.width0, box.columns.end}, box.channels}, writes, by_rows,
+           footprint);
+    return;
+  }
   for (int64_t y = box.rows.begin; y < box.rows.end;) {
     const int64_t end = by_rows           ? y + 1
                         : y < map.height0 ? std::min(box.rows.end, map.height0)

@@ -6,6 +6,17 @@
 
 namespace regraft::backends::ethos_u {
 
+Interval RowMap::InStore(const Interval& rows) const {
+  return {first + rows.begin * step, first + (rows.end - 1) * step + 1};
+}
+
+Interval RowMap::InView(const Interval& store_rows, int64_t height) const {
+  const auto rows_before = [&](int64_t row) {
+    return std::min(DivideUp(std::max<int64_t>(row - first, 0), step), height);
+  };
+  return {rows_before(store_rows.begin), rows_before(store_rows.end)};
+}
+
 View View::Dense(size_t store, ir::DType dtype, const Shape& shape) {
   const int64_t pixel = shape.depth * dtype.bytes();
   return {store, dtype, shape, 0, shape.width * pixel, pixel};
@@ -58,10 +69,12 @@ Interval BytesReached(const View& view, const Store& store, const Interval& rows
   return {bytes.begin - bytes.begin % store.row_bytes(), RoundUp(bytes.end, store.row_bytes())};
 }
 
-bool View::HasRowsOf(const Store& whole) const {
-  return shape.height == whole.shape.height &&
-         (shape.height == 1 || stride_y == whole.row_bytes()) &&
-         Reach({0, 1}).end <= whole.row_bytes();
+std::optional<RowMap> View::RowsIn(const Store& whole) const {
+  const int64_t row = whole.row_bytes();
+  const int64_t stride = shape.height == 1 ? row : stride_y;
+  if (stride <= 0 || stride % row != 0 || offset % row + Reach({0, 1}).size() > row)
+    return std::nullopt;
+  return RowMap{offset / row, stride / row};
 }
 
 void Locate(const View& view, const Store& store, const Address& address, const Interval& rows,
@@ -83,12 +96,20 @@ void Locate(const View& view, const Store& store, const Address& address, const 
     const int64_t brick = in_row % store.pixel_bytes() / map.stride_x;
     offset += brick * map.stride_c + column * map.stride_x - in_row;
   }
-  const int64_t first_row = address.ring_rows ? rows.begin % *address.ring_rows : rows.begin;
-  const bool wraps = address.ring_rows && first_row + rows.size() > *address.ring_rows;
-  map.bases = {address.base + offset + first_row * map.stride_y, 0,
-               wraps ? address.base + offset : 0, 0};
+  map.bases = {address.base + offset + rows.begin * map.stride_y, 0, 0, 0};
   map.width0 = view.shape.width;
-  map.height0 = map.height1 = wraps ? *address.ring_rows - first_row : rows.size();
+  map.height0 = map.height1 = rows.size();
+  if (!address.ring_rows) return;
+  const RowMap places = view.RowsIn(store).value();
+  const auto start_of = [&](int64_t row) {
+    return address.base + offset % store.row_bytes() + row % *address.ring_rows * store.row_bytes();
+  };
+  const int64_t first_row = places.InStore(rows).begin % *address.ring_rows;
+  const int64_t unwrapped = DivideUp(*address.ring_rows - first_row, places.step);
+  map.bases[0] = start_of(first_row);
+  if (unwrapped >= rows.size()) return;
+  map.bases[2] = start_of(first_row + unwrapped * places.step);
+  map.height0 = map.height1 = unwrapped;
 }
 
 }  // namespace regraft::backends::ethos_u

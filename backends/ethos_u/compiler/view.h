@@ -25,6 +25,8 @@ struct Store {
   bool is_kept = false;
   // Whether it is among Run::fed.
   bool is_fed = false;
+  // Whether a layer that is on its side uses it.
+  bool is_sideways = false;
   // By position, in order.
   std::vector<size_t> writers;
   std::vector<size_t> readers;
@@ -32,6 +34,16 @@ struct Store {
   int64_t pixel_bytes() const { return shape.depth * element_bytes; }
   int64_t row_bytes() const { return shape.width * pixel_bytes(); }
   int64_t bytes() const { return shape.height * row_bytes(); }
+};
+
+// Row y of a view lies within the row `first + y * step` of its store.
+struct RowMap {
+  int64_t first = 0;
+  int64_t step = 1;
+
+  Interval InStore(const Interval& rows) const;
+  // Those of a view of `height` rows that lie there. If none do, it is at the view's nearer end.
+  Interval InView(const Interval& store_rows, int64_t height) const;
 };
 
 // The offset and the strides are in bytes, as if the store were NHWC.
@@ -56,8 +68,8 @@ struct View {
   bool Covers(const Store& whole) const;
   // Whether its rows, columns and channels are some of the store's own, without gaps.
   bool IsBoxOf(const Store& whole) const;
-  // Whether each of its rows lies within the same row of the store, and it has them all.
-  bool HasRowsOf(const Store& whole) const;
+  // Empty if its rows do not each lie within one of the store's.
+  std::optional<RowMap> RowsIn(const Store& whole) const;
 
   bool operator==(const View&) const = default;
 };

@@ -100,6 +100,28 @@ class Network:
         inputs = [x, constant(np.int32(size))]
         return self.emit("RESIZE_NEAREST_NEIGHBOR", inputs, [1, *size, x.shape[3]], options)
 
+    def thin_out(self, x):
+        """Along a sequence."""
+        return self.conv(x, (1, pick(self.rng, [1, 2, 3])), pick(self.rng, [8, 16, 24]))
+
+    def skip(self, x):
+        """Goes down to half the size and up again, as a U-Net does."""
+        x = self.conv(x, (1, 1))
+        small = self.conv(x, (2, 2))
+        for _ in range(3):
+            small = self.conv(self.depthwise(small, (1, 1)), (1, 1))
+        shape = [1, 2 * small.shape[1], 2 * small.shape[2], small.shape[3]]
+        options = Options("ResizeBilinearOptions", half_pixel_centers=self.rng.random() < 0.7)
+        large = self.emit(
+            "RESIZE_BILINEAR", [small, constant(np.int32(shape[1:3]))], shape, options
+        )
+        if shape[1:3] != x.shape[1:3]:
+            pads = np.int32(
+                [[0, 0], [shape[1] - x.shape[1], 0], [0, shape[2] - x.shape[2]], [0, 0]]
+            )
+            x = self.emit("PAD", [x, constant(pads)], x.shape + pads.sum(axis=1))
+        return self.conv(self.concatenate([large, x], 3), (1, 1))
+
     def regroup(self, x):
         """A view that keeps the rows, or one that does not."""
         _, height, width, channels = x.shape
@@ -118,6 +140,16 @@ BLOCKS = [
     *(Network.pool, Network.branches, Network.swap_halves, Network.pad),
     *(Network.upsample, Network.regroup, Network.excite),
 ]
+# For each kind of network, its blocks and the ranges of its input's height and width.
+KINDS = {
+    "image": (BLOCKS, (9, 26), (9, 26)),
+    "sequence": (
+        [Network.thin_out, Network.depthwise, Network.residual, Network.pool, Network.branches],
+        (1, 1),
+        (60, 200),
+    ),
+    "segmenter": ([Network.skip, Network.branches, Network.pad, Network.conv], (12, 24), (12, 24)),
+}
 
 
 def random_network(rng, x, blocks=BLOCKS, most_elements=MOST_ELEMENTS):
@@ -130,11 +162,13 @@ def random_network(rng, x, blocks=BLOCKS, most_elements=MOST_ELEMENTS):
     return network, y
 
 
-def write_network(path, seed, is_quantized):
+def write_network(path, seed, is_quantized, kind="image"):
     """Writes the model, and returns its input."""
     rng = np.random.default_rng(seed)
-    x = Tensor([1, *pair(rng, 9, 26), pick(rng, [1, 3])])
-    network, y = random_network(rng, x)
+    blocks, *ranges = KINDS[kind]
+    size = [int(rng.integers(least, most, endpoint=True)) for least, most in ranges]
+    x = Tensor([1, *size, pick(rng, [1, 3])])
+    network, y = random_network(rng, x, blocks)
     model = Model(network.operators, [x], [network.conv(y, channels=2)])
     image = np.float32(rng.uniform(-2, 2, x.shape))
     if is_quantized:
