@@ -87,6 +87,8 @@ def measure(name: str, folders: list[Path]) -> bool:
     missing = [model for model in benchmark.MODELS if model not in found]
     if missing:
         print(f"{name}: no folder has {', '.join(missing)}, so the page stays as it is.\n")
+    if benchmark is npu:
+        found |= models.quantized_tflite(folders)
     if not found:
         return False
     start = time.monotonic()

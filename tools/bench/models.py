@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+import tflite
+
 TINY = "`mlcommons/tiny`, in `benchmark/training/{}/trained_models/{}`"
 ZOO = "`fastmachinelearning/qonnx_model_zoo`, in `models/MNIST/Brevitas_FINN_TFC/TFC/{}`"
 MICRO = "`tensorflow/tflite-micro`, in `{}`"
@@ -22,6 +24,12 @@ SOURCES = {
     ),
     "speech_lstm_int8": MICRO.format(
         "third_party/xtensa/examples/micro_speech_lstm/micro_speech_lstm.tflite"
+    ),
+    "micro_speech_int8": MICRO.format(
+        "tensorflow/lite/micro/examples/micro_speech/models/micro_speech_quantized.tflite"
+    ),
+    "mobilenet_v2_int8": MICRO.format(
+        "third_party/xtensa/examples/pytorch_to_tflite/mobilenet_v2_quantized_1x3x224x224.tflite"
     ),
     "tfc_w1a1": ZOO.format("TFC_1W1A.onnx"),
     "tfc_w2a2": ZOO.format("TFC_2W2A.onnx"),
@@ -52,6 +60,15 @@ SOURCES = {
     "seg_bilinear_int8": "Our export of a segmenter with dilated layers and bilinear upsampling",
     "tcn_int8": "Our export of a temporal convolution network",
     "yolo_silu_int8": "Our export of a backbone and a neck in the style of YOLOv8",
+    "unet_int8": "Our small U-Net, with a transposed convolution and a bilinear resize",
+    "keras_attention_npu": "Our export of Keras's attention and layer normalisation",
+    "conv_int16": "Our three convolutions and a dense layer, with 16-bit activations",
+    "conv_dead_channel": "Our single convolution, some of whose channels hardly change",
+    "abs_int8": "Our single ABS",
+    "resize_bilinear_2x_int8": "Our single resize, from 7x9 to 14x18",
+    "resize_bilinear_align_int8": "Our single resize with aligned corners",
+    "resize_bilinear_half_pixel_int8": "Our single resize with half-pixel centres",
+    "resize_bilinear_3x_int8": "Our resize by 3 between two convolutions",
 }
 
 Models = dict[str, Path]
@@ -77,6 +94,19 @@ def find(folders: list[Path], names: list[str]) -> Models:
         for path in (folder / name / "model.tflite", folder / name / "model.onnx")
         if path.exists()
     }
+
+
+def is_quantized(path: Path) -> bool:
+    """Whether an operator of a TFLite file gives a result that has a scale."""
+    graph = tflite.Model.GetRootAs(path.read_bytes()).Subgraphs(0)
+    operators = map(graph.Operators, range(graph.OperatorsLength()))
+    results = (graph.Tensors(each.Outputs(0)) for each in operators if each.OutputsLength())
+    return any(each.Quantization() and each.Quantization().ScaleLength() for each in results)
+
+
+def quantized_tflite(folders: list[Path]) -> Models:
+    paths = (path for folder in folders for path in sorted(folder.glob("*/model.tflite")))
+    return {path.parent.name: path for path in paths if is_quantized(path)}
 
 
 def listing() -> str:
