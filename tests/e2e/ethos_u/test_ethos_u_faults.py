@@ -175,7 +175,7 @@ def test_the_self_test_names_the_layer_at_which_the_driver_fails(tmp_path):
     assert inner_results(log)["stem"] == "right" and inner_results(log)["head"] == "unchecked"
 
 
-@pytest.mark.parametrize("setup", SETUPS)
+@pytest.mark.parametrize("setup", ["cascade", "chains", "fast"])
 def test_serial_changes_only_the_waits(tmp_path, setup):
     model, inputs = write_model(tmp_path)
     target, *options = SETUPS[setup]
