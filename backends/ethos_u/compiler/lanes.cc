@@ -38,7 +38,9 @@ void FillLanes(const Chip& chip, Layer& layer) {
   // Its maps may become bricks, which need their own shape.
   if (shape.depth % kBrickDepth == 0) return;
   const int64_t row = shape.width * shape.depth;
-  const int64_t lanes = chip.is_u85() ? kBrickDepth : chip.micro_block.depth;
+  const bool is_pool = layer.operation.command == Command::kPool;
+  const int64_t u85_lanes = is_pool ? kBrickDepth : kBrickDepth / 2;
+  const int64_t lanes = chip.is_u85() ? u85_lanes : chip.micro_block.depth;
   const auto slots = [&](int64_t depth) { return RoundUp(row / depth, 2) * RoundUp(depth, lanes); };
   int64_t best = shape.depth;
   for (int64_t depth = 1; depth <= std::min(row, kDeepestPixel); ++depth) {
