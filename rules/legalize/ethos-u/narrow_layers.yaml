@@ -196,7 +196,8 @@ functions: |
   fn npu_fold_price(node: node, inputs: int, outputs: int, chip: NpuMultipliers, byte_price: int) {
     let x, w = node.inputs[:2]
     let shape = [outputs * w.shape[0], w.shape[1], npu_folded_taps(node, inputs, outputs), inputs * w.shape[3]]
-    npu_conv_cycles(x, node.size / [1, outputs], shape, chip)
+    # Wider pixels leave none of the input unread, and a byte takes about as long as 16 multiplications.
+    max(npu_conv_cycles(x, node.size / [1, outputs], shape, chip), 16 * x.size * x.dtype.bytes / chip.count)
       + byte_price * ((outputs - 1) * (w.size + 10 * w.shape[0]) + (product(shape) - outputs * w.size) / 8)
   }
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from tflite import Padding
 
-from support.ethos_u.models import Net
-from support.ethos_u.vela_peer import CHIPS, U85_CHIPS
+from support.ethos_u.models import Net, activation
+from support.ethos_u.vela_peer import CHIPS, U85_CHIPS, disassemble
 from support.oracles import assert_same_outputs, run_oracle
 from support.program import compile_model, run_model
 from support.tflite.cases import random_case
@@ -119,3 +119,19 @@ def test_layers_with_other_pixels_still_run_through_rings_of_rows(tmp_path):
     x = net.conv(net.conv(net.input(1, 64, 48, 1), 3), 3)
     model = net.model(net.conv(net.minimum(x, net.conv(x, 3, size=1)), 1))
     checked_cycles(tmp_path, U55, model, net.random_inputs(), "--ram-limit", 64 * 48 * 3)
+
+
+@pytest.mark.parametrize("chip", [U55, U85])
+def test_halves_that_are_joined_again_are_not_copied(tmp_path, chip):
+    net = Net()
+    x = net.conv(net.input(1, 9, 8, 5), 16)
+    halves = [activation((1, 9, 8, 8), "half") for _ in range(2)]
+    split = Options("SplitOptions", num_splits=2)
+    net.operators.append(Operator("SPLIT", [constant(np.int32(3)), x], halves, split))
+    parts = [*halves, net.add(halves[1], net.conv(halves[1], 8))]
+    joined = net.apply(
+        "CONCATENATION", parts, (1, 9, 8, 24), Options("ConcatenationOptions", axis=3)
+    )
+    checked_cycles(tmp_path, chip, net.model(net.conv(joined, 8)), net.random_inputs())
+    [stream] = disassemble(tmp_path / "with/net.tflite")["streams"]
+    assert not any("POOL" in operation["op"] for operation in stream["operations"])
