@@ -11,6 +11,8 @@ namespace {
 // A block holds no more channels than this, and a pixel that is cut up is read in short bursts.
 constexpr int64_t kDeepestPixel = 128;
 constexpr int64_t kWidestRow = 65535;
+// To save fewer is not worth the commands that set another shape than the neighbours have.
+constexpr int64_t kLeastSavedSlots = 64;
 
 // Those of a layer that treats all elements alike, and has no gaps in its rows. Otherwise none.
 std::vector<View*> RecuttableViews(Layer& layer) {
@@ -47,6 +49,7 @@ void FillLanes(const Chip& chip, Layer& layer) {
     if (row % depth == 0 && row / depth <= kWidestRow && slots(depth) < slots(best)) best = depth;
   }
   if (8 * slots(best) > 7 * slots(shape.depth)) return;
+  if (shape.height * (slots(shape.depth) - slots(best)) < kLeastSavedSlots) return;
   for (View* view : RecuttableViews(layer)) {
     view->shape = {shape.height, row / best, best};
     view->stride_x = best * view->dtype.bytes();

@@ -18,8 +18,8 @@ let:
   read: batch * x.shape[2] * x.dtype.bits / 8
   written: batch * units * x.dtype.bits / 8
   one_gate: 2 * batch * units
-  # The output grows into the input's used steps, and speed may spend what that saves.
-  spare: 'steps * (read + written) / 24 + ("speed" in goals and axis == 0 ? steps * min(read, written) : 0)'
+  # The output grows into the input's used steps, and speed may spend most of what that saves.
+  spare: 'max(steps * (read + written) / 24, "speed" in goals and axis == 0 ? steps * min(read, written) * 7 / 8 : 0)'
   # One at a time, the gates need room for three. Together they need it for eight, but half the commands.
   are_together: spare >= 5 * one_gate
   # The input's weights are read once for each block of steps, which is as long as there is room for its totals.
@@ -27,7 +27,10 @@ let:
     fold(firsts = [0], _ < steps) {
       let t = firsts[-1]
       let free = axis == 0 ? steps * max(read, written) - (steps - t) * read - t * written : 0
-      let room = not are_together ? free : "speed" in goals ? free + spare - one_gate : max(free, spare - one_gate)
+      # The spare bytes lie beside the free ones only if the planner moves the input up for them.
+      let room = not are_together ? free
+        : "speed" in goals and read >= written ? free + spare - one_gate
+        : max(free, spare - one_gate)
       let count = clamp(room / (4 * one_gate), 1, 32)
       t == steps ? firsts : [firsts..., min(t + count, steps)]
     }

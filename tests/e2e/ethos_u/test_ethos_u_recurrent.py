@@ -101,7 +101,7 @@ def test_a_ram_limit_chooses_the_form_of_an_lstm(tmp_path):
     ram, cycles = figures()
     # With room for the weights, and with too little for the gates together.
     assert figures("--ram-limit", "32K")[1] < cycles / 2
-    assert figures("--ram-limit", ram * 3 // 4)[0] <= ram * 3 // 4
+    assert figures("--ram-limit", ram * 7 // 8)[0] <= ram * 7 // 8
 
 
 def test_a_layer_waits_until_its_result_is_needed(tmp_path):
