@@ -90,7 +90,7 @@ class Search {
   };
 
   Rates rates() const {
-    return settings_.goal == Goal::kRam ? Rates{1, 0.5, 3} : Rates{0.33, 1, 1};
+    return settings_.goal == Goal::kRam ? Rates{1, 0.33, 1.5} : Rates{0.33, 1, 1};
   }
 
   Candidate CandidateWithin(const Form& form, const std::vector<strips::Options<Group>>& groups,
