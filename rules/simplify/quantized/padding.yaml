@@ -40,7 +40,7 @@ tests:
 rule: pad-sequence-as-image
 doc: Converters pad a sequence, and then make it an image of one row. Padding the image lets a convolution do it.
 phase: simplify
-targets: [c]
+targets: [c, ethos-u]
 match: |
   padded = constant_pad(x, value, border)
   image = Reshape(padded, shape=_)
