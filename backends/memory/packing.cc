@@ -71,11 +71,7 @@ class Packer {
     Packing best = std::ranges::min(
         {FirstFit(OrderBy([](const Block& b) { return -b.bytes; })),
          FirstFit(OrderBy([&](const Block& b) { return std::pair(is_brief(b), -b.bytes); })),
-         FirstFit(OrderBy([&](const Block& b) { return std::pair(is_brief(b), Birth(b)); })),
-         // A result that slides into its input's rows may have to start below that.
-         FirstFit(OrderBy([&](const Block& b) {
-           return std::pair(is_brief(b), b.spans.empty() ? 0 : SIZE_MAX - b.spans.back().last);
-         }))},
+         FirstFit(OrderBy([&](const Block& b) { return std::pair(is_brief(b), Birth(b)); }))},
         {}, &Packing::bytes);
     if (blocks_.size() > kMostBlocksToSearch) {
       // A block that grows upward belongs just below the one that is used up meanwhile, which is
