@@ -6,7 +6,7 @@ functions: |
   shared fn chain_source(chain: list) { variables_of(chain[0])[0] }
 
   # Whether the node does the same to each element, wherever it is.
-  fn is_uniform(node: node) {
+  shared fn is_uniform(node: node) {
     let constants = node.op == "Lookup" ? [] : [t for t in node.inputs if t != none and t.is_const]
     let has_channels = any([t != none and t.is_quantized and t.quant.axis != none for t in [node.inputs..., node.outputs...]])
     let has_table = node.op != "Lookup" or node.inputs[1].is_const

@@ -69,14 +69,16 @@ int64_t AccumulatorBanks(const KernelOperation& operation, const Chip& chip) {
 // Vela keeps a row of the block within the output buffer, and what is repeated within a slot.
 bool FitsElementwise(const KernelOperation& operation, const Chip& chip) {
   const Shape& block = operation.block;
-  const Broadcast& broadcast = operation.ifm2_broadcast;
+  const auto bricks = [&](const Broadcast& broadcast) -> int64_t {
+    if (broadcast.depth) return block.height * block.width;
+    if (!broadcast.height) return 0;
+    return operation.micro_block.height * block.width * block.depth / kBrickDepth;
+  };
   const int64_t bytes = std::max(operation.ifm.element_bytes, operation.ofm.element_bytes);
-  const int64_t bricks =
-      broadcast.depth    ? block.height * block.width
-      : broadcast.height ? operation.micro_block.height * block.width * block.depth / kBrickDepth
-                         : 0;
-  return (broadcast.depth || block.width * block.depth * bytes <= chip.buffers.output) &&
-         bricks <= BricksInSlot(operation, chip);
+  const bool may_be_long = operation.ifm2_broadcast.depth && !operation.ifm_broadcast.any();
+  return (may_be_long || block.width * block.depth * bytes <= chip.buffers.output) &&
+         std::max(bricks(operation.ifm_broadcast), bricks(operation.ifm2_broadcast)) <=
+             BricksInSlot(operation, chip);
 }
 
 // As Vela does, it leaves room to fetch ahead: a convolution's next block, or a row for the others.

@@ -140,9 +140,9 @@ void ReadPool(const ir::Node& node, const Chip& chip, Layer& layer) {
 void ReadSecondOperand(const ir::Node& node, const View& second, const Chip& chip, Layer& layer) {
   KernelOperation& operation = layer.operation;
   layer.ifm2 = second;
-  // Only IFM2 can be repeated, or be a number in a register.
-  operation.swaps_operands = layer.ifm.shape != layer.ofm.shape ||
-                             (node.inputs[0]->constant && second.shape == layer.ofm.shape);
+  // Only IFM2 can be a number in a register, or be repeated on a U55.
+  operation.swaps_operands = second.shape == layer.ofm.shape &&
+                             (layer.ifm.shape != layer.ofm.shape || node.inputs[0]->constant);
   if (operation.swaps_operands) {
     std::swap(layer.ifm, *layer.ifm2);
     std::swap(operation.ifm.zero_point, operation.ifm2.zero_point);
@@ -159,10 +159,12 @@ void ReadSecondOperand(const ir::Node& node, const View& second, const Chip& chi
     layer.ifm2.reset();
     return;
   }
-  const Shape& part = layer.ifm2->shape;
-  const Shape& whole = layer.ofm.shape;
-  operation.ifm2_broadcast = {part.height != whole.height, part.width != whole.width,
-                              part.depth != whole.depth};
+  const auto broadcast = [&whole = layer.ofm.shape](const Shape& part) {
+    return Broadcast{part.height != whole.height, part.width != whole.width,
+                     part.depth != whole.depth};
+  };
+  operation.ifm_broadcast = broadcast(layer.ifm.shape);
+  operation.ifm2_broadcast = broadcast(layer.ifm2->shape);
 }
 
 void ReadElementwise(const ir::Node& node, const std::vector<View>& inputs, const Chip& chip,

@@ -161,7 +161,8 @@ bool ReinterpretsResult(const KernelOperation& operation, const KernelOperation&
   };
   Footprint reads;
   const Box output = Whole(operation.ofm_shape);
-  if (form(operation.ifm) != form(previous.ofm) || operation.command == Command::kResize)
+  if (operation.ifm_broadcast.any() || form(operation.ifm) != form(previous.ofm) ||
+      operation.command == Command::kResize)
     AddBox(operation.ifm, geometry::IfmBox(operation, output), false, false, reads);
   if (operation.ifm2_broadcast.any() || operation.has_weights_in_ifm2 ||
       form(operation.ifm2) != form(previous.ofm))

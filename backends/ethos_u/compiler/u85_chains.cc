@@ -79,7 +79,8 @@ std::optional<Layer> WithFollower(Layer head, Layer next) {
                     head.Inputs().size() + next.Inputs().size() <= kMostChainInputs + 1;
   if (!fits || (!head.table.empty() && !next.table.empty())) return std::nullopt;
   if (IsScaledCopy(next)) TurnIntoSum(next);
-  if (next.operation.command != Command::kElementwise) return std::nullopt;
+  if (next.operation.command != Command::kElementwise || next.operation.ifm_broadcast.any())
+    return std::nullopt;
   if (head.ofm != next.ifm && !GiveShape(next, head.ofm.shape) && !GiveShape(head, next.ifm.shape))
     return std::nullopt;
   KernelOperation& last = head.followers.empty() ? head.operation : head.followers.back().operation;

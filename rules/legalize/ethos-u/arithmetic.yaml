@@ -16,7 +16,7 @@ rewrite: |
   let operand_multiplier, operand_shift = npu_gain(min(gains[:2]))
   let multiplier, shift = npu_gain(gains[2])
   let result = npu.Elementwise(
-    Reshape(a, shape=images[0]), Reshape(b, shape=images[1]), mode=y.op == "tfl.Add" ? "add" : "sub",
+    Reshape(a, shape=images[0]), Reshape(b, shape=images[1]), mode=npu_mode_of(node),
     x_zero_point=a.zero_point, x2_zero_point=b.zero_point, scaled=a.scale < b.scale ? "first" : "second",
     operand_scales=[operand_multiplier, operand_shift - add_headroom(a), 0], multiplier=multiplier, shift=shift,
     y_zero_point=y.zero_point, clamp=stored_clamp(clamp, y), quant=y.quant)
@@ -75,16 +75,12 @@ phase: legalize
 targets: [ethos-u]
 priority: -1
 match: y = (tfl.Add | tfl.Sub | tfl.Mul)(a, b, clamp=clamp)
-let:
-  images: broadcast_images(a, b)
 where:
   - require: y.dtype == int32 and not y.is_quantized
     because: The tensors must be quantised, or plain int32.
   - require: clamp == [-inf, inf]
     because: An int32 result must have no fused activation.
-rewrite: |
-  let mode = y.op == "tfl.Add" ? "add" : y.op == "tfl.Sub" ? "sub" : "mul"
-  Reshape(npu.Elementwise(Reshape(a, shape=images[0]), Reshape(b, shape=images[1]), mode=mode), shape=y.shape)
+rewrite: npu.Saturating(a, b, mode=npu_mode_of(node))
 tolerance: 4294967295
 tests:
   - given: {a: "int32[2,4] in [-9000, 9000]", b: "int32[4] in [-9000, 9000]"}
@@ -96,6 +92,34 @@ tests:
   - given: {a: "int32[4] in [-9000, 9000]"}
     graph: tfl.Mul(a, a, clamp=[0, 6])
     refused: no fused activation
+---
+op: npu.Saturating
+doc: Adds, subtracts or multiplies int32, with broadcasting. A result that overflows saturates.
+tags: [elementwise]
+inputs: {a: int32, b: int32}
+attrs:
+  mode: {type: string, values: [add, sub, mul]}
+outputs:
+  y: {dtype: int32, shape: "broadcast_shape(a.shape, b.shape)"}
+compute: y[i...] = saturate<int32>(npu_whole_result(mode, broadcast_at(a, i), broadcast_at(b, i)))
+onnx: []
+tests:
+  - given: {a: "int32[2] = [3, 1 << 30]", b: "int32[1] = [2]"}
+    attrs: {mode: mul}
+    expect: {y: [6, 2147483647]}
+---
+rule: npu-saturating-arithmetic
+doc: That is what the NPU does with int32.
+phase: legalize
+targets: [ethos-u]
+match: y = npu.Saturating(a, b, mode=mode)
+rewrite: |
+  let images = broadcast_images(a, b)
+  Reshape(npu.Elementwise(Reshape(a, shape=images[0]), Reshape(b, shape=images[1]), mode=mode), shape=y.shape)
+tests:
+  - given: {a: "int32[2,4]", b: "int32[4]"}
+    graph: npu.Saturating(a, b, mode="sub")
+    becomes: Reshape(npu.Elementwise(_, _, mode="sub"))
 ---
 rule: npu-extremum
 doc: With one quantisation, the larger stored value is the larger value.
@@ -164,7 +188,7 @@ tests:
     refused: could overflow
 ---
 rule: npu-expand-operand
-doc: The NPU broadcasts only one operand, so the other is first repeated.
+doc: A U55 broadcasts only one operand, so the other is first repeated.
 phase: legalize
 targets: [ethos-u]
 priority: 3
@@ -173,8 +197,8 @@ let:
   # A constant would take more flash once it is repeated.
   repeats_first: "a.is_const == b.is_const ? a.size >= b.size : b.is_const"
 where:
-  - require: max(a.size, b.size) < y.size
-    because: Both operands must be broadcast.
+  - require: max(a.size, b.size) < y.size and "broadcasts" not in abilities
+    because: Both operands must be broadcast, on a product that cannot do that.
 rewrite: |
   apply(y.node, repeats_first ? Expand(a, shape=y.shape) : a, repeats_first ? b : Expand(b, shape=y.shape), **attrs)
 tests:
@@ -192,12 +216,14 @@ targets: [ethos-u]
 priority: 2
 match: y = (tfl.Add | tfl.Sub | tfl.Mul | tfl.Maximum | tfl.Minimum | tfl.SquaredDifference | tfl.Prelu)(a, b, **attrs)
 where:
-  - require: y.rank == 4 and y.shape[0] <= 64 and len(broadcast_cuts(a, b)) == 0
+  - require: product(y.shape[:-3]) <= 64 and len(broadcast_cuts(a, b)) == 0
     because: There must be at most 64 images, which together do not broadcast as three axes would.
 rewrite: |
-  let count = y.shape[0]
-  let left, right = [t.rank == 4 and t.shape[0] > 1 ? Split(t, split=repeat(1, count)) : [t for _ < count] for t in [a, b]]
-  Concat([apply(y.node, left[n], right[n], quant=y.quant, **attrs) for n < count]..., axis=0)
+  let axis = [d for d < y.rank if y.shape[d] > 1][0]
+  let count = y.shape[axis]
+  let left, right = [with_rank(t.shape, y.rank)[axis] > 1 ? Split(t, axis=axis - y.rank, split=repeat(1, count)) : [t for _ < count]
+                     for t in [a, b]]
+  Concat([apply(y.node, left[n], right[n], quant=y.quant, **attrs) for n < count]..., axis=axis)
 tests:
   - given: {a: "int8[2,2,3,4] q(0.1, 3)", b: "int8[2,1,4] q(0.03, -20)"}
     graph: tfl.Sub(a, b, quant=q(0.2, 0))
@@ -207,4 +233,8 @@ tests:
     refused: do not broadcast as three axes
 ---
 functions: |
+  fn npu_mode_of(node: node) { node.op == "tfl.Add" ? "add" : node.op == "tfl.Sub" ? "sub" : "mul" }
+
+  shared fn npu_whole_result(mode: string, a: int, b: int) { mode == "add" ? a + b : mode == "sub" ? a - b : a * b }
+
   fn are_quantized_maps(tensors: tensors) { all([t.is_quantized and t.dtype.bits <= 16 for t in tensors]) }

@@ -43,18 +43,18 @@ rewrite: |
   let high = npu.Elementwise(element, npu_number(1 << bits, type), mode="mul")
   let position = npu.Elementwise((adds ? [key, high] : [high, key])..., mode="sub", dtype=y.dtype == int32 ? int32 : int16)
   y.dtype == int32 ? Reshape(position, shape=y.shape) : {
-    let lowest = Reshape(position, shape=[1, product(position.shape[:3]), position.shape[3], 1])
-    npu.View(Pad(lowest, pads=[0, 0, 0, 0, 0, 0, 0, 3]), to=int64, shape=y.shape)
+    let size = [product(position.shape[:3]), position.shape[3]]
+    let quarters = npu.Conv(Reshape(position, shape=[1, size..., 1]), reshape(tensor<int8>([1, 0, 0, 0]), [4, 1, 1, 1]),
+                            npu_uniform_records(4, 1, 0)..., size=size)
+    npu.View(quarters, to=int64, shape=y.shape)
   }
 tests:
-  - given: {x: "int8[1,2,3,5] q(0.5, 9) in [-2, 2]"}
-    graph: tfl.ArgMax(x, axis=3)
+  - given: {x: "int8[2,5] q(0.5, 9) in [-2, 2]"}
+    graph: tfl.ArgMax(x, axis=1)
     becomes: Reshape(npu.Elementwise(_, _, mode="sub", dtype=int32))
-  - given: {x: "int16[2,4,3] q(0.5, 0)"}
-    graph: tfl.ArgMin(x, axis=1, to=int64)
-    becomes: npu.View(npu.Assemble(_, const _))
-  - given: {x: "uint8[300,2]"}
-    graph: ArgMax(x, select_last_index=true)
+  - given: {x: "int16[4,3]"}
+    graph: ArgMin(x, select_last_index=true)
+    becomes: npu.View(npu.Conv(_, _, _, _, _))
   - given: {x: "int32[4]"}
     graph: tfl.ArgMax(x, axis=0)
     refused: must be one of

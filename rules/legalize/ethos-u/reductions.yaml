@@ -117,15 +117,15 @@ tests:
     graph: tfl.Sum(x, axes=[1], quant=x.quant)
     refused: must be apart
 ---
-rule: npu-extreme-of-scattered-axes
+rule: npu-extreme-in-steps
 doc: The extreme over several axes is the extreme over the others of that over the first.
 phase: legalize
 targets: [ethos-u]
 priority: -1
 match: y = (tfl.ReduceMax | tfl.ReduceMin)(x, axes=axes, keepdims=_)
 where:
-  - require: not are_neighbours(x, axes)
-    because: The axes must be apart.
+  - require: not are_neighbours(x, axes) or (len(axes) > 1 and product(x.shape[axes]) > 65535)
+    because: The axes must be apart, or too large for one window.
 rewrite: |
   let first = apply(y.node, x, axes=sort(axes)[:1], keepdims=true, quant=y.quant)
   Reshape(apply(y.node, first, axes=sort(axes)[1:], keepdims=true, quant=y.quant), shape=y.shape)
@@ -163,6 +163,9 @@ match: y = tfl.ReduceMax(x, axes=axes, keepdims=_)
 let:
   parts: reduction_parts(x, axes)
   kernel: reduction_kernel(x, axes, 256)
+where:
+  - require: parts[1] <= 65535
+    because: The axes must have at most 65535 elements.
 rewrite: |
   let image = Reshape(x, shape=[1, parts[0] * kernel[0], kernel[1], parts[2]])
   Reshape(npu.Pool(image, mode="max", kernel=kernel, size=[parts[0], 1], quant=y.quant), shape=y.shape)
@@ -170,6 +173,9 @@ tests:
   - given: {x: "int8[1,3,5,4] q(0.5, 9)"}
     graph: tfl.ReduceMax(x, axes=[1, 2], quant=x.quant)
     becomes: Reshape(npu.Pool(_, kernel=[3, 5]))
+  - given: {x: "int8[65536] q(0.5, 9)"}
+    graph: tfl.ReduceMax(x, axes=[0], quant=x.quant)
+    refused: at most 65535 elements
 ---
 functions: |
   shared fn ones(shape: ints) { tensor<int8>(_... < shape) { 1 } }

@@ -9,22 +9,26 @@ let:
   # Where each run of neighbouring lines starts, and where the last ends.
   cuts: "[k for k < count + 1 if k == 0 or k == count or positions[k] != positions[k - 1] + 1]"
   depth: x.shape[-1]
+  shape: replace(x.shape, axis, count)
 where:
   - require: axis in range(x.rank) and count > 0 and is_within(positions, 0, x.shape[axis] - 1)
     because: There must be positions, all within the axis.
 outputs:
-  y: {dtype: x.dtype, shape: "replace(x.shape, axis, count)", quant: single_quant(x)}
+  y: {dtype: x.dtype, shape: shape, quant: single_quant(x)}
 expand: |
   # A copy of one channel takes as long as one of eight, so a convolution is quicker than many of those.
   axis == x.rank - 1 and x.dtype != int32 and len(cuts) > 3 and max(depth, count) <= min(8 * len(cuts), 256) ? {
     let image = image_shape(x.shape)
     let choices = tensor<int8>(m < count, _... < [1, 1], c < depth) { int(c == positions[m]) }
-    Reshape(npu.Conv(Reshape(x, shape=image), choices, npu_uniform_records(count, 1, 0)..., size=image[1:3], quant=x.quant),
-            shape=replace(x.shape, axis, count))
+    Reshape(npu.Conv(Reshape(x, shape=image), choices, npu_uniform_records(count, 1, 0)..., size=image[1:3], quant=x.quant), shape=shape)
   } : {
     require len(cuts) <= 513, "It must take at most 512 copies."
-    Concat([Slice(x, starts=[positions[cuts[k]]], ends=[positions[cuts[k + 1] - 1] + 1], axes=[axis]) for k < len(cuts) - 1]...,
-           axis=axis)
+    let place = image_axis(x.shape, axis)
+    let image = Reshape(x, shape=image_around(x.shape, axis, place))
+    let runs = [npu.Slice(image, starts=replace([0, 0, 0], place, positions[cuts[k]]),
+                          size=replace(image.shape[1:], place, cuts[k + 1] - cuts[k])) for k < len(cuts) - 1]
+    let starts = [d == place ? first : 0 for first in cuts[:-1], d < 3]
+    Reshape(len(runs) == 1 ? runs[0] : npu.Assemble(runs..., size=replace(image.shape[1:], place, count), starts=starts), shape=shape)
   }
 onnx: []
 tests:
@@ -83,7 +87,7 @@ rewrite: Reshape(npu.Pick(x, axis=axis, positions=[from_front(index, size) for i
 tests:
   - given: &rows {x: "int8[5,3] q(0.5, 1)"}
     graph: Gather(x, reshape(tensor<int64>([3, -1, 0, 1]), [2, 2]))
-    becomes: Reshape(npu.Assemble(_, _))
+    becomes: Reshape(Reshape(npu.Assemble(_, _)))
   - given: *rows
     graph: tfl.Gather(x, tensor<int32>([2, 2, 1, 0]), axis=1)
   - given: *rows

@@ -47,11 +47,12 @@ targets: [ethos-u]
 match: tfl.ResizeNearest(x, size=size, align_corners=is_aligned, half_pixel_centers=_)
 let:
   factor: int(npu_upscale_factors(node)[0])
-  skipped: "is_aligned ? factor / 2 : 0"
+  grows: npu_growing_axes(node)
+  skipped: "(is_aligned ? factor / 2 : 0) * grows"
 where:
   - require: is_upscaled(node, upscale_factors)
     because: The upscale factor must be one of {upscale_factors}.
-rewrite: Slice(npu.Double(x, times=bit_length(factor) - 1), starts=[skipped, skipped], ends=size + skipped, axes=[1, 2])
+rewrite: Slice(npu.Double(x, times=bit_length(factor) - 1, grows=grows), starts=skipped, ends=size + skipped, axes=[1, 2])
 tests:
   - given: &image {x: "int8[1,3,2,2] q(0.5, 3)"}
     graph: tfl.ResizeNearest(x, size=[12, 8], half_pixel_centers=true)
@@ -77,7 +78,9 @@ rewrite: |
   # The last doubling is the pooling's own. Without aligned corners, its last windows reach into padding,
   # which the NPU allows only for small ones.
   let image = is_aligned or factor <= 8 ? x : npu.Frame(x, before=false)
-  npu.Pool(npu.Double(image, times=bit_length(factor) - 2), mode="mean", kernel=[factor, factor], size=size, upscale="nearest")
+  let grows = npu_growing_axes(node)
+  npu.Pool(npu.Double(image, times=bit_length(factor) - 2, grows=grows), mode="mean", kernel=1 + (factor - 1) * grows, size=size,
+           upscale="nearest")
 tests:
   - given: &image {x: "int8[1,3,5,4] q(0.5, -3)"}
     graph: tfl.ResizeBilinear(x, size=[6, 10])
@@ -102,6 +105,7 @@ targets: [ethos-u]
 match: y = tfl.ResizeBilinear(x, size=_, half_pixel_centers=true)
 let:
   factor: int(npu_upscale_factors(node)[0])
+  factors: 1 + (factor - 1) * npu_growing_axes(node)
   pixels: x.shape[1:3]
 where:
   - require: is_upscaled(node, upscale_factors) and x.shape[0] == 1
@@ -114,8 +118,8 @@ rewrite: |
     let parts = [
       npu.Depthwise(npu.Slice(framed, starts=[(2 * place / factor)..., 0], size=[(pixels + 1)..., x.shape[3]]),
                     blending_weights(place, factor, x.shape[3]), records..., size=pixels, quant=y.quant)
-      for place in [[row, column] for row < factor, column < factor]]
-    npu.Interleave(parts..., steps=[factor, factor])
+      for place in [[row, column] for row < factors[0], column < factors[1]]]
+    npu.Interleave(parts..., steps=factors)
   } : {
     # Those weights would not fit in a byte. The centres are every other pixel of an upscale by twice the factor.
     let large = npu.Slice(npu.Double(framed, times=bit_length(factor)), starts=[factor + 1, factor + 1, 0],
@@ -137,13 +141,17 @@ doc: Repeats each row and each column of an image, `times` over.
 inputs: {x: int}
 attrs:
   times: {type: int, default: 1}
+  # With a 0, an axis of size 1 stays as it is.
+  grows: {type: ints, default: [1, 1]}
 where:
   - require: x.rank == 4 and times in range(16)
     because: The input must have 4 dimensions, and be doubled at most 15 times.
+  - require: len(grows) == 2 and all([grows[d] == 1 or [grows[d], x.shape[1 + d]] == [0, 1] for d < 2])
+    because: Only an axis of size 1 can stay as it is.
 outputs:
-  y: {dtype: x.dtype, shape: "[x.shape[0], (x.shape[1:3] << times)..., x.shape[3]]", quant: single_quant(x)}
+  y: {dtype: x.dtype, shape: "[x.shape[0], (x.shape[1:3] << times * grows)..., x.shape[3]]", quant: single_quant(x)}
 expand: |
-  times == 0 ? x : npu.Double(npu.Pool(x, size=2 * x.shape[1:3], upscale="nearest", quant=x.quant), times=times - 1)
+  times == 0 ? x : npu.Double(npu.Pool(x, size=x.shape[1:3] << grows, upscale="nearest", quant=x.quant), times=times - 1, grows=grows)
 onnx: []
 tests:
   - given: {x: "int8[1,1,2,1] = [1, 2]"}
@@ -171,11 +179,15 @@ tests:
     expect: {y: [1, 2, 2, 1, 2, 2]}
 ---
 functions: |
-  # For the height and the width. Aligned corners need two pixels to have a factor.
+  # For the height and the width, 0 if there is one pixel before and after, and otherwise 1.
+  fn npu_growing_axes(node: node) { [int(node.inputs[0].shape[1 + d] * node.size[d] > 1) for d < 2] }
+
+  # For the height and the width. Aligned corners need two pixels to have a factor. An axis that does not grow has the other's.
   fn npu_upscale_factors(node: node) {
     let x = node.inputs[0]
     let trim = int(node.align_corners)
-    [x.shape[1 + d] == trim ? 0.0 : float64(node.size[d] - trim) / (x.shape[1 + d] - trim) for d < 2]
+    let factors = [x.shape[1 + d] == trim ? 0.0 : float64(node.size[d] - trim) / (x.shape[1 + d] - trim) for d < 2]
+    [factors[npu_growing_axes(node)[d] == 1 ? d : 1 - d] for d < 2]
   }
 
   fn is_trivial_resize(node: node) { node.inputs[0].shape[1:3] in [[1, 1], node.size] }

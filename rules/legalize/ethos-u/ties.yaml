@@ -84,7 +84,7 @@ where:
 rewrite: |
   let total = npu.Elementwise(
     Reshape(a, shape=images[0]), Reshape(b, shape=images[1]), x_zero_point=a.zero_point, x2_zero_point=b.zero_point,
-    mode=y.op == "tfl.Add" ? "add" : y.op == "tfl.Sub" ? "sub" : "mul", operand_scales=[terms.first, 0, terms.second],
+    mode=npu_mode_of(node), operand_scales=[terms.first, 0, terms.second],
     dtype=int16, quant=q(1, 0))
   Reshape(npu.EvenSum(total, fraction=terms.fraction, y_zero_point=y.zero_point, clamp=stored_clamp(clamp, y),
                       quant=y.quant), shape=y.shape)

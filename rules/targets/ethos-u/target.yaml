@@ -20,7 +20,7 @@ sets:
   # What the NPU's output stage applies as it stores a result.
   fused_activations: [Relu, Relu6, ReluN1To1, Clip, Tanh, Sigmoid, LUT]
   # What only some products can do: double an input as they read it, and saturate an int32 result.
-  # A U85 has `resizing`, `products`, `permutations` and more `modes` instead.
+  # A U85 has `resizing`, `products`, `broadcasts` of both operands, `permutations` and more `modes` instead.
   abilities: [upscaling, saturation]
   # Which form a rule takes if it has a faster and a smaller one. `--optimize ram` makes this `[ram]`.
   goals: [speed]
@@ -39,7 +39,7 @@ sets:
                         SlopeLayer, SoftmaxLayer, CurveLayer, ChangeWidth]
 members:
   - of: [abilities]
-    require: member in ["upscaling", "saturation", "resizing", "products", "permutations", "modes"]
+    require: member in ["upscaling", "saturation", "resizing", "products", "broadcasts", "permutations", "modes"]
     because: No Ethos-U has another ability that rules ask for.
   - of: [multiplier_shape]
     require: len(multiplier_shape) == 5 and all(multiplier_shape > 0)
@@ -205,7 +205,7 @@ constraints:
     require: npu_is_known_pooling(node)
     because: Only a reduce-sum takes int32, and it has no window. A sum has no padding, and a mean no zero points.
   - for: [npu.Elementwise, npu.Logic]
-    require: any([t != none and t.shape == node.outputs[0].shape for t in node.inputs])
+    require: any([t != none and t.shape == node.outputs[0].shape for t in node.inputs]) or "broadcasts" in abilities
     because: Only one operand may be broadcast.
   - for: [npu.Elementwise]
     require: npu_is_known_elementwise(node)

@@ -3,7 +3,7 @@ target: ethos-u85
 doc: What the sizes of Arm's Ethos-U85 NPU have in common.
 extends: ethos-u
 sets:
-  abilities: [resizing, products, permutations, modes]
+  abilities: [resizing, products, broadcasts, permutations, modes]
   bool_operators: [Reshape, Flatten, Squeeze, Unsqueeze, Concat, Split, Slice, tfl.StridedSlice, Transpose, Gather, tfl.Gather,
                    Cast, tfl.Compare, Equal, Less, LessOrEqual, Greater, GreaterOrEqual, And, Or, Xor, Not, Where, tfl.Select,
                    ReduceMax, ReduceMin, npu.Slice, npu.Assemble, npu.Transpose, npu.Permute, npu.Reverse]
@@ -47,7 +47,7 @@ constraints:
         : max(values(node.inputs[3])) <= int32.max and is_within(values(node.inputs[2]), int32.min, int32.max)
     because: |
       An 8-bit layer must have biases and multipliers within int32. An int16 layer must have multipliers of 15 bits, as one
-      with an int64 bias has, or else sums that fit in 32 bits and one shift for all channels.
+      with an int64 bias has, or else sums that fit in 32 bits, and scales below 1 or with one shift for all channels.
   - for: [npu.Pool, npu.Elementwise, npu.MatMul]
     require: 'node.multiplier <= (node.op == "npu.MatMul" and node.inputs[0].dtype == int16 ? int16.max : int32.max)'
     because: The multiplier must fit in 31 bits, and in 15 for a product of int16 matrices.

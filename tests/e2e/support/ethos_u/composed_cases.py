@@ -8,12 +8,17 @@ from tflite import Padding, TensorType
 
 from support.tflite import litert_cases, shapes
 from support.tflite.draws import indices
+from support.tflite.layers import sliding_window
 from support.tflite.typed_layers import batch_matmul
 from tflite_builder import Operator, Options, Quantization, Tensor
 
 
 def alone(make):
     return lambda draw: [make(draw)]
+
+
+def options_of(name, **fields):
+    return Options(name.title().replace("_", "") + "Options", **fields)
 
 
 def wide_input(draw, shape):
@@ -44,12 +49,12 @@ def computed_weights(draw):
 
 def broadcast(draw, name):
     """Either operand may be repeated along any axis."""
-    whole = [*draw.shape(0, 3), draw.pick(1, 3, 16, 21)]
+    whole = [*draw.shape(0, 3 + (name == "SUB")), draw.pick(1, 3, 16, 21)]
     parts = [[draw.pick(1, size, size) for size in whole] for _ in range(2)]
     a = wide_input(draw, parts[0])
     b = draw.pick(draw.input, partial(wide_input, draw), partial(draw.constant, peak=2))(parts[1])
     y = draw.tensor(np.broadcast_shapes(*parts), 20)
-    return [Operator(name, [a, b], [y], Options(name.title().replace("_", "") + "Options"))]
+    return [Operator(name, [a, b], [y], options_of(name))]
 
 
 def position(draw, name, dtype=np.int32):
@@ -62,7 +67,7 @@ def position(draw, name, dtype=np.int32):
         choices = draw.pick([limits.min], [limits.min, limits.max], [limits.max - 1, limits.max])
         draw.inputs[x] = draw.rng.choice(choices, shape).astype(draw.dtype)
     output_type = TensorType.INT32 if dtype == np.int32 else TensorType.INT64
-    options = Options(name.title().replace("_", "") + "Options", output_type=output_type)
+    options = options_of(name, output_type=output_type)
     y = Tensor(np.delete(shape, axis).tolist(), dtype)
     return [Operator(name, [x, indices([axis])], [y], options)]
 
@@ -109,9 +114,45 @@ def dilated_by_batches(draw):
     ]
 
 
-def widening(draw):
-    x = litert_cases.given(draw, draw.values(draw.shape()))
-    return [Operator("CAST", [x], [Tensor(x.shape, np.int32)])]
+def word_arithmetic(draw):
+    x = litert_cases.given(draw, draw.values([40]))
+    words, product, y = (Tensor(x.shape, np.int32) for _ in range(3))
+    return [
+        Operator("CAST", [x], [words]),
+        Operator("MUL", [words, indices([256])], [product], Options("MulOptions")),
+        Operator("ADD", [product, indices([333])], [y], Options("AddOptions")),
+    ]
+
+
+def long_strides(draw, name):
+    kernel, strides = draw.between(2, 8, 2), [draw.pick(2, 5, 7), draw.pick(4, 7, 8)]
+    source, result, options = sliding_window(draw.rng, kernel, strides, (1, 1))
+    x = draw.input([*source, 5])
+    if name != "CONV_2D":
+        options |= {"filter_height": kernel[0], "filter_width": kernel[1]}
+        y = draw.tensor([*result, 5])
+        return [Operator(name, [x], [y], Options("Pool2DOptions", **options))]
+    w, y = draw.weights([3, *kernel, 5], 0.3), draw.tensor([*result, 3], 9)
+    return [Operator(name, [x, w, draw.bias(3, x, w)], [y], Options("Conv2DOptions", **options))]
+
+
+def resized_line(draw, name):
+    geometry = draw.pick({}, {"align_corners": True}, {"half_pixel_centers": True})
+    pixels, trim, order = draw.between(2, 9), "align_corners" in geometry, draw.pick(1, -1)
+    size = [1, draw.pick(2, 4, 8) * (pixels - trim) + trim][::order]
+    x, y = draw.input([1, *[1, pixels][::order], 5]), draw.tensor([1, *size, 5])
+    return [Operator(name, [x, indices(size)], [y], options_of(name, **geometry))]
+
+
+def dense_with_narrow_bias(draw):
+    """The channels' scales are far apart, and the sums small enough for ties."""
+    x = draw.input([30, 4])
+    draw.inputs[x] >>= 9
+    w = draw.weights([8, 4], 1, axis=0)
+    w = replace(w, quantization=Quantization(0.007 / draw.rng.uniform(1, 30, 8), [0] * 8))
+    bias, y = draw.bias(8, x, w, np.int32), draw.tensor([30, 8], 0.1)
+    bias = replace(bias, data=np.int32(draw.between(-99, 99, 8)))
+    return [Operator("FULLY_CONNECTED", [x, w, bias], [y], Options("FullyConnectedOptions"))]
 
 
 # Each with the types that it is tried in. TensorFlow Lite Micro is the oracle for these.
@@ -129,7 +170,16 @@ MICRO_CASES = {
     "mirror_pad": (alone(shapes.mirror_pad), "int8"),
     "reverse": (alone(shapes.reverse), "int8 int16 int32"),
     "space_to_batch": (alone(partial(shapes.space_and_batch, name="SPACE_TO_BATCH_ND")), "int8"),
-    "widening": (widening, "int8 int16"),
+    "word_arithmetic": (word_arithmetic, "int8 int16"),
+    "dense_with_narrow_bias": (dense_with_narrow_bias, "int16"),
+    **{
+        name: (partial(long_strides, name=name), "int8")
+        for name in ("AVERAGE_POOL_2D", "CONV_2D", "MAX_POOL_2D")
+    },
+    **{
+        name: (partial(resized_line, name=name), "int8")
+        for name in ("RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR")
+    },
     **{
         name: (partial(broadcast, name=name), "int8 int16")
         for name in ("MUL", "SQUARED_DIFFERENCE", "SUB")
