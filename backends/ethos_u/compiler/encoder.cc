@@ -215,12 +215,23 @@ class Encoder : CommandWriter {
     Set(Code::kIfm2IbStart, operation.ifm2_buffer_start);
   }
 
+  // A U55 reverses an axis by starting at its end, with a negative stride.
+  static FeatureMap SteppingBack(const KernelOperation& operation) {
+    FeatureMap map = operation.ofm;
+    const bool is_height = operation.reversal == Reversal::kHeight;
+    int64_t& stride = is_height ? map.stride_y : map.stride_x;
+    map.bases[0] += stride * ((is_height ? map.height0 : map.width0) - 1);
+    stride = -stride;
+    return map;
+  }
+
   void SetOutput(const KernelOperation& operation) {
-    SetMap(kOfmCodes, operation.ofm);
+    const bool steps_back = !chip_.is_u85() && operation.reversal != Reversal::kNone;
+    SetMap(kOfmCodes, steps_back ? SteppingBack(operation) : operation.ofm);
     Put(Field::kUsesOfmScale, operation.uses_ofm_scale);
     Put(Field::kRounding, NumberAmong(commands_.roundings, operation.rounding));
     Put(Field::kTransposition, operation.transposition);
-    Put(Field::kReversal, operation.reversal);
+    if (!steps_back) Put(Field::kReversal, operation.reversal);
     Set(Code::kOfmHeightM1, operation.ofm_shape.height - 1);
     Set(Code::kOfmWidthM1, operation.ofm_shape.width - 1);
     Set(Code::kOfmDepthM1, operation.ofm_shape.depth - 1);

@@ -295,7 +295,9 @@ class Builder {
     };
     return std::ranges::all_of(store.readers, reads_bricks) &&
            std::ranges::all_of(store.writers, [&](size_t k) {
-             return !network_.layers[k].is_gather && suits(&network_.layers[k].ofm);
+             const Layer& layer = network_.layers[k];
+             const bool steps_back = !chip_.is_u85() && layer.operation.reversal != Reversal::kNone;
+             return !layer.is_gather && !steps_back && suits(&layer.ofm);
            });
   }
 

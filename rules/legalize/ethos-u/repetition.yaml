@@ -39,38 +39,64 @@ tests:
     attrs: {axis: 1, positions: [2, 1, 0]}
     expect: {y: [255, 2, 1, 6, 5, 4]}
 ---
-rule: npu-reverse-by-lines
-doc: A slice that runs backwards is taken a line at a time.
+rule: npu-reverse
+doc: The NPU can store an axis backwards, so a slice that steps back is the reverse of one that steps forward.
 phase: legalize
 targets: [ethos-u]
-priority: -1
+priority: 2
 match: y = Slice(x, starts=starts, ends=ends, axes=axes, steps=steps)
 let:
   backward: "[k for k < len(axes) if steps[k] < 0 and y.shape[axes[k]] > 1]"
 where:
   - require: len(backward) > 0
     because: It must reverse an axis.
-  - require: max([0, y.shape[axes[backward]]...]) <= 512
-    because: An axis that is reversed must have at most 512 elements.
+  - require: '"modes" in abilities or axes[backward[0]] < x.rank - 1 or x.shape[-1] > 256 or x.dtype == int32'
+    because: Only a U85 reverses channels, so a few of them are better picked by a convolution.
 rewrite: |
   let k = backward[0]
   let first, step, count = slice_run(x.shape[axes[k]], starts[k], ends[k], steps[k])
+  let forward = Slice(x, starts=replace(starts, k, first + (count - 1) * step), ends=replace(ends, k, first + 1), axes=axes,
+                      steps=replace(steps, k, -step))
+  # An int32 is copied as two channels, which must keep their order.
+  let place = min(image_axis(y.shape, axes[k]), y.dtype == int32 or "modes" not in abilities ? 1 : 2)
+  Reshape(npu.Reverse(Reshape(forward, shape=image_around(y.shape, axes[k], place)), axis=place), shape=y.shape)
+tests:
+  - given: &image {x: "int8[1,5,6,4] q(0.5, 1)"}
+    graph: Slice(x, starts=[4, 3], ends=[0, -9], axes=[2, 3], steps=[-2, -1])
+    target: ethos-u85-128
+  - given: *image
+    graph: Slice(x, starts=[3], ends=[-9], axes=[3], steps=[-1])
+    refused: reverses channels
+  - given: {x: "int32[2,3]"}
+    graph: Slice(x, starts=[2], ends=[-9], axes=[1], steps=[-1])
+    becomes: Reshape(npu.Reverse(Reshape(_, shape=[1, 2, 3, 1]), axis=1))
+  - given: *image
+    graph: Slice(x, starts=[1], ends=[3], axes=[2])
+    refused: must reverse
+---
+rule: npu-reverse-channels
+doc: Channels that run backwards are a choice of lines.
+phase: legalize
+targets: [ethos-u]
+priority: -1
+match: y = Slice(x, starts=starts, ends=ends, axes=axes, steps=steps)
+let:
+  k: index_of(axes, x.rank - 1)
+where:
+  - require: x.rank - 1 in axes and steps[k] < 0 and x.shape[-1] <= 256
+    because: It must reverse the last axis, which has at most 256 elements.
+rewrite: |
+  let first, step, count = slice_run(x.shape[-1], starts[k], ends[k], steps[k])
   let rest = [other for other < len(axes) if other != k]
   let part = len(rest) == 0 ? x : Slice(x, starts=starts[rest], ends=ends[rest], axes=axes[rest], steps=steps[rest])
   npu.Pick(part, axis=axes[k], positions=first + step * range(count))
 tests:
   - given: &image {x: "int8[1,5,6,4] q(0.5, 1)"}
-    graph: Slice(x, starts=[3, 1], ends=[0, 3], axes=[2, 1], steps=[-2, 1])
-    becomes: npu.Assemble(npu.Slice(x, starts=[1, 3, 0]), npu.Slice(x, starts=[1, 1, 0]))
-  - given: *image
-    graph: Slice(x, starts=[3], ends=[-9], axes=[3], steps=[-1])
+    graph: Slice(x, starts=[3, 1], ends=[-9, 3], axes=[3, 1], steps=[-1, 1])
     becomes: Reshape(npu.Conv(_, _, _, _, _))
   - given: *image
-    graph: Slice(x, starts=[0], ends=[3], axes=[2])
+    graph: Slice(x, starts=[0], ends=[3], axes=[3])
     refused: must reverse
-  - given: {x: "int8[513] q(0.5, 1)"}
-    graph: Slice(x, starts=[-1], ends=[-999], steps=[-1])
-    refused: at most 512 elements
 ---
 rule: npu-gather-fixed-lines
 doc: With constant indices, the lines to copy are known.

@@ -73,6 +73,24 @@ tests:
   - given: {x: "int8[1,2,3,1] = range(6)"}
     expect: {y: "int8[1,3,2,1] = [0, 3, 1, 4, 2, 5]"}
 ---
+op: npu.Reverse
+doc: Stores an image with its height, its width or its channels backwards. The `axis` counts those from 0.
+tags: [npu_addressing]
+inputs: {x: int | bool}
+attrs: {axis: int}
+where:
+  - require: x.rank == 4 and axis in [0, 1, 2]
+    because: The input must have 4 dimensions, and the axis be 0, 1 or 2.
+outputs:
+  y: {dtype: x.dtype, shape: x.shape, quant: single_quant(x)}
+compute: &compute y[n, i...] = x[n, replace(i, axis, x.shape[1 + axis] - 1 - i[axis])...]
+quantized_compute: *compute
+onnx: []
+tests:
+  - given: {x: "int8[1,1,3,2] = range(6)"}
+    attrs: {axis: 1}
+    expect: {y: [4, 5, 2, 3, 0, 1]}
+---
 op: npu.View
 doc: The same bytes as another dtype and shape. The NPU sees truth values as int8, and an int64 in parts, the lowest first.
 inputs: {x: int | bool}

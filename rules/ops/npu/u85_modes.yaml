@@ -60,24 +60,6 @@ tests:
   - given: {x: "int8[1,1,3,2] = [1, 9, 5, -9, 5, 0]"}
     expect: {y: "int32[1,1,1,2] = [1, 0]"}
 ---
-op: npu.Reverse
-doc: Stores an image with its height, its width or its channels backwards. The `axis` counts those from 0.
-tags: [npu_addressing, npu_u85]
-inputs: {x: int | bool}
-attrs: {axis: int}
-where:
-  - require: x.rank == 4 and axis in [0, 1, 2]
-    because: The input must have 4 dimensions, and the axis be 0, 1 or 2.
-outputs:
-  y: {dtype: x.dtype, shape: x.shape, quant: single_quant(x)}
-compute: &compute y[n, i...] = x[n, replace(i, axis, x.shape[1 + axis] - 1 - i[axis])...]
-quantized_compute: *compute
-onnx: []
-tests:
-  - given: {x: "int8[1,1,3,2] = range(6)"}
-    attrs: {axis: 1}
-    expect: {y: [4, 5, 2, 3, 0, 1]}
----
 op: npu.Gather
 doc: |
   The Ethos-U85's indexed DMA. Each row of the image has an equal share of the `indices`, which pick its pixels.

@@ -152,6 +152,9 @@ constraints:
   - for: [npu.Permute]
     require: '"permutations" in abilities'
     because: Only an Ethos-U85 stores its axes in any order.
+  - for: [npu.Reverse]
+    require: node.axis != 2 or "modes" in abilities
+    because: Only an Ethos-U85 reverses channels.
   - for: [npu_u85, npu.Pool]
     require: '"modes" in abilities or (node.op == "npu.Pool" and node.mode != "min")'
     because: Only an Ethos-U85 has this operation.

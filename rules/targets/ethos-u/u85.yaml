@@ -47,7 +47,7 @@ constraints:
         : max(values(node.inputs[3])) <= int32.max and is_within(values(node.inputs[2]), int32.min, int32.max)
     because: |
       An 8-bit layer must have biases and multipliers within int32. An int16 layer must have multipliers of 15 bits, as one
-      with an int64 bias has, or else sums that fit in 32 bits, and scales below 1 or with one shift for all channels.
+      with an int64 bias has, or else sums that fit in 32 bits and one shift for all channels.
   - for: [npu.Pool, npu.Elementwise, npu.MatMul]
     require: 'node.multiplier <= (node.op == "npu.MatMul" and node.inputs[0].dtype == int16 ? int16.max : int32.max)'
     because: The multiplier must fit in 31 bits, and in 15 for a product of int16 matrices.

@@ -91,6 +91,22 @@ def tile(draw):
     return [Operator("TILE", [x, indices(repeats)], [draw.tensor(np.multiply(x.shape, repeats))])]
 
 
+def mirrored_layer(draw):
+    """The border is read from, and the result goes to, maps that could be in NHCWB16."""
+    x, pads = (
+        draw.input([1, 7, 6, 16]),
+        [[0, 0], draw.between(2, 4, 2), draw.between(2, 4, 2), [0, 0]],
+    )
+    shape = np.add(x.shape, np.sum(pads, axis=1))
+    first, padded, y = draw.tensor(x.shape), draw.tensor(shape), draw.tensor(shape, 5)
+    options = Options("MirrorPadOptions", mode=draw.pick(0, 1))
+    return [
+        Operator("ABS", [x], [first]),
+        Operator("MIRROR_PAD", [first, indices(pads)], [padded], options),
+        Operator("ABS", [padded], [y]),
+    ]
+
+
 def fixed_gather(draw):
     shape = draw.shape()
     axis = draw.between(0, len(shape) - 1)
@@ -168,6 +184,7 @@ MICRO_CASES = {
     "fixed_gather": (fixed_gather, "int8"),
     "long_mean": (long_mean, "int8"),
     "mirror_pad": (alone(shapes.mirror_pad), "int8"),
+    "mirrored_layer": (mirrored_layer, "int8"),
     "reverse": (alone(shapes.reverse), "int8 int16 int32"),
     "space_to_batch": (alone(partial(shapes.space_and_batch, name="SPACE_TO_BATCH_ND")), "int8"),
     "word_arithmetic": (word_arithmetic, "int8 int16"),
