@@ -145,7 +145,9 @@ priority: -2
 match: y = tfl.ReduceMin(x, axes=axes, keepdims=_)
 rewrite: |
   let all_set = npu_number(x.dtype.min + x.dtype.max, x.dtype)
-  let turned = npu.Elementwise(all_set, Reshape(x, shape=any_image(x)), mode="sub", quant=y.quant)
+  # Whole rows as channels fill the NPU's width, and keep the layout, so the result can take the input's place.
+  let rows = with_rank([product(x.shape[:-2]), product(x.shape[-2:])], 4)
+  let turned = npu.Elementwise(all_set, Reshape(x, shape=max(rows) <= 65535 ? rows : any_image(x)), mode="sub", quant=y.quant)
   let largest = tfl.ReduceMax(Reshape(turned, shape=x.shape), axes=axes, quant=y.quant)
   Reshape(npu.Elementwise(all_set, Reshape(largest, shape=any_image(largest)), mode="sub", quant=y.quant), shape=y.shape)
 tests:

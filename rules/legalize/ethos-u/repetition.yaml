@@ -93,7 +93,7 @@ rewrite: |
 tests:
   - given: &image {x: "int8[1,5,6,4] q(0.5, 1)"}
     graph: Slice(x, starts=[3, 1], ends=[-9, 3], axes=[3, 1], steps=[-1, 1])
-    becomes: Reshape(npu.Conv(_, _, _, _, _))
+    becomes: npu.Conv(npu.Slice(x), _, _, _, _)
   - given: *image
     graph: Slice(x, starts=[0], ends=[3], axes=[3])
     refused: must reverse
