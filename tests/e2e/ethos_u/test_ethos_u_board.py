@@ -74,7 +74,7 @@ def test_no_more_blocks_are_unfinished_than_a_result_has(tmp_path):
 
 
 def pruned_around_the_processor(net):
-    x = net.conv(net.input(1, 15, 15, 4), 16)
+    x = net.conv(net.input(1, 8, 7 * 1025, 4), 16, size=1)
     y = net.conv(net.max_pool(x, 7), 4)
     net.operators[-1].inputs[1].data[..., 4:] = 0
     return net.model(y)

@@ -59,7 +59,7 @@ class Net:
         return self.apply("MINIMUM", [a, b], a.shape, Options("MaximumMinimumOptions"))
 
     def max_pool(self, x, stride):
-        """Of single pixels. The NPU cannot take a stride of 7."""
+        """Of single pixels. With strides of 7, the NPU takes an image of at most 2048."""
         sizes = {"filter_height": 1, "filter_width": 1, "stride_h": stride, "stride_w": stride}
         shape = (1, -(-x.shape[1] // stride), -(-x.shape[2] // stride), x.shape[3])
         options = Options("Pool2DOptions", padding=Padding.VALID, **sizes)
@@ -69,8 +69,9 @@ class Net:
         return self.apply("RESHAPE", [x], shape, Options("ReshapeOptions", new_shape=shape))
 
     def reverse(self, x):
-        """The NPU cannot, and working in place would spoil the result."""
-        return self.apply("REVERSE_V2", [x, constant(np.int32([2]))], x.shape)
+        """The width, by an operator that the NPU lacks. Working in place would spoil the result."""
+        pixels = np.stack(np.indices(x.shape[:3], np.int32), axis=-1)[:, :, ::-1]
+        return self.apply("GATHER_ND", [x, constant(pixels.copy())], x.shape)
 
     def normalize(self, x):
         """The NPU cannot, though generated C may do it in place."""
@@ -167,10 +168,10 @@ def tower(net):
 MODELS = {
     npu_only: ["ethos-u"],
     sandwich: ["ethos-u", "L2_NORMALIZATION", "ethos-u"],
-    processor_at_both_ends: ["REVERSE_V2", "ethos-u", "REVERSE_V2"],
-    skip_connections: ["REVERSE_V2", "ethos-u", "REVERSE_V2", "ethos-u", "L2_NORMALIZATION"],
-    merged_reshapes: ["ethos-u", "REVERSE_V2", "RESHAPE", "RESHAPE", "L2_NORMALIZATION", "ethos-u"],
+    processor_at_both_ends: ["GATHER_ND", "ethos-u", "GATHER_ND"],
+    skip_connections: ["GATHER_ND", "ethos-u", "GATHER_ND", "ethos-u", "L2_NORMALIZATION"],
+    merged_reshapes: ["ethos-u", "GATHER_ND", "RESHAPE", "RESHAPE", "L2_NORMALIZATION", "ethos-u"],
     repeated_outputs: ["ethos-u"],
-    twin_operators: ["ethos-u", "REVERSE_V2", "ethos-u", "L2_NORMALIZATION", "ethos-u"],
-    twin_outputs: ["ethos-u", "REVERSE_V2", "REVERSE_V2", "ethos-u"],
+    twin_operators: ["ethos-u", "GATHER_ND", "ethos-u", "L2_NORMALIZATION", "ethos-u"],
+    twin_outputs: ["ethos-u", "GATHER_ND", "GATHER_ND", "ethos-u"],
 }
