@@ -200,6 +200,7 @@ where:
   - require: max(a.size, b.size) < y.size and "broadcasts" not in abilities
     because: Both operands must be broadcast, on a product that cannot do that.
 rewrite: |
+  require_known_rounding(node)
   apply(y.node, repeats_first ? Expand(a, shape=y.shape) : a, repeats_first ? b : Expand(b, shape=y.shape), **attrs)
 tests:
   - given: {a: "int8[4,1] q(0.1, 3)", b: "const int8[8] q(0.03, -20)"}
@@ -219,6 +220,7 @@ where:
   - require: product(y.shape[:-3]) <= 64 and len(broadcast_cuts(a, b)) == 0
     because: There must be at most 64 images, which together do not broadcast as three axes would.
 rewrite: |
+  require_known_rounding(node)
   let axis = [d for d < y.rank if y.shape[d] > 1][0]
   let count = y.shape[axis]
   let left, right = [with_rank(t.shape, y.rank)[axis] > 1 ? Split(t, axis=axis - y.rank, split=repeat(1, count)) : [t for _ < count]

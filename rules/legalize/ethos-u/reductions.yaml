@@ -103,6 +103,7 @@ where:
   - require: not are_neighbours(x, axes)
     because: The axes must be apart.
 rewrite: |
+  require_known_rounding(node)
   # The last axis stays last, so that whole pixels are moved.
   let kept = [d for d < x.rank if d not in axes]
   let order = x.rank - 1 in axes ? [kept..., sort(axes)...] : [sort(axes)..., kept...]

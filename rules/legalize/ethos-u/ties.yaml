@@ -213,6 +213,11 @@ functions: |
     has_ties(gain, scale_slack()) ? tie_fraction(gain) * [1, count / twos] : none
   }
 
+  # For a rule that only prepares a node for the others.
+  fn require_known_rounding(node: node) {
+    require node.rounding != "even" or npu_rounds_to_even(node), "The NPU cannot round its ties to even."
+  }
+
   # Whether the rules above have a way.
   fn npu_rounds_to_even(node: node) {
     let type = node.outputs[0].dtype
