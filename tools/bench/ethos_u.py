@@ -53,7 +53,7 @@ class Bench:
 
     def costs(self, compiled: Path) -> Costs | None:
         """None if there is no file, or if it has nothing for the NPU."""
-        command = [self.regraft, "disassemble", compiled, "--json"]
+        command: list[str | Path] = [self.regraft, "disassemble", compiled, "--json"]
         # A finding of the checker sets the exit status, but leaves the sizes right.
         text = subprocess.run(command, capture_output=True, text=True, check=False).stdout
         if not text:

@@ -20,11 +20,9 @@ std::vector<View*> RecuttableViews(Layer& layer) {
   if (!geometry::IsPointwise(operation) || geometry::Rearranges(operation) || layer.is_gather ||
       geometry::IsPadded(operation.window))
     return {};
-  std::vector<View*> views = {&layer.ifm, &layer.ofm};
-  if (layer.ifm2) views.push_back(&*layer.ifm2);
-  for (Follower& follower : layer.followers) {
+  std::vector<View*> views = layer.Views();
+  for (const Follower& follower : layer.followers) {
     if (geometry::Rearranges(follower.operation)) return {};
-    if (follower.ifm2) views.push_back(&*follower.ifm2);
   }
   const auto is_whole = [&](const View* view) {
     return view->shape == layer.ofm.shape &&

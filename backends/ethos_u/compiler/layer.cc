@@ -53,6 +53,15 @@ std::vector<const View*> Layer::Inputs() const {
   return inputs;
 }
 
+std::vector<View*> Layer::Views() {
+  std::vector<View*> views = {&ifm, &ofm};
+  if (ifm2) views.push_back(&*ifm2);
+  for (Follower& follower : followers) {
+    if (follower.ifm2) views.push_back(&*follower.ifm2);
+  }
+  return views;
+}
+
 Interval Layer::RowsNeeded(const View& input, const Interval& rows) const {
   if (MixesRows(*this)) return {0, input.shape.height};
   if (operation.command == Command::kElementwise || &input != &ifm)

@@ -46,6 +46,8 @@ struct Layer {
 
   bool has_weights() const { return geometry::HasWeights(operation); }
   std::vector<const View*> Inputs() const;
+  // Its inputs and its output.
+  std::vector<View*> Views();
   // The rows of one of its inputs that these rows of the output need.
   Interval RowsNeeded(const View& input, const Interval& rows) const;
   // A stripe may begin at each multiple of this many rows.

@@ -111,6 +111,7 @@ class Search {
 
   void FindCandidates(bool may_stripe) {
     std::vector<ethos_u::Run> runs;
+    runs.reserve(partition_.runs.size());
     for (const auto& [id, run] : partition_.runs)
       runs.push_back(machine_.has_io_regions ? WithOwnEnds(run) : run);
     candidates_.clear();

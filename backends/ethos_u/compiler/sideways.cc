@@ -14,15 +14,6 @@ void SwapAxes(Window& window) {
   std::swap(window.pad_bottom, window.pad_right);
 }
 
-std::vector<View*> ViewsOf(Layer& layer) {
-  std::vector<View*> views = {&layer.ifm, &layer.ofm};
-  if (layer.ifm2) views.push_back(&*layer.ifm2);
-  for (Follower& follower : layer.followers) {
-    if (follower.ifm2) views.push_back(&*follower.ifm2);
-  }
-  return views;
-}
-
 bool SlidesAlongItsRow(const Layer& layer) {
   const KernelOperation& operation = layer.operation;
   return layer.ofm.shape.width > 1 && !layer.is_gather && !geometry::Rearranges(operation) &&
@@ -34,7 +25,7 @@ bool SlidesAlongItsRow(const Layer& layer) {
 
 void TurnSideways(int64_t least_bytes, Network& network) {
   for (Layer& layer : network.layers) {
-    const std::vector<View*> views = ViewsOf(layer);
+    const std::vector<View*> views = layer.Views();
     const auto is_row = [](const View* view) { return view->shape.height == 1; };
     const auto is_large = [&](const View* view) {
       return network.stores[view->store].bytes() >= least_bytes;
