@@ -115,9 +115,17 @@ functions: |
       : 0.5 * v * (1 + tanh(sqrt(2 / pi) * (v + 0.044715 * v * v * v)))
   }
 
-  # The real value that a table for `y` aims at. It is rounded to float32 once, so every machine builds the same table.
+  # Twice the share of a float32 that a GELU lets through, with LiteRT's roundings on the way.
+  fn gelu_gate(curve: string, v: float) {
+    curve == "gelu" ? float32(1 + erf(float64(v * float32(sqrt(0.5)))))
+      : 1 + float32(tanh(float64(float32(sqrt(2 / pi)) * (v + 0.044715 * v * v * v))))
+  }
+
+  # The real value that a table for `y` aims at. Each function is taken in float64, so every machine builds the same table.
   fn curve_for(y: tensor, curve: string, v: float) {
-    curve == "log" and v <= 0 ? (y.dtype.min - y.zero_point) * y.scale : float32(curve_at(curve, float64(v)))
+    curve == "log" and v <= 0 ? (y.dtype.min - y.zero_point) * y.scale
+      : curve in ["gelu", "gelu_by_tanh"] ? 0.5 * v * gelu_gate(curve, v)
+      : float32(curve_at(curve, float64(v)))
   }
 
   # The 513 entries that `interpolate` reads for an int16 tensor.

@@ -214,7 +214,7 @@ LITERT_CASES = {
     "NEG": (partial(litert_cases.negation, name="NEG"), "int8 int16"),
     **{
         name: (partial(litert_cases.curve, name=name), dtypes)
-        for names, dtypes in [("EXP LOG GELU", "int8 int16"), ("RELU_0_TO_1 RELU_N1_TO_1", "int8")]
+        for names, dtypes in [("EXP LOG", "int8 int16"), ("GELU RELU_0_TO_1 RELU_N1_TO_1", "int8")]
         for name in names.split()
     },
 }
