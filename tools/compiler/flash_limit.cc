@@ -29,15 +29,6 @@ Ranking LargestFirst(const Figures& sizes) {
   return ranking;
 }
 
-// The node's constants as the model has them.
-int64_t PlainBytes(const ir::Node& node) {
-  int64_t bytes = 0;
-  for (const ir::Value* input : node.inputs) {
-    if (input != nullptr && input->constant) bytes += input->type.ByteCount();
-  }
-  return bytes;
-}
-
 // The same as the back end stores them, if it says.
 std::optional<int64_t> StoredBytes(const ir::Node& node, const Compilation& compilation) {
   const auto figures = compilation.node_figures.find(node.id);
@@ -160,6 +151,14 @@ class Adviser {
 };
 
 }  // namespace
+
+int64_t PlainBytes(const ir::Node& node) {
+  int64_t bytes = 0;
+  for (const ir::Value* input : node.inputs) {
+    if (input != nullptr && input->constant) bytes += input->type.ByteCount();
+  }
+  return bytes;
+}
 
 backends::FlashUse MeasureFlash(const backends::Job& job, const Compilation& compilation) {
   const auto use = backends::BackendOf(job.target).MeasureFlash(job, compilation.files);

@@ -5,6 +5,9 @@
 
 namespace regraft::compiler {
 
+// Of the node's constants, as the graph has them.
+int64_t PlainBytes(const ir::Node& node);
+
 // Throws if the target's output is not built into a program.
 backends::FlashUse MeasureFlash(const backends::Job& job, const backends::Compilation& compilation);
 

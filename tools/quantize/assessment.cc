@@ -6,7 +6,6 @@
 #include <unordered_set>
 
 #include "absl/strings/str_cat.h"
-#include "engine/base/parallel.h"
 #include "engine/loops/budget.h"
 #include "tools/compiler/flash_limit.h"
 
@@ -88,14 +87,7 @@ Loss MeasureLoss(const compiler::Request& request, const rules::Library& library
                            {.signature = request.import.signature, .closes_batch = true}));
   }
   const Runners runners(std::move(graphs), library, library.GetTarget(request.target), feed.size);
-  std::vector<Loss> losses(feed.size);
-  InParallel(losses.size(), [&](size_t k) {
-    const std::vector<ir::Tensor> inputs = feed.sample(static_cast<int64_t>(k));
-    losses[k].Add(runners.Run(0, inputs), feed.machine.OutputsOf(feed.machine.Run(inputs)));
-  });
-  Loss total;
-  for (const Loss& loss : losses) total.Add(loss);
-  return total;
+  return feed.LossOf([&](const std::vector<ir::Tensor>& inputs) { return runners.Run(0, inputs); });
 }
 
 }  // namespace regraft::quantize

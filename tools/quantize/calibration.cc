@@ -1,6 +1,7 @@
 #include "tools/quantize/calibration.h"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <ranges>
 
@@ -13,11 +14,12 @@
 namespace regraft::quantize {
 namespace {
 
-// The extremes are of all samples. These steps gain little from more than so many.
-constexpr int64_t kHistogramSamples = 128;
-constexpr int64_t kFittingSamples = 512;
-constexpr int64_t kRankingSamples = 12;
-constexpr int64_t kSimulatedSamples = 32;
+// The ranges are of all samples. These steps gain little from more than so many.
+constexpr int64_t kFittingSamples = 256;
+constexpr int64_t kRankingSamples = 24;
+// A model that needs 16 bits gains from more pixels, and others do not.
+constexpr int64_t kFittingPixels = 4096;
+constexpr int64_t kMoreFittingPixels = 12288;
 
 // It leaves out the `least_step`, whose noise is that of the layer's input.
 void AddRounding(const Group& group, ir::DType dtype, Changes& changes) {
@@ -39,8 +41,8 @@ std::vector<Group*> GroupsAround(const ir::Node& node, Scheme& scheme) {
 
 void SuitWideTensors(Filter& filter, const Scheme& scheme) {
   const auto is_wide = [&](const ir::Value& value) {
-    const Group* group = scheme.GroupOf(value);
-    return group != nullptr && group->dtype.bits > 8;
+    const std::optional<size_t> number = scheme.GroupAfter(value);
+    return number && scheme.groups[*number].dtype.bits > 8;
   };
   for (const Layer& layer : filter.layers) {
     if (is_wide(layer.input.value()) || is_wide(layer.output())) filter.dtypes = filter.wide_dtypes;
@@ -63,17 +65,18 @@ std::vector<size_t> Ranked(size_t count, const std::function<bool(size_t)>& want
 
 Calibration::Calibration(ir::Graph& graph, const RuleSet& rules, Feed feed)
     : feed_(std::move(feed)) {
-  HalfPeaks peaks = ObserveExtremes(graph, feed_);
+  Observations observations = Observe(graph, feed_);
   scheme_ = Plan(graph, rules);
-  Equalize(graph, std::exchange(peaks, {}), scheme_);
+  Equalize(graph, observations, scheme_);
+  ChooseRanges(scheme_, std::exchange(observations, {}));
   floats_ = FloatWeightsOf(scheme_);
-  ChooseRanges(scheme_, feed_.Some(kHistogramSamples), floats_);
   Fit();
 }
 
 void Calibration::Fit() {
   for (Filter& filter : scheme_.filters) SuitWideTensors(filter, scheme_);
-  FitWeights(scheme_, feed_.Some(kFittingSamples), floats_);
+  rounded_ = FitWeights(scheme_, feed_.Some(kFittingSamples), floats_,
+                        group_losses_.empty() ? kFittingPixels : kMoreFittingPixels);
 }
 
 std::vector<double> Calibration::Simulate(const std::string& step,
@@ -82,8 +85,18 @@ std::vector<double> Calibration::Simulate(const std::string& step,
   const Machine& machine = feed_.machine;
   std::vector<Loss> losses(models.size());
   feed_.Some(samples).Run(step, floats_, models.size(), [&](size_t k, Feed::Runs runs) {
-    for (const Machine::Values& run : runs)
-      losses[k].Add(machine.OutputsOf(machine.RunAgain(run, models[k])), machine.OutputsOf(run));
+    // The layers after a tensor make up for the error that all samples share.
+    std::vector<Changes> trials(runs.size(), {.constants = models[k].constants});
+    for (const auto& [value, levels] : models[k].rounded) {
+      std::vector<ir::Tensor> tensors;
+      for (const Machine::Values& run : runs) tensors.push_back(machine.Of(run, *value));
+      tensors = RoundedWithoutBias(levels, tensors);
+      for (size_t n = 0; n < runs.size(); ++n) trials[n].replaced.emplace(value, tensors[n]);
+    }
+    for (size_t n = 0; n < runs.size(); ++n) {
+      losses[k].Add(machine.OutputsOf(machine.RunAgain(runs[n], trials[n])),
+                    machine.OutputsOf(runs[n]));
+    }
   });
   std::vector<double> ratios(losses.size());
   std::ranges::transform(losses, ratios.begin(), &Loss::ratio);
@@ -94,72 +107,107 @@ Sensitivities Calibration::Measure(int64_t samples) const {
   std::vector<Changes> models;
   for (const Group& group : scheme_.groups) AddRounding(group, group.dtype, models.emplace_back());
   for (const Filter& filter : scheme_.filters)
-    AddRounded(filter, filter.rounded, models.emplace_back());
+    AddErrors(filter, filter.rounded, models.emplace_back());
   const std::vector<double> ratios = Simulate("Weighing the layers", models, samples);
   const auto middle = ratios.begin() + std::ssize(scheme_.groups);
   return {{ratios.begin(), middle}, {middle, ratios.end()}};
 }
 
-bool Calibration::TightenWideRange(Group& group, double aim) const {
+std::vector<double> Calibration::Tighten(std::vector<size_t> numbers, Range Group::* range,
+                                         double aim) {
   // Noise that is so many decibels below the aim does not matter.
-  constexpr double kHarmless = 15;
-  const auto loss_of = [&](const Group& tried) {
-    Changes model;
-    AddRounding(tried, tried.dtypes.back(), model);
-    return Simulate("Trying ranges", {model}, kSimulatedSamples)[0];
-  };
-  double least = loss_of(group);
-  if (Decibels(least) > aim + kHarmless) return false;
+  constexpr double kHarmless = 17;
+  constexpr float kTightening = 2.0F / 3;
   // A step may be lucky for a constant channel, so one that is worse does not end the search.
-  Group tried = group;
-  for (int failures = 0; failures < 2 && tried.wide_share > 1e-3F;) {
-    tried.wide_share *= 2.0F / 3;
-    const double loss = loss_of(tried);
-    failures = loss < least ? 0 : failures + 1;
-    if (loss < least) std::tie(least, group.wide_share) = std::pair(loss, tried.wide_share);
+  const int most_failures = range == &Group::wide_range ? 2 : 1;
+  std::vector<Group>& groups = scheme_.groups;
+  std::vector<Group> tried = groups;
+  std::vector<double> least(groups.size(), std::numeric_limits<double>::infinity());
+  std::vector<int> failures(groups.size());
+  while (!numbers.empty()) {
+    std::vector<Changes> models;
+    for (const size_t k : numbers) {
+      const std::vector<ir::DType>& dtypes = tried[k].dtypes;
+      AddRounding(tried[k], range == &Group::wide_range ? dtypes.back() : dtypes[0],
+                  models.emplace_back());
+    }
+    const std::vector<double> losses = Simulate("Ranking the tensors", models, kRankingSamples);
+    for (size_t n = 0; n < numbers.size(); ++n) {
+      const size_t k = numbers[n];
+      Range& covered = tried[k].*range;
+      const bool is_better = losses[n] < least[k];
+      failures[k] = is_better ? 0 : failures[k] + 1;
+      if (is_better) std::tie(least[k], groups[k].*range) = std::pair(losses[n], covered);
+      const float end = kTightening * std::max(-covered.low, covered.high);
+      covered = {std::max(covered.low, -end), std::min(covered.high, end)};
+    }
+    std::erase_if(numbers, [&](size_t k) {
+      return failures[k] == most_failures || !groups[k].MayClip() ||
+             Decibels(least[k]) > aim + kHarmless;
+    });
   }
-  return true;
+  return least;
 }
 
-bool Calibration::Widen(double aim, double gain) {
-  std::vector<Group>& groups = scheme_.groups;
+void Calibration::Rank(double aim) {
+  const size_t count = scheme_.groups.size();
+  std::vector<size_t> all(count);
+  std::iota(all.begin(), all.end(), 0);
+  group_losses_ = Tighten(all, &Group::narrow_range, aim);
+  // Even 16 bits may be too coarse for a tensor that alone misses the aim.
+  std::erase_if(all, [&](size_t k) { return Decibels(group_losses_[k]) > aim; });
+  Tighten(all, &Group::wide_range, aim);
+}
+
+double Calibration::Simulated(const Feed& judge) const {
+  const Machine& machine = feed_.machine;
+  return Decibels(judge
+                      .LossOf([&](const std::vector<ir::Tensor>& inputs) {
+                        return machine.OutputsOf(machine.Run(inputs, rounded_));
+                      })
+                      .ratio());
+}
+
+bool Calibration::Widen(double aim, const Feed& judge) {
+  // So near to the aim, one tensor fewer would hardly reach it.
+  constexpr double kNear = 0.25;
+  if (Simulated(judge) >= aim) return false;
   const bool is_first = group_losses_.empty();
-  if (is_first) {
-    std::vector<Changes> models(groups.size());
-    for (size_t k = 0; k < groups.size(); ++k) AddRounding(groups[k], groups[k].dtype, models[k]);
-    group_losses_ = Simulate("Ranking the tensors", models, kRankingSamples);
-  }
+  if (is_first) Rank(aim);
+  const Scheme before = scheme_;
+  const std::vector<Group>& groups = before.groups;
   const std::vector<size_t> candidates = Ranked(
       groups.size(), [&](size_t k) { return groups[k].dtype != groups[k].dtypes.back(); },
       [&](size_t k) { return -group_losses_[k] / static_cast<double>(groups[k].tensors.size()); });
-  if (candidates.empty()) return false;
-  for (size_t k = 0; is_first && k < candidates.size(); ++k) {
-    if (!TightenWideRange(groups[candidates[k]], aim)) break;
-  }
+  if (candidates.empty() && !is_first) return false;
+  // For each count that is widened: the sum of the losses of the rest.
+  std::vector<double> left(candidates.size() + 1);
+  for (size_t k = candidates.size(); k-- > 0;) left[k] = left[k + 1] + group_losses_[candidates[k]];
 
-  // Weights that were fitted to a narrow input would hide what a wide one gains.
-  Scheme widest = scheme_;
-  for (Group& group : widest.groups) group.dtype = group.dtypes.back();
-  FitWeights(widest, feed_.Some(kFittingSamples), floats_);
-  const auto reached_with = [&](size_t count) {
-    std::vector<const Scheme*> source(groups.size(), &scheme_);
-    for (const size_t k : std::span(candidates).first(count)) source[k] = &widest;
-    Changes model;
-    for (size_t k = 0; k < groups.size(); ++k)
-      AddRounding(source[k]->groups[k], source[k]->groups[k].dtype, model);
-    for (size_t k = 0; k < scheme_.filters.size(); ++k) {
-      const size_t input = scheme_.group_numbers.at(&scheme_.filters[k].layers[0].input.value());
-      AddRounded(source[input]->filters[k], source[input]->filters[k].rounded, model);
+  // Each try fits all the weights again. Losses nearly add up, so a few tries find the count.
+  size_t fewest = is_first ? 0 : 1;
+  size_t most = candidates.size();
+  std::optional<std::pair<Scheme, Changes>> enough;
+  double wanted = aim;
+  for (int tries = 1; fewest <= most; ++tries) {
+    const auto is_enough = [&](double loss) { return Decibels(loss) >= wanted; };
+    size_t count =
+        std::clamp<size_t>(std::ranges::find_if(left, is_enough) - left.begin(), fewest, most);
+    scheme_ = before;
+    for (const size_t k : std::span(candidates).first(count))
+      scheme_.groups[k].dtype = groups[k].dtypes.back();
+    Fit();
+    const double spare = Simulated(judge) - aim;
+    wanted = Decibels(left[count]) - spare * tries;
+    if (spare < 0) {
+      fewest = count + 1;
+      continue;
     }
-    return Decibels(Simulate("Widening tensors", {model}, kSimulatedSamples)[0]);
-  };
-  if (const double reached = reached_with(0); !is_first || reached >= aim) aim = reached + gain;
-  const auto counts = std::views::iota(size_t{1}, candidates.size());
-  const auto enough =
-      std::ranges::partition_point(counts, [&](size_t count) { return reached_with(count) < aim; });
-  for (const size_t k : std::span(candidates).first(1 + (enough - counts.begin())))
-    groups[k].dtype = groups[k].dtypes.back();
-  Fit();
+    enough.emplace(scheme_, rounded_);
+    if (spare < kNear || count == 0) break;
+    most = count - 1;
+  }
+  if (enough) std::tie(scheme_, rounded_) = *std::move(enough);
   return true;
 }
 
@@ -169,7 +217,7 @@ bool Calibration::Narrow(int64_t bytes) {
     std::vector<Changes> models(filters.size());
     InParallel(filters.size(), [&](size_t k) {
       if (filters[k].dtypes.size() == 1) return;
-      AddRounded(filters[k], RoundedAs(filters[k].dtypes.back(), filters[k], scheme_), models[k]);
+      AddErrors(filters[k], RoundedAs(filters[k].dtypes.back(), filters[k], scheme_), models[k]);
     });
     narrow_losses_ = Simulate("Ranking the weights", models, kRankingSamples);
   }
@@ -191,8 +239,8 @@ bool Calibration::Narrow(int64_t bytes) {
       continue;
     }
     filters[k].dtype = filters[k].dtypes.back();
-    filters[k].rounded = RoundedAs(filters[k].dtype, filters[k], scheme_);
   }
+  if (!chosen.empty()) Fit();
   return !chosen.empty();
 }
 

@@ -29,9 +29,11 @@ class Calibration {
   // On at most so many samples.
   Sensitivities Measure(int64_t samples) const;
 
-  // Widens the fewest tensors for a simulated signal-to-noise ratio of `aim`, and by `gain` over
-  // the present one if that is enough already. Returns false if no more can be widened.
-  bool Widen(double aim, double gain);
+  // The signal-to-noise ratio of the whole model on these samples, if its rounding is simulated.
+  double Simulated(const Feed& judge) const;
+  // Widens the fewest tensors for which that is `aim`. Returns false if it is so already, or if no
+  // more can be widened.
+  bool Widen(double aim, const Feed& judge);
   // Narrows the least sensitive weights to save so many bytes. Returns false if no more can be.
   bool Narrow(int64_t bytes);
   // For nodes that the target refuses in their new widths. One with mixed widths gets the wider
@@ -43,14 +45,18 @@ class Calibration {
   // The Loss::ratio() for each of these changes to the float model.
   std::vector<double> Simulate(const std::string& step, const std::vector<Changes>& models,
                                int64_t samples) const;
-  // If even 16 bits are too coarse for the aim, finds how far clipping helps. Returns whether they
-  // are.
-  bool TightenWideRange(Group& group, double aim) const;
+  // Clips the `range` of each of these groups for as long as that lessens its loss, unless the loss
+  // is harmless beside the `aim`. Returns the losses, parallel to all the groups.
+  std::vector<double> Tighten(std::vector<size_t> numbers, Range Group::* range, double aim);
+  // Sets `group_losses_`.
+  void Rank(double aim);
 
   Feed feed_;
   Scheme scheme_;
   // The float model after equalising.
   Changes floats_;
+  // That which the scheme's integers stand for.
+  Changes rounded_;
   // For each group at its narrowest, and each filter at its narrowest. Empty until needed.
   std::vector<double> group_losses_;
   std::vector<double> narrow_losses_;

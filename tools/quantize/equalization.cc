@@ -144,13 +144,20 @@ std::vector<float> PeaksOf(std::span<const float> elements, float sign, const Ch
 
 // How many times wider each channel could be without passing the ends of any of its tensors. A
 // channel that is seldom active has less room than it seems, and one that never was has none.
-std::vector<float> RoomOf(const ChannelSet& set, const HalfPeaks& halves, const Scheme& scheme) {
+std::vector<float> RoomOf(const ChannelSet& set, const Observations& observations,
+                          const Scheme& scheme) {
   std::vector<float> room;
   for (const auto& [value, channels] : set.tensors) {
     if (scheme.GroupOf(*value) == nullptr) continue;
     room.resize(channels.count, kMostRoom);
-    const std::vector<float> early = PeaksOf(halves.at(value)[0], 1, channels);
-    const std::vector<float> late = PeaksOf(halves.at(value)[1], 1, channels);
+    const auto magnitudes_in = [&, &observed = observations.at(value)](int half) {
+      std::vector<float> peaks = PeaksOf(observed.highs.at(half), 1, channels);
+      std::ranges::transform(peaks, PeaksOf(observed.lows.at(half), -1, channels), peaks.begin(),
+                             std::ranges::max);
+      return peaks;
+    };
+    const std::vector<float> early = magnitudes_in(0);
+    const std::vector<float> late = magnitudes_in(1);
     const ir::Extremes& seen = *value->notes().seen;
     for (const std::vector<float>& peaks :
          {PeaksOf(FloatsOf(seen.low), -1, channels), PeaksOf(FloatsOf(seen.high), 1, channels)}) {
@@ -185,6 +192,17 @@ void Multiply(Filter& filter, const std::vector<float>& factors) {
   for (size_t row = 0; row < biases.size(); ++row) biases[row] *= factors[row];
 }
 
+void Multiply(Observed& observed, const Channels& channels, const std::vector<float>& factors) {
+  for (const std::span<float> list :
+       std::array<std::span<float>, 5>{observed.lows[0], observed.lows[1], observed.highs[0],
+                                       observed.highs[1], observed.picks}) {
+    for (int64_t first = 0; first < std::ssize(list); first += channels.stride) {
+      const float factor = factors[channels.At(first)];
+      for (float& element : list.subspan(first, channels.stride)) element *= factor;
+    }
+  }
+}
+
 void Divide(Filter& filter, const Channels& channels, const std::vector<float>& factors) {
   const auto [rows, depth, groups] = filter.shape;
   const int64_t in_group = depth / filter.taps;
@@ -200,9 +218,10 @@ void Divide(Filter& filter, const Channels& channels, const std::vector<float>& 
 
 }  // namespace
 
-void Equalize(const ir::Graph& graph, const HalfPeaks& peaks, Scheme& scheme) {
+void Equalize(const ir::Graph& graph, Observations& observations, Scheme& scheme) {
   for (const auto& [first, set] : ChannelFinder(graph, scheme).Sets(scheme)) {
-    std::vector<float> factors = set.is_free ? RoomOf(set, peaks, scheme) : std::vector<float>();
+    std::vector<float> factors =
+        set.is_free ? RoomOf(set, observations, scheme) : std::vector<float>();
     if (factors.empty() || HasCoarseWeights(set)) continue;
     // What a channel gains, the weights that read it lose, unless their row reads no other channel.
     // The rest of the room is for values that were not seen.
@@ -212,6 +231,8 @@ void Equalize(const ir::Graph& graph, const HalfPeaks& peaks, Scheme& scheme) {
     for (float& factor : factors) factor = std::pow(factor, are_apart ? 0.9F : 0.6F);
     for (Filter* writer : set.writers) Multiply(*writer, factors);
     for (const auto& [reader, channels] : set.readers) Divide(*reader, channels, factors);
+    for (const auto& [value, channels] : set.tensors)
+      Multiply(observations.at(value), channels, factors);
   }
 }
 

@@ -51,6 +51,7 @@ class Quantizer {
         split_(model.samples()),
         machine_(model.graph(), model.rules().library, model.rules().target,
                  kRunsOfASample * model.samples().size()),
+        held_out_(split_.HeldOut(machine_)),
         calibration_(model.graph(), model.rules(), split_.Rest(machine_, options.progress)) {
     if (calibration_.scheme().groups.empty()) {
       throw Error("no quantize rule takes any of its nodes. It needs layers that compute float32.");
@@ -60,19 +61,23 @@ class Quantizer {
   Result Run() && {
     Fit fit = Write();
     const Fit first = fit;
+    std::optional<double> aim = options_.aim;
     for (;; fit = Write()) {
       if (KeepOnTarget(first, fit) || Shrink(fit)) continue;
+      if (aim && calibration_.Widen(*aim, held_out_)) continue;
       Report report = Assess(fit);
-      if (options_.aim && report.snr < *options_.aim &&
-          calibration_.Widen(*options_.aim, *options_.aim - report.snr))
-        continue;
+      if (aim && report.snr < options_.aim) {
+        // The integers are a little worse than their simulation.
+        aim = calibration_.Simulated(held_out_) + *options_.aim - report.snr;
+        if (calibration_.Widen(*aim, held_out_)) continue;
+      }
       RequireAccurate(report);
       return {std::move(contents_), model_.format().Extension(), std::move(report)};
     }
   }
 
  private:
-  // Three passes, and the trials of single layers.
+  // One pass alone, two side by side, and the trials of single layers.
   static constexpr int64_t kRunsOfASample = 4;
 
   void Say(const std::string& step) const {
@@ -111,17 +116,16 @@ class Quantizer {
 
   Report Assess(const Fit& fit) {
     const Scheme& scheme = calibration_.scheme();
-    const Feed held_out = split_.HeldOut(machine_);
-    const int64_t samples = model_.samples().size() - held_out.size;
-    // The trials of single parts take about as long as one more pass over the samples.
+    const int64_t samples = model_.samples().size() - held_out_.size;
+    // The trials of single parts take about half as long as a pass over the samples.
     const int64_t parts = std::ssize(scheme.groups) + std::ssize(scheme.filters);
     auto sensitivities = std::async(std::launch::async, [&] {
-      return calibration_.Measure(std::clamp<int64_t>(2 * samples / parts, 2, 16));
+      return calibration_.Measure(std::clamp<int64_t>(samples / parts, 2, 16));
     });
-    const Loss loss = MeasureLoss(request_, model_.rules().library, held_out);
+    const Loss loss = MeasureLoss(request_, model_.rules().library, held_out_);
     Report report = MakeReport(model_.graph(), scheme, sensitivities.get(), loss, fit);
     report.calibration_samples = samples;
-    report.held_out_samples = held_out.size;
+    report.held_out_samples = held_out_.size;
     if (samples < kFewSamples)
       report.notes.emplace_back("With so few samples, ranges may be too narrow. Give 100 or more.");
     return report;
@@ -148,6 +152,7 @@ class Quantizer {
   compiler::Request request_;
   Split split_;
   Machine machine_;
+  Feed held_out_;
   Calibration calibration_;
   std::string contents_;
 };

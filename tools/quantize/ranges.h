@@ -12,15 +12,24 @@
 
 namespace regraft::quantize {
 
-// For each element of a tensor: its largest magnitude in the first half of the samples, and in the
-// second. Where they differ much, new samples may go well beyond both.
-using HalfPeaks = std::unordered_map<const ir::Value*, std::array<std::vector<float>, 2>>;
+// What is kept of one tensor's values. Each list has the tensor's size, or a multiple of it.
+struct Observed {
+  // For each element, in the first half of the samples and in the second. Where they differ much,
+  // new samples may go well beyond both.
+  std::array<std::vector<float>, 2> lows;
+  std::array<std::vector<float>, 2> highs;
+  // Each element as it was in a few samples, and in other samples than the elements around it.
+  std::vector<float> picks;
+  double samples_per_pick = 1;
+};
+using Observations = std::unordered_map<const ir::Value*, Observed>;
 
-// Notes the extremes of each float32 tensor of a fixed size as `seen`. Throws if one has a NaN.
-HalfPeaks ObserveExtremes(const ir::Graph& graph, const Feed& feed);
+// Of each float32 tensor of a fixed size, whose extremes it also notes as `seen`. Throws if one has
+// a NaN.
+Observations Observe(const ir::Graph& graph, const Feed& feed);
 
-// Sets each group's `best_range`, for the model with these changes.
-void ChooseRanges(Scheme& scheme, const Feed& feed, const Changes& changes);
+// Sets each group's `narrow_range`.
+void ChooseRanges(Scheme& scheme, const Observations& observations);
 
 }  // namespace regraft::quantize
 

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
-#include "engine/base/parallel.h"
+#include "tools/quantize/running/sweep.h"
 
 namespace regraft::quantize {
 namespace {
@@ -12,11 +13,11 @@ void AddWeights(const Filter& filter, const std::vector<float>& matrix,
                 const std::vector<float>& bias_changes, Changes& changes) {
   const ir::Tensor weights = filter.AsWeights(matrix, ir::kFloat32);
   for (const Layer& layer : filter.layers) {
-    changes.constants.emplace_back(layer.weights, weights);
+    changes.Set(layer.weights, weights);
     if (!layer.bias) continue;
     std::vector<float> biases = layer.biases;
     for (size_t row = 0; row < bias_changes.size(); ++row) biases[row] += bias_changes[row];
-    changes.constants.emplace_back(*layer.bias, TensorOf(layer.bias->value().type, biases));
+    changes.Set(*layer.bias, TensorOf(layer.bias->value().type, biases));
   }
 }
 
@@ -40,56 +41,52 @@ void SetLeastSteps(Scheme& scheme) {
   }
 }
 
-// Takes the inputs of some of a layer's pixels from each run, and other pixels from the next.
-class PixelPicker {
- public:
-  PixelPicker(const Filter& filter, const Layer& layer, int64_t samples)
-      : filter_(filter),
-        layer_(layer),
-        pixels_(std::ssize(layer.windows) / filter.taps),
-        per_run_(std::min(pixels_, kPixels / samples + 1)) {}
-
-  void AddTo(Moments& moments, const Levels& levels, const Machine& machine, Feed::Runs runs) {
-    std::vector<std::pair<const float*, const int32_t*>> picked;
-    for (const Machine::Values& run : runs) {
-      const float* input = FloatsOf(machine.Of(run, layer_.input.value())).data();
-      for (int64_t k = 0; k < per_run_; ++k)
-        picked.emplace_back(input, &layer_.windows[NextPixel() * filter_.taps]);
-    }
-    const auto [rows, depth, groups] = filter_.shape;
-    const int64_t channels = depth / filter_.taps;
-    // Making up for the rare values that are clipped would spoil the common ones.
-    const float low = levels.lowest * levels.step;
-    const float high = levels.highest * levels.step;
-    std::vector<float> exact(picked.size() * depth);
-    std::vector<float> rounded(exact.size());
-    for (int64_t group = 0; group < groups; ++group) {
-      auto next = exact.begin();
-      for (const auto& [input, window] : picked) {
-        for (int64_t channel = group * channels; channel < (group + 1) * channels; ++channel) {
-          const float* plane = input + channel * layer_.input_stride;
-          for (const int32_t place : std::span(window, filter_.taps))
-            *next++ = place < 0 ? 0 : std::clamp(plane[place], low, high);
-        }
-      }
-      RoundTo(levels, exact, rounded);
-      moments.Add(group, exact, rounded);
-    }
+// Takes the inputs of some of a layer's pixels from each sample, and other pixels from the next.
+void AddMoments(Filter& filter, const Layer& layer, const Group& input, const Machine& machine,
+                std::span<const Sweep::Sample> samples, int64_t most_pixels) {
+  const int64_t pixels = std::ssize(layer.windows) / filter.taps;
+  const int64_t per_sample =
+      std::min(pixels, most_pixels / std::ssize(samples) / std::ssize(filter.layers) + 1);
+  const int64_t count = per_sample * std::ssize(samples);
+  // For each tap, and then each pixel that is taken.
+  std::vector<int32_t> places(filter.taps * count);
+  for (int64_t k = 0; k < count; ++k) {
+    for (int64_t tap = 0; tap < filter.taps; ++tap)
+      places[tap * count + k] = layer.windows[Scattered(k, pixels) * filter.taps + tap];
   }
+  std::vector<std::pair<const float*, const float*>> tensors;
+  for (const Sweep::Sample& sample : samples) {
+    tensors.emplace_back(FloatsOf(machine.Of(sample.exact, layer.input.value())).data(),
+                         FloatsOf(machine.Of(sample.rounded, layer.input.value())).data());
+  }
+  // Making up for the rare values that are clipped would spoil the common ones.
+  const Levels levels = Levels::Of(input.dtype, input.quant());
+  const float low = levels.lowest * levels.step;
+  const float high = levels.highest * levels.step;
+  const auto read = [&](int64_t group, int64_t number, std::span<float> exact,
+                        std::span<float> rounded) {
+    const int64_t plane = (group * filter.shape.depth + number) / filter.taps * layer.input_stride;
+    const int32_t* place = &places[number % filter.taps * count];
+    int64_t k = 0;
+    for (const auto& [floats, integers] : tensors) {
+      for (const int64_t end = k + per_sample; k < end; ++k) {
+        exact[k] = place[k] < 0 ? 0 : std::clamp(floats[plane + place[k]], low, high);
+        rounded[k] = place[k] < 0 ? 0 : integers[plane + place[k]];
+      }
+    }
+  };
+  filter.moments.Add(count, read);
+}
 
- private:
-  // About how many are taken from all the runs together.
-  static constexpr int64_t kPixels = 4096;
-
-  // Steps of a large prime reach every pixel, and scatter over the image.
-  int64_t NextPixel() { return pixel_ = (pixel_ + 2'654'435'761) % pixels_; }
-
-  const Filter& filter_;
-  const Layer& layer_;
-  int64_t pixels_;
-  int64_t per_run_;
-  int64_t pixel_ = 0;
-};
+void AddRounded(const Filter& filter, Changes& changes) {
+  const RoundedWeights& rounded = filter.rounded;
+  std::vector<float> matrix(rounded.stored.begin(), rounded.stored.end());
+  for (int64_t row = 0; row < filter.shape.rows; ++row) {
+    for (float& weight : std::span(matrix).subspan(row * filter.shape.depth, filter.shape.depth))
+      weight *= rounded.scales[row];
+  }
+  AddWeights(filter, matrix, rounded.bias_changes, changes);
+}
 
 }  // namespace
 
@@ -99,26 +96,36 @@ Changes FloatWeightsOf(const Scheme& scheme) {
   return changes;
 }
 
-void FitWeights(Scheme& scheme, const Feed& feed, const Changes& floats) {
+Changes FitWeights(Scheme& scheme, const Feed& feed, const Changes& floats, int64_t pixels) {
   SetLeastSteps(scheme);
-  std::vector<Filter>& filters = scheme.filters;
-  std::vector<std::vector<PixelPicker>> pickers;
-  for (Filter& filter : filters) {
-    filter.moments = Moments(filter.shape);
-    pickers.emplace_back();
-    for (const Layer& layer : filter.layers)
-      pickers.back().emplace_back(filter, layer, feed.size * std::ssize(filter.layers));
+  Changes model = floats;
+  for (const Group& group : scheme.groups) {
+    for (const ir::Value* value : group.tensors)
+      model.rounded[value] = Levels::Of(group.dtype, group.quant());
   }
-  feed.Run("Fitting the weights", floats, filters.size(), [&](size_t k, Feed::Runs runs) {
-    for (size_t use = 0; use < pickers[k].size(); ++use) {
-      const Group& input = *scheme.GroupOf(filters[k].layers[use].input.value());
-      pickers[k][use].AddTo(filters[k].moments, Levels::Of(input.dtype, input.quant()),
-                            feed.machine, runs);
-    }
-  });
-  InParallel(filters.size(), [&](size_t k) {
-    filters[k].rounded = RoundedAs(filters[k].dtype, filters[k], scheme);
-  });
+  std::map<size_t, std::pair<Filter*, const Layer*>> layers;
+  std::unordered_map<const Filter*, size_t> uses;
+  for (Filter& filter : scheme.filters) {
+    filter.moments = Moments(filter.shape);
+    for (const Layer& layer : filter.layers)
+      layers[feed.machine.StepOf(*layer.input.node)] = {&filter, &layer};
+  }
+  // A sample that catches up must meet the same model as those before it, which met shared weights
+  // as floats.
+  Changes swept = model;
+  Sweep sweep(feed, floats, swept);
+  int64_t done = 0;
+  for (const auto& [step, use] : layers) {
+    if (feed.progress) feed.progress("Fitting the weights", done++, std::ssize(layers));
+    const auto& [filter, layer] = use;
+    AddMoments(*filter, *layer, *scheme.GroupOf(layer->input.value()), feed.machine,
+               sweep.RunUpTo(step), pixels);
+    if (++uses[filter] < filter->layers.size()) continue;
+    filter->rounded = RoundedAs(filter->dtype, *filter, scheme);
+    AddRounded(*filter, model);
+    swept.constants[layer->input.node] = model.constants.at(layer->input.node);
+  }
+  return model;
 }
 
 RoundedWeights RoundedAs(ir::DType dtype, const Filter& filter, const Scheme& scheme) {
@@ -142,18 +149,13 @@ RoundedWeights RoundedAs(ir::DType dtype, const Filter& filter, const Scheme& sc
       least = std::max(least, std::abs(layer.biases[row]) / step / kMostBiasSteps);
     }
   }
-  RoundedWeights rounded = RoundWeights(filter.matrix, filter.shape, filter.moments, limits);
-  if (!limits.has_bias) std::ranges::fill(rounded.bias_changes, 0);
-  return rounded;
+  return RoundWeights(filter.matrix, filter.shape, filter.moments, limits);
 }
 
-void AddRounded(const Filter& filter, const RoundedWeights& rounded, Changes& changes) {
-  std::vector<float> matrix(rounded.stored.begin(), rounded.stored.end());
-  for (int64_t row = 0; row < filter.shape.rows; ++row) {
-    for (float& weight : std::span(matrix).subspan(row * filter.shape.depth, filter.shape.depth))
-      weight *= rounded.scales[row];
-  }
-  AddWeights(filter, matrix, rounded.bias_changes, changes);
+void AddErrors(const Filter& filter, const RoundedWeights& rounded, Changes& changes) {
+  std::vector<float> matrix(filter.matrix.size());
+  std::ranges::transform(filter.matrix, rounded.errors, matrix.begin(), std::plus());
+  AddWeights(filter, matrix, rounded.bias_errors, changes);
 }
 
 }  // namespace regraft::quantize

@@ -11,15 +11,16 @@ namespace regraft::quantize {
 // The float model with the scheme's weights and biases, before any rounding.
 Changes FloatWeightsOf(const Scheme& scheme);
 
-// Gathers each filter's `moments`, for inputs of their groups' dtypes, and sets its `rounded`.
-// `floats` are the scheme's float weights.
-void FitWeights(Scheme& scheme, const Feed& feed, const Changes& floats);
+// Gathers each filter's `moments` from about so many pixels, and sets its `rounded`. It takes one
+// layer after another, so that each makes up for the errors before it. `floats` are the scheme's
+// float weights. Returns the model that the integers stand for.
+Changes FitWeights(Scheme& scheme, const Feed& feed, const Changes& floats, int64_t pixels);
 
 // From the filter's moments.
 RoundedWeights RoundedAs(ir::DType dtype, const Filter& filter, const Scheme& scheme);
 
-// Adds what these integers stand for.
-void AddRounded(const Filter& filter, const RoundedWeights& rounded, Changes& changes);
+// Adds only the errors of rounding the weights.
+void AddErrors(const Filter& filter, const RoundedWeights& rounded, Changes& changes);
 
 }  // namespace regraft::quantize
 

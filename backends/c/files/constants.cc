@@ -101,6 +101,15 @@ int64_t Constants::BytesOf(const ir::Node& node) const {
   return bytes_.contains(&node) ? bytes_.at(&node) : 0;
 }
 
+std::vector<ir::Tensor> Constants::LeaveBlank() {
+  std::vector<ir::Tensor> blanks;
+  for (Array& array : arrays_) {
+    array.is_blank = array.is_strings;
+    if (array.is_blank) blanks.push_back(array.tensor);
+  }
+  return blanks;
+}
+
 void Constants::AppendDefinitions(std::string& text) const {
   const auto has_byte_order = [](const Array& array) {
     return array.is_strings && array.tensor.dtype().bytes() > 1;
@@ -110,17 +119,24 @@ void Constants::AppendDefinitions(std::string& text) const {
   if (std::ranges::any_of(arrays_, &Array::is_strings)) text += kAboutStrings;
   if (std::ranges::any_of(arrays_, has_byte_order)) text += kByteOrderGuard;
   if (alignment_ > 0) absl::SubstituteAndAppend(&text, kAlignment, alignment_);
+  std::string blanks;
   for (const Array& array : arrays_) {
     text += '\n';
     const bool is_aligned = alignment_ > 0 && array.tensor.type().ByteCount() >= alignment_;
     const std::string attributes =
         is_aligned ? " REGRAFT_CONSTANT REGRAFT_ALIGNED" : " REGRAFT_CONSTANT";
-    if (array.is_strings) {
+    if (array.is_blank) {
+      absl::SubstituteAndAppend(&text, "static struct { $0 values[$1]; } $2$3;\n",
+                                TypeName(array.tensor.dtype()), array.tensor.size(), array.name,
+                                attributes);
+      absl::StrAppend(&blanks, "&", array.name, ", ");
+    } else if (array.is_strings) {
       AppendByteStrings(array.name + attributes, array.tensor, text);
     } else {
       AppendNumbers(array.name, attributes, array.tensor, text);
     }
   }
+  if (!blanks.empty()) absl::StrAppend(&text, "void *", kBlanksTable, "[] = {", blanks, "};\n");
 }
 
 }  // namespace regraft::backends::c

@@ -31,11 +31,17 @@ class Constants {
   int64_t BytesOf(const ir::Node& node) const;
   void AppendDefinitions(std::string& text) const;
 
+  // For code that is loaded into this program. The large arrays so far are then defined empty, and
+  // this table has their addresses. Returns what the loader must copy into each.
+  static constexpr const char* kBlanksTable = "regraft_blanks";
+  std::vector<ir::Tensor> LeaveBlank();
+
  private:
   struct Array {
     ir::Tensor tensor;
     std::string name;
     bool is_strings = false;
+    bool is_blank = false;
 
     std::string Elements() const { return is_strings ? name + ".values" : name; }
   };

@@ -38,6 +38,7 @@ class SourceFile {
   // The statement that puts a constant at this offset of the arena.
   std::string Fill(int64_t offset, const std::string& hint, const ir::Tensor& tensor);
   const Constants& constants() const { return constants_; }
+  Constants& constants() { return constants_; }
   // Returns the name of the kernel's function.
   std::string Instantiate(const ir::Kernel& kernel);
 

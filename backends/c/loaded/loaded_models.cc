@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstring>
+#include <future>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
@@ -13,7 +14,6 @@
 #include "backends/c/model/run_body.h"
 #include "backends/memory/limit.h"
 #include "backends/toolchain/toolchain.h"
-#include "engine/base/parallel.h"
 
 namespace regraft::backends::c {
 namespace {
@@ -37,18 +37,24 @@ LoadedModels::LoadedModels(const std::vector<Job>& jobs)
     : models_(jobs.size()),
       libraries_(std::clamp<size_t>(std::thread::hardware_concurrency(), 1, jobs.size())) {
   const TemporaryFolder folder;
-  for (size_t part = 0; part < libraries_.size(); ++part)
-    WriteFiles(folder.path(), Print(jobs, part));
-  InParallel(libraries_.size(), [&](size_t part) {
-    toolchain::BuildLibrary(jobs[0].target, PartName(part), folder.path());
-  });
+  std::vector<std::vector<ir::Tensor>> blanks;
+  std::vector<std::future<void>> builds;
   for (size_t part = 0; part < libraries_.size(); ++part) {
+    blanks.push_back(Write(jobs, part, folder));
+    builds.push_back(std::async(std::launch::async, [&, part] {
+      toolchain::BuildLibrary(jobs[0].target, PartName(part), folder.path());
+    }));
+  }
+  for (size_t part = 0; part < libraries_.size(); ++part) {
+    builds[part].get();
     void* library = dlopen((folder / PartName(part)).append(".so").c_str(), RTLD_NOW);
     if (library == nullptr) {
       throw Error(absl::StrCat("cannot load the compiled model: ", dlerror(),
                                ". Set TMPDIR to a folder from which programs may run."));
     }
     libraries_[part] = {library, dlclose};
+    auto* const* arrays = static_cast<char**>(dlsym(library, Constants::kBlanksTable));
+    for (const ir::Tensor& blank : blanks[part]) blank.bytes().copy(*arrays++, std::string::npos);
   }
   for (size_t job = 0; job < jobs.size(); ++job) {
     const auto find = [&]<typename Function>(const char* suffix, Function*& function) {
@@ -60,7 +66,8 @@ LoadedModels::LoadedModels(const std::vector<Job>& jobs)
   }
 }
 
-FileSet LoadedModels::Print(const std::vector<Job>& jobs, size_t part) {
+std::vector<ir::Tensor> LoadedModels::Write(const std::vector<Job>& jobs, size_t part,
+                                            const TemporaryFolder& folder) {
   SourceFile file(PartName(part), jobs[0].target, jobs[0].library);
   for (size_t job = part; job < jobs.size(); job += libraries_.size()) {
     const FusedModel fused(jobs[job]);
@@ -82,9 +89,11 @@ FileSet LoadedModels::Print(const std::vector<Job>& jobs, size_t part) {
           {value->type, plan.results[k], value->type.is_fixed() ? 0 : plan.sizes.at(value)});
     }
   }
+  std::vector<ir::Tensor> blanks = file.constants().LeaveBlank();
   FileSet files = file.Files("", PrintBuildGuards({.has_floats = true, .rounds_to_even = true}));
   files[PartName(part) + ".h"] = "";
-  return files;
+  WriteFiles(folder.path(), files);
+  return blanks;
 }
 
 std::vector<ir::Tensor> LoadedModels::Run(size_t job, const std::vector<ir::Tensor>& inputs) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backends/backend.h"
+#include "engine/base/files.h"
 
 namespace regraft::backends::c {
 
@@ -34,8 +35,9 @@ class LoadedModels {
     int (*run)(void*) = nullptr;
   };
 
-  // Of the jobs whose numbers leave the remainder `part`.
-  FileSet Print(const std::vector<Job>& jobs, size_t part);
+  // Of the jobs whose numbers leave the remainder `part`. Returns the constants that it leaves out.
+  std::vector<ir::Tensor> Write(const std::vector<Job>& jobs, size_t part,
+                                const TemporaryFolder& folder);
 
   std::vector<Model> models_;
   // There is one for each core, so that they are built side by side.

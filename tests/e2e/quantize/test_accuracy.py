@@ -67,6 +67,19 @@ def test_uneven_channels_are_equalised(tmp_path):
     assert reached(50, "--disable", "equalize-.*") < even - 4
 
 
+def test_a_layer_makes_up_for_the_rounding_of_tensors_further_back(tmp_path):
+    # One wide channel makes the steps coarse, and the others hardly leave their biases.
+    net = Network(0, [1, 4, 32])
+    spreads = np.array([30] + [1e-3] * 15)
+    x = net.op(
+        "Conv", "x", net.weights(16, 4, 1, depth=4) * spreads[:, None, None], np.linspace(0, 2, 16)
+    )
+    w = net.weights(4, 16, 1, depth=16) * np.array([0.01] + [1] * 15)[:, None]
+    model = net.save(net.op("Conv", net.op("HardSwish", x), w), tmp_path / "model.onnx")
+    samples, unseen = np.split(smooth_samples(net.shape, 128), 2)
+    assert snr_between(model, quantize(model, samples)[0], unseen) > 40
+
+
 def test_a_mask_takes_no_steps_from_the_scores(tmp_path):
     net = Network(0, [1, 6, 6])
     for hidden in (-1e9, -np.inf):

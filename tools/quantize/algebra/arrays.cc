@@ -39,4 +39,30 @@ ir::Tensor RoundedTo(const Levels& levels, const ir::Tensor& tensor) {
   return {tensor.type(), std::move(bytes)};
 }
 
+std::vector<ir::Tensor> RoundedWithoutBias(const Levels& levels,
+                                           const std::vector<ir::Tensor>& samples) {
+  const auto count = static_cast<float>(samples.size());
+  if (samples.size() == 1) return {RoundedTo(levels, samples[0])};
+  const auto clipped = [&](Eigen::Index k) {
+    return ArrayOf(FloatsOf(samples[k]))
+        .max(levels.lowest * levels.step)
+        .min(levels.highest * levels.step);
+  };
+  Eigen::ArrayXXf errors(samples[0].size(), std::ssize(samples));
+  for (Eigen::Index k = 0; k < errors.cols(); ++k) {
+    RoundTo(levels, FloatsOf(samples[k]), std::span(errors.col(k).data(), errors.rows()));
+    errors.col(k) -= clipped(k);
+  }
+  const Eigen::ArrayXf shared = errors.rowwise().mean();
+  // The mean has taken a part of each sample's own error too.
+  const float restored = std::sqrt(count / (count - 1));
+  std::vector<ir::Tensor> rounded;
+  std::vector<float> elements(errors.rows());
+  for (Eigen::Index k = 0; k < errors.cols(); ++k) {
+    ArrayOf(std::span(elements)) = clipped(k) + (errors.col(k) - shared) * restored;
+    rounded.push_back(TensorOf(samples[k].type(), elements));
+  }
+  return rounded;
+}
+
 }  // namespace regraft::quantize

@@ -10,6 +10,12 @@
 
 namespace regraft::quantize {
 
+// The first `count` of these are each number below it once, in an order that scatters them.
+inline int64_t Scattered(int64_t k, int64_t count) {
+  constexpr int64_t kLargePrime = 2'654'435'761;
+  return k * kLargePrime % count;
+}
+
 // The tensor must be float32.
 inline std::span<const float> FloatsOf(const ir::Tensor& tensor) {
   return {reinterpret_cast<const float*>(tensor.bytes().data()),
@@ -37,6 +43,10 @@ struct Levels {
 // Puts the nearest level of each value in `rounded`.
 void RoundTo(const Levels& levels, std::span<const float> values, std::span<float> rounded);
 ir::Tensor RoundedTo(const Levels& levels, const ir::Tensor& tensor);
+// Rounds samples of one tensor, but leaves out of each element the error that all samples share.
+// Clipping is left as it is.
+std::vector<ir::Tensor> RoundedWithoutBias(const Levels& levels,
+                                           const std::vector<ir::Tensor>& samples);
 
 }  // namespace regraft::quantize
 

@@ -3,7 +3,10 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <algorithm>
+#include <memory>
 #include <numeric>
+
+#include "engine/base/parallel.h"
 
 namespace regraft::quantize {
 namespace {
@@ -53,8 +56,8 @@ class Covariance {
   // Where the input at this place in the order is in the block.
   Index operator[](Index place) const { return order_[place]; }
   float variance(Index place) const { return variances_[place]; }
-  float mean(Index place) const { return mean_[order_[place]]; }
-  float mean_error(Index place) const { return mean_error_[order_[place]]; }
+  VectorXf mean() const { return mean_(order_); }
+  VectorXf mean_error() const { return mean_error_(order_); }
 
   // The weights that best give, from the rounded inputs, what these give from the exact ones. Each
   // has a column for each row of the layer.
@@ -93,100 +96,114 @@ class Covariance {
   Eigen::LLT<MatrixXf> factors_;
 };
 
-// Rounds the rows of one group.
-class GroupRounding {
+float Steps(float weight, float scale, int bits) {
+  const auto highest = static_cast<float>((1 << (bits - 1)) - 1);
+  // TFLite leaves out -128, so that kernels can add two products in 16 bits.
+  return std::rint(std::clamp(weight / scale, bits < 8 ? -highest - 1 : -highest, highest));
+}
+
+// The weights that meet one block of inputs. Their rows are counted within the block's group.
+class Part {
  public:
-  GroupRounding(std::span<const float> weights, int64_t depth,
-                std::span<const Moments::Block> blocks, const WeightLimits& limits)
-      : weights_(weights.data(), depth, std::ssize(weights) / depth),
-        blocks_(blocks),
-        // TFLite leaves out -128, so that kernels can add two products in 16 bits.
-        highest_(static_cast<float>((1 << (limits.bits - 1)) - 1)),
-        lowest_(limits.bits < 8 ? -highest_ - 1 : -highest_) {
-    for (const Moments::Block& block : blocks) {
-      const Covariance& covariance = covariances_.emplace_back(block, limits.has_bias);
-      MatrixXf part(block.size, weights_.cols());
-      for (Index k = 0; k < block.size; ++k)
-        part.row(k) = weights_.row(block.first + covariance[k]);
-      wanted_.push_back(covariance.Refitted(part));
+  Part(std::span<const float> weights, const MatrixShape& shape, const Moments::Block& block,
+       const WeightLimits& limits)
+      : covariance_(block, limits.has_bias),
+        rows_(shape.rows / shape.groups),
+        depth_(shape.depth),
+        start_(block.group * rows_ * depth_ + block.first),
+        bits_(limits.bits),
+        weights_(block.size, rows_) {
+    for (Index row = 0; row < rows_; ++row) {
+      for (Index k = 0; k < block.size; ++k) weights_(k, row) = weights[PlaceOf(row, k)];
     }
+    wanted_ = covariance_.Refitted(weights_);
   }
 
-  // With few bits, it pays to clip the largest weights.
-  float ScaleOf(Index row, float least, float most) const {
-    constexpr int kTries = 24;
-    float peak = 0;
-    for (const MatrixXf& part : wanted_) peak = std::max(peak, part.col(row).cwiseAbs().maxCoeff());
-    peak = std::min(peak, most * highest_);
-    float best = std::max(peak / highest_, least);
-    if (lowest_ == -highest_) return best;
-    float least_error = ErrorWith(row, best);
-    for (int k = 1; k < kTries; ++k) {
-      const float scale = std::max(peak / highest_ * (1 - 0.025F * static_cast<float>(k)), least);
-      const float error = ErrorWith(row, scale);
-      if (error < least_error) std::tie(least_error, best) = std::pair(error, scale);
-    }
-    return best;
-  }
-
-  // Each weight is rounded after it has taken on its part of the errors so far.
-  void Round(std::span<const float> scales, std::span<int8_t> stored,
-             std::span<float> bias_changes) const {
-    for (size_t b = 0; b < blocks_.size(); ++b) {
-      const Covariance& covariance = covariances_[b];
-      const MatrixXf wanted = wanted_[b].transpose();
-      MatrixXf errors(wanted.rows(), wanted.cols());
-      for (Index k = covariance.size() - 1; k >= 0; --k) {
-        const VectorXf feedback = covariance.Feedback(k);
-        const VectorXf aims = wanted.col(k) + errors.rightCols(feedback.size()) * feedback;
-        const Index column = blocks_[b].first + covariance[k];
-        for (Index row = 0; row < aims.size(); ++row) {
-          const float steps = Steps(aims[row], scales[row]);
-          const float real = steps * scales[row];
-          const float original = weights_(column, row);
-          stored[row * weights_.rows() + column] = static_cast<int8_t>(steps);
-          errors(row, k) = wanted(row, k) - real;
-          bias_changes[row] +=
-              (original - real) * covariance.mean(k) - original * covariance.mean_error(k);
-        }
-      }
-    }
-  }
-
- private:
-  float Steps(float weight, float scale) const {
-    return std::rint(std::clamp(weight / scale, lowest_, highest_));
-  }
+  float PeakOf(Index row) const { return wanted_.col(row).cwiseAbs().maxCoeff(); }
 
   float ErrorWith(Index row, float scale) const {
     float total = 0;
-    for (size_t b = 0; b < blocks_.size(); ++b) {
-      for (Index k = 0; k < blocks_[b].size; ++k) {
-        const float error = wanted_[b](k, row) - Steps(wanted_[b](k, row), scale) * scale;
-        total += covariances_[b].variance(k) * error * error;
-      }
+    for (Index k = 0; k < covariance_.size(); ++k) {
+      const float error = wanted_(k, row) - Steps(wanted_(k, row), scale, bits_) * scale;
+      total += covariance_.variance(k) * error * error;
     }
     return total;
   }
 
+  // Each weight is rounded after it has taken on its part of the errors so far. It sets only this
+  // part's `stored` and `errors`.
+  void Round(std::span<const float> scales, RoundedWeights& result) {
+    const MatrixXf wanted = wanted_.transpose();
+    MatrixXf steps(rows_, covariance_.size());
+    MatrixXf errors(rows_, covariance_.size());
+    for (Index k = covariance_.size() - 1; k >= 0; --k) {
+      const VectorXf feedback = covariance_.Feedback(k);
+      const VectorXf aims = wanted.col(k) + errors.rightCols(feedback.size()) * feedback;
+      for (Index row = 0; row < rows_; ++row) {
+        steps(row, k) = Steps(aims[row], scales[row], bits_);
+        errors(row, k) = wanted(row, k) - steps(row, k) * scales[row];
+      }
+    }
+    bias_errors_ = errors * covariance_.mean();
+    bias_changes_ = bias_errors_ + (weights_ - wanted_).transpose() * covariance_.mean() -
+                    weights_.transpose() * covariance_.mean_error();
+    for (Index row = 0; row < rows_; ++row) {
+      for (Index k = 0; k < covariance_.size(); ++k) {
+        result.stored[PlaceOf(row, k)] = static_cast<int8_t>(steps(row, k));
+        result.errors[PlaceOf(row, k)] = -errors(row, k);
+      }
+    }
+  }
+
+  void AddToBiases(Index first_row, RoundedWeights& result) const {
+    Map<VectorXf>(&result.bias_changes[first_row], rows_) += bias_changes_;
+    Map<VectorXf>(&result.bias_errors[first_row], rows_) += bias_errors_;
+  }
+
+ private:
+  Index PlaceOf(Index row, Index k) const { return start_ + row * depth_ + covariance_[k]; }
+
+  Covariance covariance_;
+  Index rows_;
+  Index depth_;
+  Index start_;
+  int bits_;
   // These have a column for each row of the layer.
-  Map<const MatrixXf> weights_;
-  std::vector<MatrixXf> wanted_;
-  std::span<const Moments::Block> blocks_;
-  std::vector<Covariance> covariances_;
-  float highest_;
-  float lowest_;
+  MatrixXf weights_;
+  MatrixXf wanted_;
+  VectorXf bias_changes_;
+  VectorXf bias_errors_;
 };
+
+using Parts = std::span<const std::unique_ptr<Part>>;
+
+// With few bits, it pays to clip the largest weights.
+float ScaleOf(Parts parts, Index row, float least, const WeightLimits& limits) {
+  constexpr int kTries = 24;
+  float peak = 0;
+  for (const auto& part : parts) peak = std::max(peak, part->PeakOf(row));
+  const float widest =
+      std::min(peak / static_cast<float>((1 << (limits.bits - 1)) - 1), limits.most_scale);
+  float best = std::max(widest, least);
+  float least_error = std::numeric_limits<float>::infinity();
+  for (int k = 0; limits.bits < 8 && k < kTries; ++k) {
+    const float scale = std::max(widest * (1 - 0.025F * static_cast<float>(k)), least);
+    float error = 0;
+    for (const auto& part : parts) error += part->ErrorWith(row, scale);
+    if (error < least_error) std::tie(least_error, best) = std::pair(error, scale);
+  }
+  return best;
+}
 
 }  // namespace
 
-Moments::Moments(const MatrixShape& shape) : depth_(shape.depth) {
+Moments::Moments(const MatrixShape& shape) {
   constexpr int64_t kLargestBlock = 160;
-  blocks_in_group_ = (depth_ + kLargestBlock - 1) / kLargestBlock;
+  const int64_t blocks = (shape.depth + kLargestBlock - 1) / kLargestBlock;
   for (int64_t group = 0; group < shape.groups; ++group) {
-    for (int64_t k = 0; k < blocks_in_group_; ++k) {
-      const int64_t first = k * depth_ / blocks_in_group_;
-      const int64_t size = (k + 1) * depth_ / blocks_in_group_ - first;
+    for (int64_t k = 0; k < blocks; ++k) {
+      const int64_t first = k * shape.depth / blocks;
+      const int64_t size = (k + 1) * shape.depth / blocks - first;
       const std::vector<float> line(size);
       const std::vector<float> square(size * size);
       blocks_.push_back({group, first, size, 0, line, line, square, square});
@@ -194,43 +211,56 @@ Moments::Moments(const MatrixShape& shape) : depth_(shape.depth) {
   }
 }
 
-void Moments::Add(int64_t group, std::span<const float> exact, std::span<const float> rounded) {
-  const Index count = std::ssize(exact) / depth_;
-  const Map<const MatrixXf> all_exact(exact.data(), depth_, count);
-  const Map<const MatrixXf> all_rounded(rounded.data(), depth_, count);
-  for (Block& block : std::span(blocks_).subspan(group * blocks_in_group_, blocks_in_group_)) {
+void Moments::Add(int64_t count, const Reader& read) {
+  InParallel(blocks_.size(), [&](size_t number) {
+    Block& block = blocks_[number];
     const Index size = block.size;
-    const MatrixXf inputs = all_rounded.middleRows(block.first, size);
-    const MatrixXf errors = inputs - all_exact.middleRows(block.first, size);
+    MatrixXf exact(count, size);
+    MatrixXf inputs(count, size);
+    for (Index k = 0; k < size; ++k) {
+      read(block.group, block.first + k, std::span(exact.col(k).data(), count),
+           std::span(inputs.col(k).data(), count));
+    }
+    const MatrixXf errors = inputs - exact;
     block.count += static_cast<double>(count);
-    Map<VectorXf>(block.inputs.data(), size) += inputs.rowwise().sum();
-    Map<VectorXf>(block.errors.data(), size) += errors.rowwise().sum();
+    Map<VectorXf>(block.inputs.data(), size) += inputs.colwise().sum();
+    Map<VectorXf>(block.errors.data(), size) += errors.colwise().sum();
     Map<MatrixXf>(block.input_products.data(), size, size)
         .selfadjointView<Eigen::Lower>()
-        .rankUpdate(inputs);
-    Map<MatrixXf>(block.error_products.data(), size, size).noalias() += inputs * errors.transpose();
-  }
+        .rankUpdate(inputs.transpose());
+    Map<MatrixXf>(block.error_products.data(), size, size).noalias() += inputs.transpose() * errors;
+  });
 }
 
 RoundedWeights RoundWeights(std::span<const float> weights, const MatrixShape& shape,
                             const Moments& moments, const WeightLimits& limits) {
-  RoundedWeights result{std::vector<int8_t>(weights.size()), std::vector<float>(shape.rows),
-                        std::vector<float>(shape.rows)};
+  const std::vector<Moments::Block>& blocks = moments.blocks();
+  std::vector<std::unique_ptr<Part>> parts(blocks.size());
+  InParallel(parts.size(), [&](size_t k) {
+    parts[k] = std::make_unique<Part>(weights, shape, blocks[k], limits);
+  });
+
+  const std::vector<float> zeros(shape.rows);
+  RoundedWeights result{std::vector<int8_t>(weights.size()), zeros, zeros,
+                        std::vector<float>(weights.size()), zeros};
   const float peak = Map<const VectorXf>(weights.data(), std::ssize(weights)).cwiseAbs().maxCoeff();
   const float least = std::min((peak > 0 ? peak : 1) / 127, limits.most_scale) * kLeastScaleShare;
-  const int64_t rows = shape.rows / shape.groups;
-  const int64_t size = rows * shape.depth;
-  for (int64_t group = 0; group < shape.groups; ++group) {
-    const GroupRounding rounding(weights.subspan(group * size, size), shape.depth,
-                                 moments.BlocksOf(group), limits);
-    const std::span scales = std::span(result.scales).subspan(group * rows, rows);
-    for (int64_t row = 0; row < rows; ++row)
-      scales[row] = rounding.ScaleOf(row, std::max(least, limits.least_scales[group * rows + row]),
-                                     limits.most_scale);
-    if (limits.has_one_scale) std::ranges::fill(scales, std::ranges::max(scales));
-    rounding.Round(scales, std::span(result.stored).subspan(group * size, size),
-                   std::span(result.bias_changes).subspan(group * rows, rows));
-  }
+  const size_t rows = shape.rows / shape.groups;
+  const size_t in_group = parts.size() / shape.groups;
+  const auto scales_of = [&](size_t group) {
+    return std::span(result.scales).subspan(group * rows, rows);
+  };
+  InParallel(shape.rows, [&](size_t row) {
+    result.scales[row] =
+        ScaleOf(Parts(parts).subspan(row / rows * in_group, in_group),
+                static_cast<Index>(row % rows), std::max(least, limits.least_scales[row]), limits);
+  });
+  for (int64_t group = 0; limits.has_one_scale && group < shape.groups; ++group)
+    std::ranges::fill(scales_of(group), std::ranges::max(scales_of(group)));
+
+  InParallel(parts.size(), [&](size_t k) { parts[k]->Round(scales_of(k / in_group), result); });
+  for (size_t k = 0; limits.has_bias && k < parts.size(); ++k)
+    parts[k]->AddToBiases(static_cast<Index>(k / in_group * rows), result);
   return result;
 }
 

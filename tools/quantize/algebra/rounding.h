@@ -5,6 +5,7 @@
 #define REGRAFT_TOOLS_QUANTIZE_ALGEBRA_ROUNDING_H_
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <span>
 #include <vector>
@@ -39,16 +40,16 @@ class Moments {
   Moments() = default;
   explicit Moments(const MatrixShape& shape);
 
-  // Both have `depth` inputs for each product, before and after rounding.
-  void Add(int64_t group, std::span<const float> exact, std::span<const float> rounded);
+  // Fills the values of one input of a group, before and after rounding, in each product.
+  using Reader = std::function<void(int64_t group, int64_t input, std::span<float> exact,
+                                    std::span<float> rounded)>;
+  // Takes in so many products. It calls `read` from several threads.
+  void Add(int64_t count, const Reader& read);
 
-  std::span<const Block> BlocksOf(int64_t group) const {
-    return std::span(blocks_).subspan(group * blocks_in_group_, blocks_in_group_);
-  }
+  // Those of each group in turn.
+  const std::vector<Block>& blocks() const { return blocks_; }
 
  private:
-  int64_t depth_ = 0;
-  int64_t blocks_in_group_ = 0;
   std::vector<Block> blocks_;
 };
 
@@ -57,6 +58,9 @@ struct RoundedWeights {
   // These have an entry for each row.
   std::vector<float> scales;
   std::vector<float> bias_changes;
+  // What rounding alone adds to each weight and each bias, without what makes up for the inputs.
+  std::vector<float> errors;
+  std::vector<float> bias_errors;
 };
 
 struct WeightLimits {

@@ -221,10 +221,8 @@ class TfliteBuilder {
   // The weights and the bias of a layer may have been equalised.
   const ir::Tensor& LayerFloats(const Operand& operand) {
     if (!float_weights_) float_weights_ = FloatWeightsOf(scheme_);
-    for (const auto& [own, tensor] : float_weights_.value().constants) {
-      if (own.node == operand.node && own.input == operand.input) return tensor;
-    }
-    return operand.value().constant.value();
+    const std::map<size_t, ir::Tensor>& own = float_weights_.value().constants[operand.node];
+    return own.contains(operand.input) ? own.at(operand.input) : operand.value().constant.value();
   }
 
   // `original` is what the source has in its place.

@@ -26,4 +26,15 @@ void Feed::Run(const std::string& step, const Changes& changes, size_t tasks,
   }
 }
 
+Loss Feed::LossOf(const Model& model) const {
+  std::vector<Loss> losses(size);
+  InParallel(losses.size(), [&](size_t k) {
+    const std::vector<ir::Tensor> inputs = sample(static_cast<int64_t>(k));
+    losses[k].Add(model(inputs), machine.OutputsOf(machine.Run(inputs)));
+  });
+  Loss total;
+  for (const Loss& loss : losses) total.Add(loss);
+  return total;
+}
+
 }  // namespace regraft::quantize

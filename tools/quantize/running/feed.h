@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/quantize/loss.h"
 #include "tools/quantize/running/machine.h"
 
 namespace regraft::quantize {
@@ -31,6 +32,10 @@ struct Feed {
   // side by side, and each gets the runs in order, so no result depends on the number of cores.
   void Run(const std::string& step, const Changes& changes, size_t tasks,
            const std::function<void(size_t task, Runs runs)>& take) const;
+
+  // What a model that gives these outputs for these inputs loses beside the float one.
+  using Model = std::function<std::vector<ir::Tensor>(const std::vector<ir::Tensor>&)>;
+  Loss LossOf(const Model& model) const;
 };
 
 }  // namespace regraft::quantize

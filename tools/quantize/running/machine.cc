@@ -1,6 +1,8 @@
 #include "tools/quantize/running/machine.h"
 
 #include <algorithm>
+#include <ranges>
+#include <unordered_set>
 
 #include "engine/rules/operator.h"
 
@@ -76,6 +78,7 @@ Machine::Machine(const ir::Graph& graph, const rules::Library& library, const ru
   for (const ir::Port& output : graph.outputs()) {
     if (output.value->constant) slots_[output.value] = AddSlot(*output.value);
   }
+  FindLifetimes();
   const auto repeats = static_cast<int64_t>(steps_.size() / std::max<size_t>(pieces.size(), 1));
   runners_.emplace(std::move(pieces), library, target, runs * repeats);
 }
@@ -86,28 +89,59 @@ size_t Machine::AddSlot(const ir::Value& value) {
   return start_.size() - 1;
 }
 
-Machine::Values Machine::Run(const std::vector<ir::Tensor>& inputs, const Changes& changes) const {
+void Machine::FindLifetimes() {
+  std::unordered_set<const ir::Value*> needed;
+  auto bytes = static_cast<int64_t>(start_.size() * sizeof(start_[0]));
+  const auto need = [&](const ir::Value* value) {
+    if (value == nullptr || value->constant || !needed.insert(value).second) return false;
+    bytes += value->type.ByteCount();
+    return true;
+  };
+  for (const ir::Port& output : graph_.outputs()) need(output.value);
+  int64_t most_bytes = 0;
+  for (Step& step : std::views::reverse(steps_)) {
+    for (const ir::Value* output : step.node->outputs)
+      bytes -= needed.contains(output) ? output->type.ByteCount() : 0;
+    for (const ir::Value* input : step.node->inputs) {
+      if (need(input)) step.ended.push_back(slots_.at(input));
+    }
+    step.most_bytes = most_bytes = std::max(most_bytes, bytes);
+  }
+}
+
+Machine::Values Machine::Start(const std::vector<ir::Tensor>& inputs,
+                               const Changes& changes) const {
   Values values = start_;
   std::ranges::copy(inputs, values.begin());
-  return RunAgain(std::move(values), changes);
+  for (const ir::Port& input : graph_.inputs()) Round(*input.value, changes, values);
+  return values;
+}
+
+void Machine::Advance(Values& values, size_t first, size_t end, const Changes& changes) const {
+  for (const Step& step : std::span(steps_).subspan(first, end - first)) {
+    SetConstants(step, changes, values);
+    RunStep(step, values);
+    for (const ir::Value* output : step.node->outputs) Round(*output, changes, values);
+    for (const size_t slot : step.ended) values[slot].reset();
+  }
+}
+
+Machine::Values Machine::Run(const std::vector<ir::Tensor>& inputs, const Changes& changes) const {
+  return RunAgain(Start(inputs, {}), changes);
 }
 
 Machine::Values Machine::RunAgain(Values values, const Changes& changes) const {
   std::vector<bool> has_changed(values.size());
-  for (const auto& [operand, tensor] : changes.constants) {
-    const size_t slot = steps_[step_numbers_.at(operand.node)].inputs[operand.input];
-    values[slot] = tensor;
-    has_changed[slot] = true;
-  }
   for (const ir::Port& input : graph_.inputs())
     has_changed[slots_.at(input.value)] = Round(*input.value, changes, values);
   for (const Step& step : steps_) {
     const auto is_missing = [&](const ir::Value* output) {
       return output->use_count() > 0 && !values[slots_.at(output)];
     };
-    const bool is_due = std::ranges::any_of(step.node->outputs, is_missing) ||
+    const bool is_due = SetConstants(step, changes, values) ||
+                        std::ranges::any_of(step.node->outputs, is_missing) ||
                         std::ranges::any_of(step.inputs, [&](size_t k) { return has_changed[k]; });
-    if (is_due) WithContext([&] { return step.node->Describe(); }, [&] { RunStep(step, values); });
+    if (is_due) RunStep(step, values);
     for (const ir::Value* output : step.node->outputs) {
       if (output->use_count() > 0)
         has_changed[slots_.at(output)] = Round(*output, changes, values) || is_due;
@@ -116,7 +150,18 @@ Machine::Values Machine::RunAgain(Values values, const Changes& changes) const {
   return values;
 }
 
+bool Machine::SetConstants(const Step& step, const Changes& changes, Values& values) {
+  const auto constants = changes.constants.find(step.node);
+  if (constants == changes.constants.end()) return false;
+  for (const auto& [input, tensor] : constants->second) values[step.inputs[input]] = tensor;
+  return true;
+}
+
 bool Machine::Round(const ir::Value& value, const Changes& changes, Values& values) const {
+  if (changes.replaced.contains(&value)) {
+    values[slots_.at(&value)] = changes.replaced.at(&value);
+    return true;
+  }
   const auto levels = changes.rounded.find(&value);
   if (levels == changes.rounded.end()) return false;
   values[slots_.at(&value)] = RoundedTo(levels->second, Of(values, value));
@@ -124,6 +169,10 @@ bool Machine::Round(const ir::Value& value, const Changes& changes, Values& valu
 }
 
 void Machine::RunStep(const Step& step, Values& values) const {
+  WithContext([&] { return step.node->Describe(); }, [&] { Compute(step, values); });
+}
+
+void Machine::Compute(const Step& step, Values& values) const {
   const ir::Node& node = *step.node;
   if (!step.piece) {
     const auto source = [&](const ir::Value& value) -> const ir::Tensor& {

@@ -4,6 +4,7 @@
 #ifndef REGRAFT_TOOLS_QUANTIZE_RUNNING_MACHINE_H_
 #define REGRAFT_TOOLS_QUANTIZE_RUNNING_MACHINE_H_
 
+#include <map>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -23,8 +24,15 @@ struct Operand {
 
 // How a run differs from the float model.
 struct Changes {
-  std::vector<std::pair<Operand, ir::Tensor>> constants;
+  void Set(const Operand& operand, const ir::Tensor& constant) {
+    constants[operand.node].insert_or_assign(operand.input, constant);
+  }
+
+  // By the number of the node's input.
+  std::unordered_map<const ir::Node*, std::map<size_t, ir::Tensor>> constants;
   std::unordered_map<const ir::Value*, Levels> rounded;
+  // Only for RunAgain().
+  std::unordered_map<const ir::Value*, ir::Tensor> replaced;
 };
 
 class Machine {
@@ -39,6 +47,14 @@ class Machine {
   // Any thread may call these. The second repeats only the nodes that the changes reach.
   Values Run(const std::vector<ir::Tensor>& inputs, const Changes& changes = {}) const;
   Values RunAgain(Values values, const Changes& changes) const;
+
+  // A run in parts, which forgets each tensor after its last use. `end` is not run.
+  Values Start(const std::vector<ir::Tensor>& inputs, const Changes& changes) const;
+  void Advance(Values& values, size_t first, size_t end, const Changes& changes) const;
+  size_t StepOf(const ir::Node& node) const { return step_numbers_.at(&node); }
+  size_t steps() const { return steps_.size(); }
+  // The most that such a run holds before this step, or before any later one.
+  int64_t MostBytesFrom(size_t step) const { return steps_[step].most_bytes; }
 
   // The value is an input, or a result that is used.
   const ir::Tensor& Of(const Values& values, const ir::Value& value) const {
@@ -56,12 +72,18 @@ class Machine {
     std::vector<size_t> inputs;
     // Nothing if a size depends on the data.
     std::optional<size_t> piece;
+    // The places that no later step reads.
+    std::vector<size_t> ended;
+    int64_t most_bytes = 0;
   };
 
   size_t AddSlot(const ir::Value& value);
-  // Returns whether it has rounded the value.
+  void FindLifetimes();
+  // These return whether they have changed anything.
+  static bool SetConstants(const Step& step, const Changes& changes, Values& values);
   bool Round(const ir::Value& value, const Changes& changes, Values& values) const;
   void RunStep(const Step& step, Values& values) const;
+  void Compute(const Step& step, Values& values) const;
 
   const ir::Graph& graph_;
   std::vector<Step> steps_;

@@ -9,6 +9,7 @@
 #include "engine/rewrite/lowering.h"
 #include "engine/rewrite/placement.h"
 #include "engine/semantics/staging.h"
+#include "tools/compiler/flash_limit.h"
 
 namespace regraft::quantize {
 namespace {
@@ -51,15 +52,6 @@ Host HostFor(double steps, const rules::Library& library, const rules::Target& t
   return host;
 }
 
-int64_t ConstantBytesOf(const ir::Graph& graph) {
-  int64_t bytes = 0;
-  for (const ir::Node* node : graph.Nodes()) {
-    for (const ir::Value* input : node->inputs)
-      bytes += input != nullptr && input->constant ? input->type.ByteCount() : 0;
-  }
-  return bytes;
-}
-
 }  // namespace
 
 Runners::Runners(std::vector<ir::Graph> graphs, const rules::Library& library,
@@ -69,7 +61,7 @@ Runners::Runners(std::vector<ir::Graph> graphs, const rules::Library& library,
   int64_t bytes = 0;
   std::vector<backends::Job> jobs;
   for (ir::Graph& graph : graphs_) {
-    bytes += ConstantBytesOf(graph);
+    for (const ir::Node* node : graph.Nodes()) bytes += compiler::PlainBytes(*node);
     const loops::Budget budget(bytes);
     rewrite::Lower(graph, library, *host.target);
     rewrite::RequireAllPlaced(graph);

@@ -223,7 +223,9 @@ class Planner {
                                Quoted(group.tensors[0]->name), ". Check their `dtypes`."));
     }
     group.dtype = group.dtypes[0];
-    group.best_range = group.range;
+    group.narrow_range = group.range;
+    // 16 bits can mostly spare some steps for values that were not seen.
+    group.wide_range = {1.5F * group.range.low, 1.5F * group.range.high};
     for (const ir::Value* value : group.tensors)
       scheme_.group_numbers[value] = scheme_.groups.size();
     scheme_.groups.push_back(std::move(group));

@@ -16,11 +16,17 @@ ir::QuantPtr ForEachChannel(const Filter& filter, std::vector<float> scales, int
 
 }  // namespace
 
+// A clipped output could tie with the class that should win.
+bool Group::MayClip() const {
+  const auto is_output = [](const ir::Value* value) { return !value->notes().ports.empty(); };
+  return fixed.empty() && constants.empty() && range.high - range.low > 1e-20F &&
+         std::ranges::none_of(tensors, is_output);
+}
+
 ir::Quantization Group::QuantFor(ir::DType type) const {
   if (const auto required = fixed.find(type.bits); required != fixed.end())
     return *required->second;
-  if (type.bits == 8) return QuantCovering(best_range, type);
-  return QuantCovering({range.low * wide_share, range.high * wide_share}, type);
+  return QuantCovering(type.bits == 8 ? narrow_range : wide_range, type);
 }
 
 ir::Quantization Group::quant() const {
@@ -67,10 +73,16 @@ ir::Quantization QuantCovering(Range range, ir::DType dtype) {
     const double step = std::max(-range.low, range.high) / highest;
     return {{static_cast<float>(std::clamp(step, kLeastStep, 1e29))}, {0}};
   }
-  const double span = double{range.high} - range.low;
-  const double step = std::clamp(span / (highest - lowest), kLeastStep, 1e29);
-  const double zero = std::clamp(lowest - std::rint(range.low / step), lowest, highest);
-  return {{static_cast<float>(step)}, {static_cast<int64_t>(zero)}};
+  // Zero takes the level on either side of its place that lets the finer steps reach both ends.
+  const double steps = highest - lowest;
+  const auto step_with = [&](double below) {
+    return std::max(range.low < 0 ? -range.low / below : 0,
+                    range.high > 0 ? range.high / (steps - below) : 0);
+  };
+  const double place = steps * range.low / (double{range.low} - range.high);
+  const double below = std::ranges::min({std::floor(place), std::ceil(place)}, {}, step_with);
+  return {{static_cast<float>(std::clamp(step_with(below), kLeastStep, 1e29))},
+          {static_cast<int64_t>(lowest + below)}};
 }
 
 Range RangeOf(const ir::Tensor& tensor) {

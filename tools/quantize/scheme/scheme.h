@@ -35,15 +35,17 @@ struct Group {
   // What the rules allow, the narrowest first.
   std::vector<ir::DType> dtypes;
 
-  // What its values span, with zero, and the part of that which 8 bits cover with the least error.
+  // What its values span, with zero.
   Range range;
-  Range best_range;
-  // How many times `range` 16 bits cover. They can mostly spare some for values that were not seen.
-  float wide_share = 1.5F;
+  // What 8 bits cover, and what 16 do.
+  Range narrow_range;
+  Range wide_range;
   ir::DType dtype;
   // Only for 16 bits. A layer's result must not be finer than its sums.
   float least_step = 0;
 
+  // Whether its integers may cover less than its `range`.
+  bool MayClip() const;
   ir::Quantization QuantFor(ir::DType type) const;
   ir::Quantization quant() const;
 };
