@@ -76,8 +76,11 @@ run. ONNX Runtime's time leaves out the start of Python. It gets the ImageNet cl
 
 {costs}
 
-On `vww_onnx_f32`, regraft's peak memory is {few:,} MB with 100 samples, and
-{many:,} MB with 1,000."""
+regraft takes longer with few samples. It builds the float model and the integer one with a C
+compiler, and takes each sample through three models where ONNX Runtime has one. Only one of those
+passes grows beyond 256 samples. This is `vww_onnx_f32` with more of them:
+
+{growth}"""
 
 
 @dataclass(frozen=True)
@@ -198,26 +201,28 @@ def small_table(trials: dict[str, Trial]) -> str:
     return table(["model", "tool", "SNR", "agreement"], rows)
 
 
-def cost_table(trials: dict[str, Trial]) -> str:
+def cost_table(subject: str, costs: dict[str, list[Usage | None]]) -> str:
     rows = []
-    for name, trial in trials.items():
-        theirs, ours = (trial.results[t].usage for t in ("ONNX Runtime, percentiles", "regraft"))
+    for name, (theirs, ours) in costs.items():
         assert theirs and ours
         rows.append(
             [
-                f"`{name}`",
+                name,
                 f"{theirs.seconds:.1f} / {ours.seconds:.1f}",
                 f"{theirs.processor_seconds:.1f} / {ours.processor_seconds:.1f}",
                 f"{theirs.megabytes:,} / {ours.megabytes:,}",
             ]
         )
-    return table(["model", "seconds by the clock", "processor seconds", "peak memory, MB"], rows)
+    return table([subject, "seconds by the clock", "processor seconds", "peak memory, MB"], rows)
 
 
-def peak_megabytes(name: str, count: int) -> int:
-    samples = RESULTS / "samples.npy"
+def costs_with(name: str, count: int) -> list[Usage | None]:
+    model, samples = MODELS / f"{name}.onnx", RESULTS / "samples.npy"
     np.save(samples, np.resize(stack := np.load(calibration(name)), (count, *stack.shape[1:])))
-    return with_regraft(MODELS / f"{name}.onnx", samples, RESULTS / "memory.onnx").megabytes
+    return [
+        with_onnx_runtime(model, samples, RESULTS / f"{name}_{count}.onnx", "Percentile"),
+        with_regraft(model, samples, RESULTS / "growth.onnx"),
+    ]
 
 
 def main() -> None:
@@ -231,6 +236,11 @@ def main() -> None:
         save_small_model(name, source)
 
     trials = {name: measure(name) for name in [*CLASSIFIERS, "fashion", *SMALL_MODELS]}
+    costs = {
+        f"`{name}`": [trial.results[t].usage for t in ("ONNX Runtime, percentiles", "regraft")]
+        for name, trial in trials.items()
+    }
+    growth = {f"{count:,}": costs_with("vww_onnx_f32", count) for count in (500, 2000)}
     text = PAGE.format(
         runtime=onnxruntime.__version__,
         classifiers=classifier_table(trials),
@@ -238,9 +248,8 @@ def main() -> None:
         small=small_table(trials),
         cores=os.cpu_count(),
         load=os.getloadavg()[2],
-        costs=cost_table(trials),
-        few=peak_megabytes("vww_onnx_f32", 100),
-        many=peak_megabytes("vww_onnx_f32", 1000),
+        costs=cost_table("model", costs),
+        growth=cost_table("samples", growth),
     )
     print(text)
     record("quantization", Section(text, {}))

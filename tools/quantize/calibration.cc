@@ -117,6 +117,8 @@ std::vector<double> Calibration::Tighten(std::vector<size_t> numbers, Range Grou
                                          double aim) {
   // Noise that is so many decibels below the aim does not matter.
   constexpr double kHarmless = 17;
+  // Other samples may lose more by it than these few.
+  constexpr double kWorthClipping = 0.8;
   constexpr float kTightening = 2.0F / 3;
   // A step may be lucky for a constant channel, so one that is worse does not end the search.
   const int most_failures = range == &Group::wide_range ? 2 : 1;
@@ -135,7 +137,7 @@ std::vector<double> Calibration::Tighten(std::vector<size_t> numbers, Range Grou
     for (size_t n = 0; n < numbers.size(); ++n) {
       const size_t k = numbers[n];
       Range& covered = tried[k].*range;
-      const bool is_better = losses[n] < least[k];
+      const bool is_better = losses[n] < kWorthClipping * least[k];
       failures[k] = is_better ? 0 : failures[k] + 1;
       if (is_better) std::tie(least[k], groups[k].*range) = std::pair(losses[n], covered);
       const float end = kTightening * std::max(-covered.low, covered.high);
@@ -198,6 +200,7 @@ bool Calibration::Widen(double aim, const Feed& judge) {
       scheme_.groups[k].dtype = groups[k].dtypes.back();
     Fit();
     const double spare = Simulated(judge) - aim;
+    fprintf(stderr, "try %zu predicted %.2f got %.2f in-sample %.2f\n", count, Decibels(left[count]), spare + aim, Simulated(feed_.Some(40)));
     wanted = Decibels(left[count]) - spare * tries;
     if (spare < 0) {
       fewest = count + 1;
