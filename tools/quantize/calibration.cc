@@ -200,7 +200,6 @@ bool Calibration::Widen(double aim, const Feed& judge) {
       scheme_.groups[k].dtype = groups[k].dtypes.back();
     Fit();
     const double spare = Simulated(judge) - aim;
-    fprintf(stderr, "try %zu predicted %.2f got %.2f in-sample %.2f\n", count, Decibels(left[count]), spare + aim, Simulated(feed_.Some(40)));
     wanted = Decibels(left[count]) - spare * tries;
     if (spare < 0) {
       fewest = count + 1;

@@ -20,6 +20,10 @@ using Eigen::VectorXf;
 // scales are close.
 constexpr float kLeastScaleShare = 1.0F / 1024;
 
+// Most of an input's error is noise, which a fit to few samples would learn.
+constexpr float kDoubtOfGains = 16;
+constexpr float kDoubtOfDrift = 64;
+
 // What is known of one block of inputs, with the inputs in the order in which they are rounded,
 // from the last to the first.
 class Covariance {
@@ -49,7 +53,17 @@ class Covariance {
       }
     }
     variances_ = covariance.diagonal().cwiseMax(0);
-    Factor(covariance, count);
+    // The sums have overflowed if this fails, and the weights are then rounded one by one.
+    const float doubt = static_cast<float>(size) / count;
+    if (!Factor(covariance, doubt, factors_) ||
+        !Factor(covariance, kDoubtOfDrift * doubt, drift_factors_)) {
+      factors_.compute(MatrixXf::Identity(size, size));
+      drift_factors_ = factors_;
+      drift_.setZero();
+    }
+    gains_ =
+        drift_.diagonal().array() / (variances_.array() * (1 + kDoubtOfGains / count) + Floor());
+    drift_ -= covariance * gains_.asDiagonal();
   }
 
   Index size() const { return std::ssize(order_); }
@@ -63,7 +77,7 @@ class Covariance {
   // has a column for each row of the layer.
   MatrixXf Refitted(const MatrixXf& weights) const {
     const MatrixXf drift = drift_ * weights;
-    return weights - factors_.solve(drift);
+    return weights - gains_.asDiagonal() * weights - drift_factors_.solve(drift);
   }
 
   // How much of the error of each later weight the one at this place takes on.
@@ -73,27 +87,29 @@ class Covariance {
   }
 
  private:
+  float Floor() const {
+    return 0.01F * variances_.mean() + 1e-6F * mean_.cwiseAbs2().mean() + 1e-30F;
+  }
+
   // Few samples show relations that are not there, so each variance is raised.
-  void Factor(const MatrixXf& covariance, float count) {
-    const float doubt = static_cast<float>(size()) / count;
-    float floor = 0.01F * variances_.mean() + 1e-6F * mean_.cwiseAbs2().mean() + 1e-30F;
-    while (std::isfinite(floor)) {
+  bool Factor(const MatrixXf& covariance, float doubt, Eigen::LLT<MatrixXf>& factors) const {
+    for (float floor = Floor(); std::isfinite(floor); floor *= 10) {
       MatrixXf damped = covariance;
       damped.diagonal().array() += doubt * variances_.array() + floor;
-      if (factors_.compute(damped).info() == Eigen::Success) return;
-      floor *= 10;
+      if (factors.compute(damped).info() == Eigen::Success) return true;
     }
-    // The sums have overflowed, and the weights are rounded one by one.
-    factors_.compute(MatrixXf::Identity(size(), size()));
-    drift_.setZero();
+    return false;
   }
 
   std::vector<Index> order_;
   VectorXf mean_;
   VectorXf mean_error_;
   VectorXf variances_;
+  // How each input's error follows that input, and what is left of how it follows all of them.
+  VectorXf gains_;
   MatrixXf drift_;
   Eigen::LLT<MatrixXf> factors_;
+  Eigen::LLT<MatrixXf> drift_factors_;
 };
 
 float Steps(float weight, float scale, int bits) {
