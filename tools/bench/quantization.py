@@ -23,7 +23,7 @@ CLASSIFIERS = ["mobilenetv3", "mobilenetv2", "resnet18"]
 # The side of each one's images, and its least and greatest pixel.
 SMALL_MODELS = {"resnet8_onnx_f32": (32, 9, 206), "vww_onnx_f32": (96, 0, 254 / 255)}
 PEERS = {"ONNX Runtime, least and greatest": "MinMax", "ONNX Runtime, percentiles": "Percentile"}
-SNR_AIMS = {"mobilenetv3": [18, 20]}
+SNR_AIMS = {"mobilenetv3": [19, 20, 21]}
 SURE = 0.5
 
 PAGE = """\

@@ -139,7 +139,7 @@ def test_an_aim_widens_some_operators(tmp_path):
 
 @pytest.mark.slow
 def test_a_flash_limit_packs_the_weights_of_the_layers_that_have_8_bits(tmp_path):
-    model, options = fragile_classifier(tmp_path), ["--snr-aim", 25, "--target", "cortex-m4"]
+    model, options = fragile_classifier(tmp_path), ["--snr-aim", 19, "--target", "cortex-m4"]
     result, _ = quantize(model, SAMPLES, *options)
     regraft("compile", result, "--target", "cortex-m4", "--flash-limit", "1M", "-o", tmp_path)
     limit = json.loads((tmp_path / "report.json").read_text())["flash_bytes"] - 2000
