@@ -94,12 +94,12 @@ class Search {
   }
 
   Candidate CandidateWithin(const Form& form, const std::vector<strips::Options<Group>>& groups,
-                            int64_t limit) const {
+                            int64_t limit, int gaps = 1) const {
     Candidate candidate{&form};
     for (const auto& [id, run] : partition_.runs) {
       const Strategy& strategy = candidate.strategies.emplace_back(
           FastestWithin(groups[candidate.strategies.size()], limit - run.bystander_bytes,
-                        form.cycles_per_byte, machine_));
+                        form.cycles_per_byte, gaps, machine_));
       candidate.least_bytes =
           std::max(candidate.least_bytes, strategy.least_bytes + run.bystander_bytes);
       candidate.bytes = std::max(candidate.bytes, strategy.bytes + run.bystander_bytes);
@@ -157,6 +157,11 @@ class Search {
         ladder.pop_back();
       ladder.push_back(std::move(candidate));
     }
+    // The free bytes may lie in several gaps, which no estimate sees, and thinner slices fit those.
+    if (may_stripe) return ladder;
+    const int64_t usual =
+        std::ranges::min(ladder, {}, [&](const Candidate& c) { return Hope(&c); }).least_bytes;
+    for (const int gaps : {3, 9}) ladder.push_back(CandidateWithin(form, groups, usual, gaps));
     return ladder;
   }
 
@@ -175,6 +180,10 @@ class Search {
     if (settings_.goal != Goal::kRam) ram = std::max(ram, machine_.fast_bytes);
     return rates().ram * std::log1p(ram) + rates().cycles * std::log1p(cycles) +
            rates().flash * std::log1p(flash);
+  }
+
+  double Hope(const Candidate* c) const {
+    return Score(c->bytes, c->cycles, c->form->flash_bytes + c->command_bytes);
   }
 
   double Score(const Assembly& assembly) const {
@@ -209,9 +218,7 @@ class Search {
   }
 
   Assembly Best() const {
-    const auto hope = [&](const Candidate* c) {
-      return Score(c->bytes, c->cycles, c->form->flash_bytes + c->command_bytes);
-    };
+    const auto hope = [&](const Candidate* c) { return Hope(c); };
     const std::vector<const Candidate*> order = CandidatesBy(hope);
     const Candidate* chosen = order[0];
     Assembly best = Build(*chosen);

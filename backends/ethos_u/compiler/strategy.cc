@@ -70,11 +70,11 @@ class Pricer {
 }  // namespace
 
 Strategy FastestWithin(const strips::Options<Group>& groups, int64_t limit, double cycles_per_byte,
-                       const Machine& machine) {
+                       int gaps, const Machine& machine) {
   const Pricer pricer(limit, machine);
   const auto extend = [&](Progress progress, const Group& group) {
     progress.price += cycles_per_byte * static_cast<double>(group.command_bytes);
-    progress.price += pricer.Crowding(group);
+    progress.price += pricer.Crowding(group) * gaps;
     return pricer.After(progress, group);
   };
   Strategy strategy{strips::CheapestCover<Progress>(groups, limit, extend)};

@@ -20,8 +20,9 @@ struct Strategy {
 };
 
 // The limit must be at least LeastPeak(). A byte of commands counts as `cycles_per_byte`.
+// The more `gaps` the free bytes are taken to lie in, the smaller the loads.
 Strategy FastestWithin(const strips::Options<Group>& groups, int64_t limit, double cycles_per_byte,
-                       const Machine& machine);
+                       int gaps, const Machine& machine);
 
 }  // namespace regraft::backends::ethos_u
 
