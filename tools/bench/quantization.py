@@ -23,6 +23,7 @@ CLASSIFIERS = ["mobilenetv3", "mobilenetv2", "resnet18"]
 # The side of each one's images, and its least and greatest pixel.
 SMALL_MODELS = {"resnet8_onnx_f32": (32, 9, 206), "vww_onnx_f32": (96, 0, 254 / 255)}
 PEERS = {"ONNX Runtime, least and greatest": "MinMax", "ONNX Runtime, percentiles": "Percentile"}
+MORE_PEERS = {"mobilenetv3": {"ONNX Runtime, 16 bits": "MinMax16"}}
 SNR_AIMS = {"mobilenetv3": [19, 20, 21]}
 SURE = 0.5
 
@@ -121,7 +122,7 @@ def kept_logits(model: Path, test: Array) -> Array:
 def measure(name: str) -> Trial:
     model, test = MODELS / f"{name}.onnx", np.load(MODELS / f"{name}_test.npy")
     results = {}
-    for tool, method in PEERS.items():
+    for tool, method in (PEERS | MORE_PEERS.get(name, {})).items():
         path = RESULTS / f"{name}_{method}.onnx"
         usage = with_onnx_runtime(model, calibration(name), path, method)
         results[tool] = Result(path, kept_logits(path, test), usage)

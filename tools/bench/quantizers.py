@@ -118,6 +118,7 @@ def main() -> None:
     model, stack, result, method = sys.argv[1:]
     logging.disable(logging.WARNING)
     name = onnx.load(model).graph.input[0].name
+    activations = quantization.QuantType["QInt16" if method.endswith("16") else "QInt8"]
     start, processor_start = time.monotonic(), time.process_time()
     samples = np.load(stack)
     part = PART if samples.nbytes > LARGE_STACK_BYTES else None
@@ -127,7 +128,9 @@ def main() -> None:
             result,
             Feed(name, samples),
             per_channel=True,
-            calibrate_method=quantization.CalibrationMethod[method],
+            activation_type=activations,
+            weight_type=quantization.QuantType.QInt8,
+            calibrate_method=quantization.CalibrationMethod[method.removesuffix("16")],
             extra_options={"CalibStridedMinMax": part},
         )
     print(json.dumps([time.monotonic() - start, time.process_time() - processor_start]))
