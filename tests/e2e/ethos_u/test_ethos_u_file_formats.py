@@ -206,6 +206,9 @@ def test_a_later_minor_version_may_have_other_entries(tmp_path):
     entries = EditableModel(tmp_path / "net.tflite").payload[4:].tobytes()
     entries = struct.pack("<II5s3x", 9, 5, b"later") + entries
     (tmp_path / "payload").write_bytes(struct.pack("<4sHHQ", b"COP2", 1, 3, len(entries)) + entries)
+    # A bare payload has no names of nodes.
+    for names in tmp_path.glob("net[._]n*"):
+        names.unlink()
     assert operations_of(disassemble(tmp_path / "payload")) == operations_of(
         disassemble(tmp_path / "net.tflite")
     )

@@ -152,7 +152,7 @@ def test_the_file_for_an_npu_has_the_true_shapes(tmp_path):
     compiled = tmp_path / "out/net.tflite"
     assert_same_outputs(run_model(compiled, inputs, "reference"), expected)
     graph = tflite.Model.GetRootAs(compiled.read_bytes()).Subgraphs(0)
-    assert graph.OperatorsLength() == 2
+    assert graph.OperatorsLength() == 1
     assert not any(graph.Tensors(k).ShapeSignatureLength() for k in range(graph.TensorsLength()))
 
 
