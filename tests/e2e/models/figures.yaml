@@ -42,18 +42,18 @@ cortex-m55 vww_int8 for speed: {flash_bytes: 70688, instructions: 937496, ram_by
 cortex-m55 wakeword_int8 for speed: {flash_bytes: 66516, instructions: 144315, ram_bytes: 5359}
 ethos-u55-128 ad_int8 for ram: {estimated_cycles: 194117, flash_bytes: 194816, ram_bytes: 768}
 ethos-u55-128 ad_int8 for speed: {estimated_cycles: 194117, flash_bytes: 194816, ram_bytes: 768}
-ethos-u55-128 digits.tflite for ram: {estimated_cycles: 13293, flash_bytes: 9556, ram_bytes: 1408}
-ethos-u55-128 digits.tflite for speed: {estimated_cycles: 10809, flash_bytes: 8760, ram_bytes: 2560}
-ethos-u55-128 kws_int8 for ram: {estimated_cycles: 118904, flash_bytes: 34244, ram_bytes: 10880}
-ethos-u55-128 kws_int8 for speed: {estimated_cycles: 81260, flash_bytes: 33724, ram_bytes: 22080}
-ethos-u55-128 person_detect_int8 for ram: {estimated_cycles: 373809, flash_bytes: 248000, ram_bytes: 17216}
-ethos-u55-128 person_detect_int8 for speed: {estimated_cycles: 354405, flash_bytes: 238372, ram_bytes: 55296}
-ethos-u55-128 resnet8_int8 for ram: {estimated_cycles: 273747, flash_bytes: 86068, ram_bytes: 22880}
-ethos-u55-128 resnet8_int8 for speed: {estimated_cycles: 195929, flash_bytes: 81352, ram_bytes: 51552}
-ethos-u55-128 vww_int8 for ram: {estimated_cycles: 143953, flash_bytes: 50700, ram_bytes: 29632}
-ethos-u55-128 vww_int8 for speed: {estimated_cycles: 142858, flash_bytes: 49204, ram_bytes: 55296}
-ethos-u55-128 wakeword_int8 for ram: {estimated_cycles: 82479, flash_bytes: 58524, ram_bytes: 4704}
-ethos-u55-128 wakeword_int8 for speed: {estimated_cycles: 59519, flash_bytes: 58380, ram_bytes: 6656}
+ethos-u55-128 digits.tflite for ram: {estimated_cycles: 12375, flash_bytes: 9556, ram_bytes: 1408}
+ethos-u55-128 digits.tflite for speed: {estimated_cycles: 9891, flash_bytes: 8760, ram_bytes: 2560}
+ethos-u55-128 kws_int8 for ram: {estimated_cycles: 102098, flash_bytes: 33300, ram_bytes: 10880}
+ethos-u55-128 kws_int8 for speed: {estimated_cycles: 62246, flash_bytes: 33056, ram_bytes: 22080}
+ethos-u55-128 person_detect_int8 for ram: {estimated_cycles: 375117, flash_bytes: 254852, ram_bytes: 16128}
+ethos-u55-128 person_detect_int8 for speed: {estimated_cycles: 318564, flash_bytes: 237584, ram_bytes: 55296}
+ethos-u55-128 resnet8_int8 for ram: {estimated_cycles: 336763, flash_bytes: 86788, ram_bytes: 20480}
+ethos-u55-128 resnet8_int8 for speed: {estimated_cycles: 186749, flash_bytes: 81408, ram_bytes: 51552}
+ethos-u55-128 vww_int8 for ram: {estimated_cycles: 149267, flash_bytes: 51444, ram_bytes: 28416}
+ethos-u55-128 vww_int8 for speed: {estimated_cycles: 131055, flash_bytes: 48704, ram_bytes: 55296}
+ethos-u55-128 wakeword_int8 for ram: {estimated_cycles: 111882, flash_bytes: 58640, ram_bytes: 4160}
+ethos-u55-128 wakeword_int8 for speed: {estimated_cycles: 59278, flash_bytes: 58424, ram_bytes: 6656}
 hls cnv_w2a2: {cycles_per_frame: 115200, estimated_brams: 194, estimated_dsps: 15, estimated_luts: 13412, lanes: 533, latency_cycles: 516932}
 hls digits.tflite: {cycles_per_frame: 24576, estimated_brams: 5, estimated_dsps: 28, estimated_luts: 3406, lanes: 4, latency_cycles: 30952}
 hls tfc_w1a1: {cycles_per_frame: 64, estimated_brams: 0, estimated_dsps: 15, estimated_luts: 7715, lanes: 922, latency_cycles: 261}
