@@ -134,7 +134,12 @@ tests:
 op: npu.Matrices
 doc: The matrices of `x`, transposed or not, and broadcast to a `batch`. Their rows become the pixels of an image with `count` rows.
 inputs: {x: int}
-attrs: {transposed: bool, batch: ints, count: int}
+attrs:
+  # Whether each matrix has its last two axes swapped.
+  transposed: bool
+  # The axes before a matrix's two.
+  batch: ints
+  count: int
 let:
   matrix: "transposed ? reverse(x.shape[-2:]) : x.shape[-2:]"
   shape: "[1, count, product(batch) * matrix[0] / count, matrix[1]]"

@@ -3,7 +3,10 @@ format: 1
 op: npu.Pick
 doc: Takes the lines at these `positions` along an axis.
 inputs: {x: int}
-attrs: {axis: int, positions: ints}
+attrs:
+  axis: int
+  # For each line of the result: its place in the input.
+  positions: ints
 let:
   count: len(positions)
   # Where each run of neighbouring lines starts, and where the last ends.

@@ -86,7 +86,9 @@ op: npu.CheckIndices
 doc: Its input, whose elements must be within the `limits`. The NPU cannot report one that is not, so the C looks at them too.
 tags: [npu_u85]
 inputs: {x: int32 | int64}
-attrs: {limits: ints}
+attrs:
+  # The lowest index that is allowed, and the highest.
+  limits: ints
 where:
   - require: len(limits) == 2 and not x.is_quantized
     because: There must be a lowest and a highest index, and no quantisation.

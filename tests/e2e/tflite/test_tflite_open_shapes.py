@@ -148,11 +148,12 @@ def test_only_the_batch_is_assumed(tmp_path):
 
 def test_the_file_for_an_npu_has_the_true_shapes(tmp_path):
     model, inputs, expected = open_upsampler(1, 6, 5)
-    compile_model(write(tmp_path, model), NPU, tmp_path / "out", "--shape", "x=1,6,5,8")
+    options = ["--shape", "x=1,6,5,8", "--disable", "npu-mirror-pad"]
+    compile_model(write(tmp_path, model), NPU, tmp_path / "out", *options)
     compiled = tmp_path / "out/net.tflite"
     assert_same_outputs(run_model(compiled, inputs, "reference"), expected)
     graph = tflite.Model.GetRootAs(compiled.read_bytes()).Subgraphs(0)
-    assert graph.OperatorsLength() == 1
+    assert graph.OperatorsLength() == 2
     assert not any(graph.Tensors(k).ShapeSignatureLength() for k in range(graph.TensorsLength()))
 
 
