@@ -93,10 +93,12 @@ class Covariance {
 
   // Few samples show relations that are not there, so each variance is raised.
   bool Factor(const MatrixXf& covariance, float doubt, Eigen::LLT<MatrixXf>& factors) const {
-    for (float floor = Floor(); std::isfinite(floor); floor *= 10) {
+    float floor = Floor();
+    while (std::isfinite(floor)) {
       MatrixXf damped = covariance;
       damped.diagonal().array() += doubt * variances_.array() + floor;
       if (factors.compute(damped).info() == Eigen::Success) return true;
+      floor *= 10;
     }
     return false;
   }
