@@ -52,7 +52,6 @@ class Machine {
   Values Start(const std::vector<ir::Tensor>& inputs, const Changes& changes) const;
   void Advance(Values& values, size_t first, size_t end, const Changes& changes) const;
   size_t StepOf(const ir::Node& node) const { return step_numbers_.at(&node); }
-  size_t steps() const { return steps_.size(); }
   // The most that such a run holds before this step, or before any later one.
   int64_t MostBytesFrom(size_t step) const { return steps_[step].most_bytes; }
 
